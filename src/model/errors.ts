@@ -1,0 +1,18 @@
+/** A failure that the user can put right. Its message says how; any other error is a defect of ours. */
+export class ChaosGraphError extends Error {
+  override name = "ChaosGraphError";
+}
+
+/** The request itself is malformed: a missing argument, or a value of the wrong form. */
+export class UsageError extends ChaosGraphError {
+  override name = "UsageError";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}

@@ -1,0 +1,45 @@
+import type { JsonObject } from "./json.ts";
+import type { Category, Status, Verdict } from "./run.ts";
+
+/**
+ * What a run says about the graph, leaving out its own id, times and outputs. An experiment's runs share a handful of
+ * outlines however many they are, which is why answers do not slow down as history grows. Stored as JSON.
+ */
+export interface Outline {
+  readonly tool: string;
+  /** An `exp:` id. Faults, services and articles below are ids too. */
+  readonly experiment: string;
+  readonly status: Status;
+  readonly verdict: Verdict;
+  readonly environment?: string;
+  /** In the order of the method, without clean-up steps. */
+  readonly injections: readonly Injection[];
+  /** Services that the experiment is about although it has no fault for them. */
+  readonly targets?: readonly Hit[];
+  readonly causes: readonly Cause[];
+  readonly articles: readonly string[];
+  readonly failing_actions: readonly string[];
+  readonly guard?: string;
+}
+
+export interface Injection {
+  readonly fault: string;
+  /** The attrs of the fault's node. */
+  readonly attrs: JsonObject;
+  readonly category: Category;
+  /** False when the step failed or never started: the run meant to do it, and did not. */
+  readonly applied: boolean;
+  readonly hits: readonly Hit[];
+}
+
+export interface Hit {
+  readonly service: string;
+  readonly via: string;
+  readonly endpoint?: string;
+  readonly namespace?: string;
+}
+
+export interface Cause {
+  readonly fault: string;
+  readonly basis: "action_failed" | "sole_fault";
+}

@@ -1,0 +1,105 @@
+import type { JsonObject } from "./json.ts";
+
+// These records are stored as JSON. A field may be added as optional, but never renamed or given a new meaning.
+
+export const STATUSES = ["aborted", "halted", "interrupted", "failed", "deviated", "completed"] as const;
+export const VERDICTS = ["passed", "broke", "inconclusive"] as const;
+export const CATEGORIES = ["latency", "network", "outage", "resource", "dns", "clock", "data", "other"] as const;
+
+export type Status = (typeof STATUSES)[number];
+export type Verdict = (typeof VERDICTS)[number];
+export type Category = (typeof CATEGORIES)[number];
+
+/** One run of one experiment, whichever tool ran it. It holds no secret: readers redact as they read. */
+export interface Run {
+  /** The tool that ran it, such as `tumult` or `chaostoolkit`. */
+  readonly tool: string;
+  /** Holds no control character. */
+  readonly id: string;
+  readonly title: string;
+  readonly status: Status;
+  /** Why it ended as it did, where the status alone does not say. */
+  readonly reason?: string;
+  /** Nanoseconds since 1970, in decimal: a number would round them. */
+  readonly started_at_ns: string;
+  readonly duration_ms: number;
+  /** The actions of the method in order, those that never started included. */
+  readonly steps: readonly Step[];
+  readonly checks: readonly Check[];
+  readonly rollbacks: readonly Step[];
+  readonly halt?: Halt;
+  readonly target?: Target;
+  readonly regulatory?: Regulatory;
+  readonly tags?: readonly string[];
+  /** What `${name}` stands for, from the literals of the experiment's configuration. */
+  readonly variables?: Readonly<Record<string, string>>;
+  readonly recovery_s?: number;
+  /** False when the system was still unhealthy at the end of the recovery window. */
+  readonly recovered?: boolean;
+  readonly resilience_score?: number;
+}
+
+/** `stopped` means that the step was running when the run was stopped. */
+export type Outcome = "succeeded" | "failed" | "stopped" | "not_run";
+
+export interface Step {
+  readonly name: string;
+  readonly outcome: Outcome;
+  /** Absent when only the step's name is known. */
+  readonly provider?: Provider;
+  readonly error?: string;
+  /** Stated by the tool. Otherwise the mapping works these out from the provider. */
+  readonly services?: readonly ServiceRef[];
+  readonly category?: Category;
+}
+
+export type Provider =
+  | { readonly type: "plugin"; readonly plugin: string; readonly function: string; readonly arguments: JsonObject }
+  | { readonly type: "process"; readonly path: string; readonly arguments: readonly string[] }
+  | { readonly type: "http"; readonly method: string; readonly url: string; readonly arguments?: JsonObject };
+
+export interface ServiceRef {
+  readonly name: string;
+  /** The rule that found it. */
+  readonly via: string;
+  /** `host:port` */
+  readonly endpoint?: string;
+  readonly namespace?: string;
+}
+
+export interface Check {
+  readonly name: string;
+  readonly phase: "before" | "during" | "after";
+  readonly passed: boolean;
+  readonly observed?: string;
+  readonly expected?: string;
+}
+
+export interface Halt {
+  readonly guard_name: string;
+  readonly observed?: string;
+  readonly safe_condition?: string;
+  readonly breach_count?: number;
+  readonly breached_at_ns?: string;
+}
+
+export interface Target {
+  readonly system?: string;
+  readonly technology?: string;
+  readonly environment?: string;
+  readonly namespace?: string;
+  readonly version?: string;
+}
+
+export interface Regulatory {
+  readonly frameworks: readonly string[];
+  /** Control ids as their author spelt them. */
+  readonly requirements: readonly string[];
+}
+
+/** What the person ingesting a run says about it, since journals often do not know their own target. */
+export interface Corrections {
+  readonly environment?: string;
+  readonly service?: string;
+  readonly variables?: Readonly<Record<string, string>>;
+}
