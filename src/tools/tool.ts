@@ -1,0 +1,97 @@
+import { z } from "zod";
+import { UsageError } from "../model/errors.ts";
+import { oneLine } from "../model/text.ts";
+import type { Call, Workspace } from "./workspace.ts";
+
+/** What a tool may do, and so which flag must allow it. */
+export type Access = "read" | "write" | "run";
+
+/** One question, declared once. The MCP tool, the command and the reference page all come from this. */
+export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
+  readonly name: string;
+  /** An agent pays for this in every conversation: say when to use the tool, in few words. */
+  readonly description: string;
+  readonly access: Access;
+  readonly command?: CommandShape;
+  readonly input: Input;
+  readonly output: Output;
+  run(args: z.output<Input>, call: Call): Promise<z.output<Output>>;
+  /** The result as lines of text, complete without the structured form. */
+  render(result: z.output<Output>, args: z.output<Input>): string[];
+  /** Whether the command should exit with 1 although it has an answer. */
+  failed?(result: z.output<Output>): boolean;
+}
+
+/** Each argument that is not a positional becomes a flag: `max_age_days` is `--max-age-days`. */
+export interface CommandShape {
+  /** Such as `query` or `topology map`. */
+  readonly name: string;
+  readonly summary: string;
+  /** Argument names in order. An array argument takes all that remain. */
+  readonly positionals?: readonly string[];
+  /** Flags spelt otherwise than their argument, or accepted in place of a positional: `{ node_id: "node" }`. */
+  readonly flags?: Readonly<Record<string, string>>;
+}
+
+export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(
+  tool: Tool<Input, Output>,
+): Tool<Input, Output> {
+  return tool;
+}
+
+export interface Answer<Result = Record<string, unknown>> {
+  readonly result: Result & { readonly notice?: string };
+  readonly text: string;
+}
+
+export interface Progress {
+  readonly done: number;
+  readonly total?: number;
+  readonly message?: string;
+}
+
+export interface CallOptions {
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** The schema of what `callTool` returns: any answer may carry a notice. */
+export function resultSchema(tool: Tool): z.ZodObject {
+  return tool.output.extend({ notice: z.string().optional().describe("Something to know about this answer") });
+}
+
+/** The one way in, for every shell. Throws a `ChaosGraphError` when the request cannot be answered. */
+export async function callTool<Input extends z.ZodObject, Output extends z.ZodObject>(
+  tool: Tool<Input, Output>,
+  given: Readonly<Record<string, unknown>>,
+  workspace: Workspace,
+  options: CallOptions = {},
+): Promise<Answer<z.output<Output>>> {
+  const args = parseArguments(tool, given);
+  const call = workspace.begin(typeof given.store_path === "string" ? given.store_path : undefined, options);
+  const result = await tool.run(args, call);
+  const text = [...tool.render(result, args), ...call.notices.map((notice) => `Note: ${notice}`)]
+    .map(oneLine)
+    .join("\n");
+  return { result: call.notices.length > 0 ? { ...result, notice: call.notices.join(" ") } : result, text };
+}
+
+function parseArguments<Input extends z.ZodObject>(
+  tool: Tool<Input>,
+  given: Readonly<Record<string, unknown>>,
+): z.output<Input> {
+  const names = Object.keys(tool.input.shape);
+  // Some clients send null for an argument that they mean to leave out.
+  const present = Object.entries(given).filter(([, value]) => value !== null && value !== undefined);
+  // A misspelt filter that was ignored would give a true-looking answer to another question.
+  const unknown = present.find(([name]) => !names.includes(name));
+  if (unknown) throw new UsageError(`Unknown argument "${unknown[0]}". The arguments are: ${names.join(", ")}.`);
+
+  const parsed = tool.input.safeParse(Object.fromEntries(present));
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map((issue) => {
+    const name = String(issue.path[0] ?? "arguments");
+    return (given[name] ?? undefined) === undefined ? `${name} is required.` : `${name}: ${issue.message}.`;
+  });
+  throw new UsageError(problems.join(" "));
+}
