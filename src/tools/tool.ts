@@ -31,6 +31,8 @@ export interface CommandShape {
   readonly positionals?: readonly string[];
   /** Flags spelt otherwise than their argument, or accepted in place of a positional: `{ node_id: "node" }`. */
   readonly flags?: Readonly<Record<string, string>>;
+  /** Arguments that the command does not offer. */
+  readonly omit?: readonly string[];
 }
 
 export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(
