@@ -91,9 +91,36 @@ function parseArguments<Input extends z.ZodObject>(
 
   const parsed = tool.input.safeParse(Object.fromEntries(present));
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.map((issue) => {
-    const name = String(issue.path[0] ?? "arguments");
-    return (given[name] ?? undefined) === undefined ? `${name} is required.` : `${name}: ${issue.message}.`;
+  throw new ArgumentError(
+    parsed.error.issues.map((issue) => {
+      const argument = issue.path[0] === undefined ? undefined : String(issue.path[0]);
+      const missing = argument !== undefined && (given[argument] ?? undefined) === undefined;
+      return { argument, missing, message: issue.message.replace(/\.$/, "") };
+    }),
+  );
+}
+
+interface Problem {
+  /** Absent when the problem lies between arguments. */
+  readonly argument: string | undefined;
+  readonly missing: boolean;
+  readonly message: string;
+}
+
+/** Arguments that do not fit the tool's schema, kept apart so that a shell can name them as its user does. */
+export class ArgumentError extends UsageError {
+  readonly problems: readonly Problem[];
+
+  constructor(problems: readonly Problem[]) {
+    super(wordProblems(problems, (argument) => argument));
+    this.problems = problems;
+  }
+}
+
+export function wordProblems(problems: readonly Problem[], spell: (argument: string) => string): string {
+  const sentences = problems.map(({ argument, missing, message }) => {
+    if (argument === undefined) return `${message}.`;
+    return missing ? `${spell(argument)} is required.` : `${spell(argument)}: ${message}.`;
   });
-  throw new UsageError(problems.join(" "));
+  return [...new Set(sentences)].join(" ");
 }

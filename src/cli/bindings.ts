@@ -1,0 +1,92 @@
+import { Argument, type Command, type Option } from "commander";
+import { UsageError } from "../model/errors.ts";
+import { type Parameter, parametersOf, schemaOf } from "../tools/parameters.ts";
+import { ArgumentError, type CommandShape, type Tool, wordProblems } from "../tools/tool.ts";
+import { describe, flagFor, parseValue } from "./flags.ts";
+
+/** Where on the command line one of a tool's arguments is given: in a position, by a flag, or either way. */
+export interface Binding {
+  readonly parameter: Parameter;
+  readonly positional?: Argument;
+  readonly flag?: Option;
+}
+
+/** Gives `command` a positional or a flag for each of the tool's arguments. */
+export function bindArguments(command: Command, tool: Tool, shape: CommandShape): Binding[] {
+  const { positionals = [], omit = [] } = shape;
+  const spellings: Record<string, string> = { store_path: "store", ...shape.flags };
+  const bindings = parametersOf(tool)
+    .filter(({ name }) => !omit.includes(name))
+    .map((parameter): Binding => {
+      const spelling = spellings[parameter.name];
+      const word = spelling ?? parameter.name.replaceAll("_", "-");
+      if (!positionals.includes(parameter.name)) return { parameter, flag: flagFor(parameter, word) };
+      const positional = positionalFor(parameter, word);
+      if (spelling === undefined) return { parameter, positional };
+      const flag = flagFor(parameter, word);
+      flag.description = `The same as <${word}>`;
+      return { parameter, positional, flag };
+    });
+
+  const ordered = positionals.flatMap((name) => bindings.filter(({ parameter }) => parameter.name === name));
+  for (const { positional } of ordered) if (positional) command.addArgument(positional);
+  for (const { flag } of bindings) if (flag) command.addOption(flag);
+  command.usage([...ordered.map(usageOf), "[options]"].join(" "));
+  return bindings;
+}
+
+/** The tool's arguments, as the user gave them. */
+export function givenArguments(command: Command, bindings: readonly Binding[]): Record<string, unknown> {
+  return Object.fromEntries(
+    bindings.map((binding) => {
+      const [positioned, flagged] = [positionalValue(command, binding), flagValue(command, binding)];
+      if (positioned !== undefined && flagged !== undefined) {
+        throw new UsageError(`Give <${binding.positional?.name()}> or ${binding.flag?.long}, not both.`);
+      }
+      return [binding.parameter.name, positioned ?? flagged];
+    }),
+  );
+}
+
+/** A tool's complaint about its arguments, naming them as the command line does. */
+export function inCommandTerms(error: UsageError, command: Command, bindings: readonly Binding[]): UsageError {
+  const spell = (name: string): string => {
+    const binding = bindings.find(({ parameter }) => parameter.name === name);
+    if (binding?.positional && flagValue(command, binding) === undefined) return `<${binding.positional.name()}>`;
+    return binding?.flag?.long ?? name;
+  };
+  if (error instanceof ArgumentError) return new UsageError(wordProblems(error.problems, spell));
+  // In a sentence only a snake_case word is surely an argument's name. What is quoted is the user's own text.
+  return new UsageError(error.message.replace(/"[^"]*"|\b[a-z]+(?:_[a-z]+)+\b/g, spell));
+}
+
+/** Optional to the parser, always: a flag may stand in for it, and the tool says what is missing. */
+function positionalFor({ schema }: Parameter, word: string): Argument {
+  if (schema.type !== "array") {
+    return new Argument(`[${word}]`, describe(schema)).argParser((text) => parseValue(text, schema));
+  }
+  const item = schemaOf(schema.items);
+  return new Argument(`[${word}...]`, schema.description).argParser<unknown[] | undefined>((text, earlier) => {
+    // In place, because a shell's glob can hand over many thousands.
+    const values = earlier ?? [];
+    values.push(parseValue(text, item));
+    return values;
+  });
+}
+
+function usageOf({ parameter, positional }: Binding): string {
+  if (positional?.variadic) return `<${positional.name()}...>`;
+  return parameter.required ? `<${positional?.name()}>` : `[${positional?.name()}]`;
+}
+
+function positionalValue(command: Command, { positional }: Binding): unknown {
+  const value: unknown = positional && command.processedArgs[command.registeredArguments.indexOf(positional)];
+  return Array.isArray(value) && value.length === 0 ? undefined : value;
+}
+
+function flagValue(command: Command, { parameter, flag }: Binding): unknown {
+  if (!flag || command.getOptionValueSource(flag.attributeName()) !== "cli") return undefined;
+  // A switch always means the opposite of the default, also for an argument whose own name starts with "no".
+  if (parameter.schema.type === "boolean") return parameter.schema.default !== true;
+  return command.getOptionValue(flag.attributeName());
+}

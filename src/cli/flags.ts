@@ -1,0 +1,69 @@
+import { InvalidArgumentError, Option } from "commander";
+import { type JsonSchema, type Parameter, schemaOf } from "../tools/parameters.ts";
+
+/** The flag for a tool's argument. It only turns text into values: the tool checks them and fills in defaults. */
+export function flagFor({ schema }: Parameter, spelling: string): Option {
+  const description = describe(schema);
+  switch (schema.type) {
+    case "boolean":
+      return schema.default === true
+        ? new Option(`--no-${spelling}`, schema.description && `Turn off: ${schema.description}`)
+        : new Option(`--${spelling}`, schema.description);
+    case "array": {
+      const item = schemaOf(schema.items);
+      return new Option(`--${spelling} <${placeholder(spelling, item)}>`, description).argParser<unknown[]>(
+        (text, earlier = []) => [...earlier, parseValue(text, item)],
+      );
+    }
+    case "object":
+      return new Option(`--${spelling} <K=V>`, description).argParser<Record<string, unknown>>((text, earlier) => ({
+        ...earlier,
+        ...parsePair(text, schemaOf(schema.additionalProperties)),
+      }));
+    default:
+      return new Option(`--${spelling} <${placeholder(spelling, schema)}>`, description).argParser((text) =>
+        parseValue(text, schema),
+      );
+  }
+}
+
+export function describe(schema: JsonSchema): string {
+  const choices = schema.enum ?? schemaOf(schema.items).enum;
+  const notes = [
+    choices && `one of: ${choices.join(", ")}`,
+    schema.type === "array" || schema.type === "object"
+      ? "may be repeated"
+      : schema.default !== undefined && `default: ${schema.default}`,
+  ].filter(Boolean);
+  return [schema.description, notes.length > 0 && `(${notes.join("; ")})`].filter(Boolean).join(" ");
+}
+
+export function parseValue(text: string, schema: JsonSchema): string | number {
+  if (!isNumeric(schema)) return text;
+  if (text.trim() === "" || !Number.isFinite(Number(text))) throw new InvalidArgumentError("Give a number.");
+  return Number(text);
+}
+
+function parsePair(text: string, values: JsonSchema): Record<string, unknown> {
+  const split = text.indexOf("=");
+  if (split < 1) throw new InvalidArgumentError("Give a name and a value, as in name=value.");
+  const value = text.slice(split + 1);
+  return { [text.slice(0, split)]: values.type === "string" ? value : jsonOrText(value) };
+}
+
+function jsonOrText(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function placeholder(spelling: string, schema: JsonSchema): string {
+  if (isNumeric(schema)) return "n";
+  return spelling === "as-of" || spelling === "before" ? "date" : spelling;
+}
+
+function isNumeric(schema: JsonSchema): boolean {
+  return schema.type === "number" || schema.type === "integer";
+}

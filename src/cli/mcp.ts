@@ -1,0 +1,84 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { UsageError } from "../model/errors.ts";
+import type { Tool } from "../tools/tool.ts";
+import { Workspace } from "../tools/workspace.ts";
+import { stopSignal } from "./signals.ts";
+
+interface McpFlags {
+  readonly store?: string;
+  readonly root?: string;
+  readonly allowWrite?: true;
+  readonly allowRun?: true;
+  readonly textOnly?: true;
+  readonly transport: "stdio" | "http";
+  readonly host?: string;
+  readonly port?: number;
+}
+
+const DEFAULT_HOST = "127.0.0.1";
+const DEFAULT_PORT = 3100;
+
+export function addMcpCommand(program: Command, tools: readonly Tool[]): void {
+  program
+    .command("mcp")
+    .description("Serve the tools to an agent over the Model Context Protocol")
+    .option("--store <store>", "The store to answer from when a call names none")
+    .option("--root <folder>", "Paths given to tools must lie under this folder (default: the working directory)")
+    .option("--allow-write", "Also offer the tools that write to the store")
+    .option("--allow-run", "Also offer the tools that run experiments, which execute commands")
+    .option("--text-only", "Answer in text alone, without structured content or output schemas")
+    .addOption(new Option("--transport <transport>", "How clients connect").choices(["stdio", "http"]).default("stdio"))
+    .option("--host <host>", `The loopback address to listen on over HTTP (default: ${DEFAULT_HOST})`)
+    .option("--port <n>", `The port to listen on over HTTP; 0 takes a free one (default: ${DEFAULT_PORT})`, parsePort)
+    .action((flags: McpFlags) => serve(tools, flags));
+}
+
+async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
+  const http = flags.transport === "http";
+  if (!http && (flags.host !== undefined || flags.port !== undefined)) {
+    throw new UsageError("--host and --port need --transport http.");
+  }
+  const allowed = { read: true, write: flags.allowWrite, run: flags.allowRun };
+  const workspace = new Workspace({ store: flags.store, root: rootFolder(flags.root), confineStore: http });
+  const stop = stopSignal();
+  // The store loads while the SDK does.
+  workspace.warm();
+  try {
+    const { ToolService } = await import("../server/service.ts");
+    const offered = tools.filter((tool) => allowed[tool.access]);
+    const service = new ToolService(offered, workspace, { textOnly: flags.textOnly ?? false });
+    if (http) {
+      const [{ serveHttp }, { mcpRoute }] = await Promise.all([
+        import("../server/http.ts"),
+        import("../server/mcp-route.ts"),
+      ]);
+      await serveHttp(
+        [mcpRoute(service)],
+        { host: flags.host ?? DEFAULT_HOST, port: flags.port ?? DEFAULT_PORT },
+        stop,
+      );
+    } else {
+      const { serveOverStdio } = await import("../server/stdio.ts");
+      await serveOverStdio(service, stop);
+    }
+    await service.idle();
+  } finally {
+    await workspace.close();
+  }
+}
+
+function rootFolder(root = "."): string {
+  try {
+    if (statSync(root).isDirectory()) return resolve(root);
+  } catch {
+    // Missing or out of reach: the message below covers both.
+  }
+  throw new UsageError(`--root must be a folder, and "${root}" is not one.`);
+}
+
+function parsePort(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  return Number(text);
+}

@@ -1,0 +1,67 @@
+import { Command, CommanderError } from "commander";
+import { ChaosGraphError, codeOf, messageOf, UsageError } from "../model/errors.ts";
+import { logDefect, logError } from "../server/log.ts";
+import { VERSION } from "../server/version.ts";
+import type { Tool } from "../tools/tool.ts";
+import { addMcpCommand } from "./mcp.ts";
+import { addToolCommand } from "./tool-command.ts";
+
+const EPILOGUE = `
+Examples:
+  chaosgraph ingest ./journals
+  chaosgraph query experiment
+  chaosgraph neighbors svc:checkout
+  chaosgraph explain "exp:Checkout survives a slow ledger"
+
+Exit codes: 0 done; 1 a file was refused, a run or check did not pass, or there is no answer; 2 wrong usage.`;
+
+/** The whole command line. `tools` are served over MCP as well; `maintenance` are commands only. */
+export function createProgram(tools: readonly Tool[], maintenance: readonly Tool[]): Command {
+  const program = new Command("chaosgraph")
+    .description("Turns the journals of chaos experiments into a small graph, and answers from it.")
+    .version(VERSION, "-V, --version", "Print the version")
+    .helpOption("-h, --help", "Show this help")
+    .helpCommand("help [command]", "Show the help for a command")
+    .addHelpText("after", EPILOGUE)
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+  for (const tool of [...tools, ...maintenance]) {
+    if (tool.command) addToolCommand(program, tool, tool.command);
+  }
+  addMcpCommand(program, tools);
+  return program;
+}
+
+/** Runs the command that this process was started with, and sets the exit code. */
+export async function runProgram(program: Command): Promise<void> {
+  process.stdout.on("error", (error) => {
+    // A reader such as `head` has all it wants.
+    if (codeOf(error) === "EPIPE") return;
+    logError(`Cannot write the output: ${messageOf(error)}`);
+    process.exitCode = 1;
+  });
+  // There is nowhere to report this, and a run must still reach its rollbacks.
+  process.stderr.on("error", () => {});
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    process.exitCode = report(error);
+  }
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) {
+    if (error.exitCode === 0) return 0;
+    if (error.code !== "commander.help") logError(commanderMessage(error));
+    return 2;
+  }
+  if (error instanceof ChaosGraphError) logError(error.message);
+  else logDefect(error);
+  return error instanceof UsageError ? 2 : 1;
+}
+
+function commanderMessage(error: CommanderError): string {
+  const message = error.message.replace(/^error: /, "").replace(/\n\((Did you mean .*)\)$/, ". $1");
+  const sentence = message.charAt(0).toUpperCase() + message.slice(1).replace(/(?<![.?])$/, ".");
+  return error.code === "commander.excessArguments" ? `${sentence} Put quotes around one that has spaces.` : sentence;
+}

@@ -1,0 +1,54 @@
+import { type Command, Option } from "commander";
+import { UsageError } from "../model/errors.ts";
+import { oneLine } from "../model/text.ts";
+import { type Answer, type CommandShape, callTool, type Tool } from "../tools/tool.ts";
+import { Workspace } from "../tools/workspace.ts";
+import { bindArguments, givenArguments, inCommandTerms } from "./bindings.ts";
+import { ProgressBar } from "./progress.ts";
+import { stopSignal } from "./signals.ts";
+
+/** Derives a command from a tool's declaration. */
+export function addToolCommand(program: Command, tool: Tool, shape: CommandShape): void {
+  const command = shape.name.split(" ").reduce(subcommand, program).description(shape.summary);
+  for (let group = command.parent; group?.parent; group = group.parent) {
+    group.description(`Commands: ${group.commands.map((member) => member.name()).join(", ")}`);
+  }
+  const bindings = bindArguments(command, tool, shape);
+  if (!bindings.some(({ flag }) => flag?.long === "--format")) {
+    command.addOption(new Option("--format <format>", "What to print").choices(["text", "json"]).default("text"));
+  }
+
+  command.action(async () => {
+    try {
+      const { result, text } = await answer(tool, givenArguments(command, bindings));
+      process.stdout.write(`${command.getOptionValue("format") === "json" ? toJson(result) : text}\n`);
+      if (tool.failed?.(result)) process.exitCode = 1;
+    } catch (error) {
+      throw error instanceof UsageError ? inCommandTerms(error, command, bindings) : error;
+    }
+  });
+}
+
+function subcommand(parent: Command, name: string): Command {
+  return parent.commands.find((command) => command.name() === name) ?? parent.command(name);
+}
+
+async function answer(tool: Tool, args: Record<string, unknown>): Promise<Answer> {
+  const workspace = new Workspace({});
+  const bar = new ProgressBar(process.stderr);
+  try {
+    return await callTool(tool, args, workspace, {
+      // A run must undo its faults before it ends. Anything else is safe to kill.
+      signal: tool.access === "run" ? stopSignal() : undefined,
+      onProgress: (progress) => bar.show(progress),
+    });
+  } finally {
+    bar.clear();
+    await workspace.close();
+  }
+}
+
+/** JSON leaves some characters raw that can drive a terminal; `oneLine` escapes them as JSON would. */
+function toJson(value: unknown): string {
+  return JSON.stringify(value, null, 2).split("\n").map(oneLine).join("\n");
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { resultSchema, type Tool } from "./tool.ts";
+
+export type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+/** One argument of a tool, as plain data for the shells to present. */
+export interface Parameter {
+  readonly name: string;
+  readonly required: boolean;
+  /** Means the same in every tool that takes it, so it needs explaining only once. */
+  readonly shared: boolean;
+  readonly schema: JsonSchema;
+}
+
+export function parametersOf(tool: Tool): Parameter[] {
+  const { properties = {}, required = [] } = toJsonSchema(tool.input, "input");
+  return Object.entries(properties).map(([name, property]) => {
+    const { shared, ...schema } = schemaOf(property);
+    return { name, required: required.includes(name), shared: shared === true, schema };
+  });
+}
+
+export function outputSchemaOf(tool: Tool): JsonSchema {
+  return toJsonSchema(resultSchema(tool), "output");
+}
+
+/** JSON Schema allows `true` or nothing in place of a schema that accepts any value. */
+export function schemaOf(value: JsonSchema["items"]): JsonSchema {
+  return typeof value === "object" && !Array.isArray(value) ? value : {};
+}
+
+function toJsonSchema(schema: z.ZodObject, io: "input" | "output"): JsonSchema {
+  return z.toJSONSchema(schema, {
+    io,
+    target: "draft-2020-12",
+    override: ({ jsonSchema }) => {
+      // Zod spells out the range of a safe integer, and that an object's keys are strings.
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (!schemaOf(jsonSchema.propertyNames).enum) delete jsonSchema.propertyNames;
+    },
+  });
+}

@@ -1,0 +1,110 @@
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { request } from "node:http";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { isLoopback } from "../../src/server/loopback.ts";
+import { chaosgraph, SAMPLE } from "../support/command.ts";
+import { connectTo, startHttp } from "../support/mcp.ts";
+import { scratch } from "../support/scratch.ts";
+
+const PING = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" });
+const HEADERS = { "content-type": "application/json", accept: "application/json, text/event-stream" };
+
+/** With node:http, because fetch will not send another Host. */
+async function statusOf(url: URL, headers = {}, body = PING) {
+  const sent = request(url, { method: "POST", headers: { ...HEADERS, ...headers }, agent: false }).end(body);
+  const [response] = await once(sent, "response");
+  sent.on("error", () => {}).destroy();
+  return response.statusCode;
+}
+
+const started = (folder: string) =>
+  expect.poll(() => existsSync(join(folder, "started")), { timeout: 60_000 }).toBe(true);
+
+it("serves /mcp and /health on loopback, and nothing else", async () => {
+  const { url } = await startHttp(scratch());
+  expect(url.href).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/mcp$/);
+  expect(await (await fetch(new URL("/health", url))).json()).toEqual({ status: "ok", version: expect.any(String) });
+  expect((await fetch(new URL("/other", url))).status).toBe(404);
+  expect((await fetch(url)).status).toBe(405);
+  expect(await statusOf(url, {}, "{")).toBe(400);
+  expect(await statusOf(url, { "content-length": String(4 * 1024 * 1024 + 1) }, "")).toBe(413);
+  expect(await statusOf(url)).toBe(200);
+});
+
+it("checks Host and Origin on every route", async () => {
+  const { url } = await startHttp(scratch());
+  for (const headers of [
+    { origin: url.origin },
+    { host: "localhost:8000" },
+    { host: "[::1]", origin: "http://[::1]" },
+  ]) {
+    expect(await statusOf(url, headers), JSON.stringify(headers)).toBe(200);
+  }
+  for (const headers of [
+    { host: "site.example" },
+    { host: "127.0.0.1.site.example" },
+    { host: "site.example", origin: "http://site.example" },
+    { origin: "http://site.example" },
+    { origin: "http://127.0.0.1:1" },
+    { origin: "null" },
+  ]) {
+    expect(await statusOf(url, headers), JSON.stringify(headers)).toBe(403);
+    expect(await statusOf(new URL("/health", url), headers)).toBe(403);
+  }
+});
+
+it("listens on loopback only", async () => {
+  expect(["localhost", "127.0.0.2", "::1", "::", "", "127.example", "192.0.2.1"].filter(isLoopback)).toEqual([
+    "localhost",
+    "127.0.0.2",
+    "::1",
+  ]);
+  expect(await chaosgraph(scratch(), ["mcp", "--transport", "http", "--port", "0", "--host", "0.0.0.0"])).toMatchObject(
+    {
+      code: 2,
+      stderr: expect.stringContaining("--host must be a loopback address"),
+    },
+  );
+});
+
+it("says when its port is taken", async () => {
+  const { url } = await startHttp(scratch());
+  expect(await chaosgraph(scratch(), ["mcp", "--transport", "http", "--port", url.port])).toMatchObject({
+    code: 1,
+    stderr: `Error: Cannot listen on port ${url.port} of 127.0.0.1: it is in use. Choose another with --port.\n`,
+  });
+});
+
+it("keeps one client's cancellation from another's call of the same id", async () => {
+  const { url } = await startHttp(scratch(), ["--allow-run"], SAMPLE);
+  const [first, second] = await Promise.all([connectTo(url, "1.x"), connectTo(url, "1.x")]);
+  const cancel = new AbortController();
+  let other: Promise<unknown> | undefined;
+  const onprogress = () => {
+    other ??= second.call("hold", { ms: 500 }, { onprogress: () => cancel.abort() });
+  };
+  await expect(first.call("hold", {}, { signal: cancel.signal, onprogress })).rejects.toThrow();
+  expect(await other).toMatchObject({ text: "finished" });
+});
+
+it("lets a short call finish after SIGTERM", async () => {
+  const folder = scratch();
+  const { url, child, exited } = await startHttp(folder, ["--allow-run"], SAMPLE);
+  const answer = (await connectTo(url)).call("hold", { ms: 300 });
+  await started(folder);
+  child.kill("SIGTERM");
+  expect(await answer).toMatchObject({ text: "finished" });
+  expect(await exited).toMatchObject({ code: 0, stdout: "" });
+});
+
+it("aborts a long call after SIGTERM, and waits for it", async () => {
+  const folder = scratch();
+  const { url, child, exited } = await startHttp(folder, ["--allow-run"], SAMPLE);
+  (await connectTo(url)).call("hold").catch(() => {});
+  await started(folder);
+  child.kill("SIGTERM");
+  expect(await exited).toMatchObject({ code: 0, stderr: `Listening on ${url}\n` });
+  expect(existsSync(join(folder, "cleaned-up"))).toBe(true);
+});
