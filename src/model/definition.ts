@@ -19,4 +19,5 @@ export interface Activity {
   readonly provider?: Provider;
   /** The tolerance, in words. */
   readonly expected?: string;
+  readonly background?: true;
 }

@@ -30,6 +30,8 @@ export interface Run {
   readonly halt?: Halt;
   readonly target?: Target;
   readonly regulatory?: Regulatory;
+  /** Ids of the articles that the tool itself mapped the run to. */
+  readonly articles?: readonly string[];
   readonly tags?: readonly string[];
   /** What `${name}` stands for, from the literals of the experiment's configuration. */
   readonly variables?: Readonly<Record<string, string>>;
@@ -48,14 +50,22 @@ export interface Step {
   /** Absent when only the step's name is known. */
   readonly provider?: Provider;
   readonly error?: string;
+  /** How many steps began before this one. Given only where that is not its place in the list. */
+  readonly rank?: number;
   /** Stated by the tool. Otherwise the mapping works these out from the provider. */
   readonly services?: readonly ServiceRef[];
   readonly category?: Category;
 }
 
-export type Provider =
+export type Provider = Call & {
+  /** Tells apart providers of one experiment that differ only in what was redacted. */
+  readonly variant?: number;
+};
+
+export type Call =
   | { readonly type: "plugin"; readonly plugin: string; readonly function: string; readonly arguments: JsonObject }
-  | { readonly type: "process"; readonly path: string; readonly arguments: readonly string[] }
+  /** With `shell`, the arguments are a piece of a command line, still to be split into words. */
+  | { readonly type: "process"; readonly path: string; readonly arguments: readonly string[]; readonly shell?: true }
   | { readonly type: "http"; readonly method: string; readonly url: string; readonly arguments?: JsonObject };
 
 export interface ServiceRef {
@@ -73,6 +83,10 @@ export interface Check {
   readonly passed: boolean;
   readonly observed?: string;
   readonly expected?: string;
+  /** For a probe of the method: how many steps had begun when it ended. */
+  readonly steps_begun?: number;
+  /** The probe has no tolerance, so its passing shows nothing. */
+  readonly unjudged?: true;
 }
 
 export interface Halt {
