@@ -1,0 +1,114 @@
+import { idOf } from "../model/graph.ts";
+import { canonicalJson, type JsonObject } from "../model/json.ts";
+import type { Hit, Injection } from "../model/outline.ts";
+import type { Corrections, Run, ServiceRef, Step } from "../model/run.ts";
+import { compact } from "../readers/reader.ts";
+import { inspectStep } from "./inspect.ts";
+import { Memo } from "./memo.ts";
+import { isLoopback, serviceAt } from "./services/address.ts";
+import type { Finding } from "./services/finding.ts";
+import { substitute, type Variables } from "./variables.ts";
+
+/** A step of the method that is no clean-up. */
+export interface Fault {
+  readonly step: Step;
+  /** How many steps began before it. */
+  readonly rank: number;
+  readonly injection: Injection;
+}
+
+interface Inspected {
+  readonly step: Step;
+  readonly rank: number;
+  readonly finding: Finding;
+}
+
+export function faultsOf(run: Run, corrections: Corrections, variables: Variables | undefined): Fault[] {
+  const steps = run.steps.map((step, index) => ({
+    step,
+    rank: step.rank ?? index,
+    finding: inspectStep(step, variables),
+  }));
+  const subject = subjectOf(run, corrections, variables);
+  const namespace = resolved(run.target?.namespace, variables);
+  return withoutCleanup(steps, run.rollbacks).map(({ step, rank, finding }) => {
+    const services = corrections.service ? subject : (step.services ?? preferNamed(finding.services, subject));
+    const injection: Injection = {
+      ...identityOf(step),
+      category: step.category ?? finding.category ?? "other",
+      applied: step.outcome === "succeeded" || step.outcome === "stopped",
+      hits: hitsOf(services, namespace),
+    };
+    return { step, rank, injection };
+  });
+}
+
+/** The service that the run as a whole is said to be about. */
+export function subjectOf(run: Run, corrections: Corrections, variables: Variables | undefined): ServiceRef[] {
+  if (corrections.service) return stated(corrections.service.replace(/^svc:/, ""), "--service");
+  const system = resolved(run.target?.system, variables);
+  return system ? stated(system, "target.system") : [];
+}
+
+/** A name that a person gave stands, even if it would not pass for an address. */
+function stated(name: string, via: string): ServiceRef[] {
+  const services = serviceAt(name, via);
+  return services.length > 0 || name.includes("[redacted]") || !name.trim() ? services : [{ name: name.trim(), via }];
+}
+
+export function resolved(text: string | undefined, variables: Variables | undefined): string | undefined {
+  const value = text && substitute(text, variables);
+  return value && !value.includes("${") ? value : undefined;
+}
+
+/** A loopback host says only where the experiment ran, so any other name is better. */
+function preferNamed(found: readonly ServiceRef[], subject: readonly ServiceRef[]): readonly ServiceRef[] {
+  const named = found.filter((service) => !isLoopback(service));
+  if (named.length > 0) return named;
+  const endpoint = found[0]?.endpoint;
+  return subject.length > 0 ? subject.map((service) => ({ endpoint, ...service })) : found;
+}
+
+export function hitsOf(services: readonly ServiceRef[], namespace: string | undefined): Hit[] {
+  const hits = new Map<string, Hit>();
+  for (const service of services) {
+    const { name, via, endpoint } = service;
+    const hit = compact({ service: idOf("service", name), via, endpoint, namespace: service.namespace ?? namespace });
+    const key = `${name} ${endpoint} ${hit.namespace}`;
+    if (!hits.has(key)) hits.set(key, hit);
+  }
+  return [...hits.values()];
+}
+
+function identityOf({ name, provider }: Step): { fault: string; attrs: JsonObject } {
+  if (provider?.type !== "plugin") {
+    return {
+      fault: idOf("fault", name),
+      attrs: provider?.type === "process" ? { process: provider.path } : { activity: name },
+    };
+  }
+  const { plugin, function: called } = provider;
+  return { fault: idOf("fault", `${plugin}::${called}`), attrs: { plugin, function: called } };
+}
+
+function withoutCleanup(steps: readonly Inspected[], rollbacks: readonly Step[]): Inspected[] {
+  const hit = new Set<string>();
+  const kept = steps.filter(({ finding: { effect, services } }) => {
+    const names = services.length > 0 ? services.map((service) => service.name) : [""];
+    if (effect === "undo" || (effect === "revive" && names.every((name) => hit.has(name)))) return false;
+    if (effect === "fault") for (const name of names) hit.add(name);
+    return true;
+  });
+  // An experiment that restarts a service, and again as its rollback, still has that restart as its fault.
+  if (kept.length < 2 || rollbacks.length === 0) return kept;
+  const undoing = new Set(rollbacks.map(callOf));
+  const faults = kept.filter(({ step }) => !undoing.has(callOf(step)));
+  return faults.length > 0 ? faults : kept.slice(0, 1);
+}
+
+const calls = new Memo<string>();
+
+/** Equal for steps that do the same. Without providers, only the name can tell. */
+function callOf({ name, provider }: Step): string {
+  return provider ? calls.get(JSON.stringify(provider), () => canonicalJson(provider)) : `name ${name}`;
+}

@@ -1,0 +1,69 @@
+import { isObject, type JsonObject } from "../model/json.ts";
+import type { Category, Provider, Step } from "../model/run.ts";
+import { namesCleanup } from "../readers/action-names.ts";
+import { categoryIn, categoryOf } from "./category.ts";
+import { isCleanupAction, isRevival } from "./cleanup.ts";
+import { Memo } from "./memo.ts";
+import { isLoopback } from "./services/address.ts";
+import { servicesOfArguments } from "./services/arguments.ts";
+import { request } from "./services/clients.ts";
+import { inspectCommand } from "./services/command.ts";
+import { type Finding, NOTHING, signalled } from "./services/finding.ts";
+import { substitute, substituteIn, type Variables } from "./variables.ts";
+
+const findings = new Memo<Finding>();
+
+/** What a step does, and to what. Its name speaks only where its provider is silent. */
+export function inspectStep({ name, provider }: Step, variables: Variables | undefined): Finding {
+  return findings.get(JSON.stringify([name, provider, variables]), () => {
+    const finding = provider ? inspectProvider(provider, variables) : NOTHING;
+    const isOpaque = !provider || (provider.type === "process" && provider.arguments.length === 0);
+    return {
+      effect: isOpaque && namesCleanup(name) ? "undo" : finding.effect,
+      services: finding.services,
+      category: finding.category ?? categoryIn(name),
+    };
+  });
+}
+
+function inspectProvider(provider: Provider, variables: Variables | undefined): Finding {
+  if (provider.type === "process") {
+    const words = [provider.path, ...provider.arguments].map((word) => substitute(word, variables));
+    const isLine = provider.shell || (words.length === 1 && provider.path.includes(" "));
+    return inspectCommand(isLine ? words.join(" ") : words);
+  }
+  const input = substituteIn(provider.arguments ?? {}, variables);
+  if (provider.type === "plugin") return inspectPlugin(provider.plugin, provider.function, input);
+
+  const finding = request(provider.method, substitute(provider.url, variables), JSON.stringify(input));
+  // A request to a chaos agent names its target in its body.
+  const named = servicesOfArguments("", "", input).filter((service) => !isLoopback(service));
+  const services = named.length > 0 && finding.services[0]?.via !== "toxiproxy" ? named : finding.services;
+  return { ...finding, services, category: finding.category ?? categoryInArguments(input) };
+}
+
+function inspectPlugin(plugin: string, action: string, input: JsonObject): Finding {
+  const line = input.command ?? input.cmd;
+  const command = typeof line === "string" ? inspectCommand(line) : NOTHING;
+  const named = servicesOfArguments(plugin, action, input);
+  const services = named.every(isLoopback) && command.services.length > 0 ? command.services : named;
+
+  const resumes = typeof input.signal === "string" && signalled(input.signal, []).effect === "undo";
+  if (isCleanupAction(plugin, action) || command.effect === "undo" || resumes) return { effect: "undo", services };
+  // A proxy can do several things, and its arguments say which.
+  const delays = action === "start_proxy" && Number(input.delay_ms) > 0;
+  const category = delays ? "latency" : categoryOf(plugin, action);
+  return {
+    effect: isRevival(action) || command.effect === "revive" ? "revive" : "fault",
+    services,
+    category: command.category ?? (category === "other" ? categoryInArguments(input) : category),
+  };
+}
+
+/** A general function is told what to do: `fault: latency`, or Chaos Monkey's `latencyActive: true`. */
+function categoryInArguments(input: JsonObject): Category | undefined {
+  const assaults = isObject(input.assaults_configuration) ? input.assaults_configuration : input;
+  const active = Object.keys(assaults).filter((key) => key.endsWith("Active") && assaults[key] === true);
+  const kinds = [input.fault, input.fault_type, input.type, input.kind, input.action, input.attack, input.mode];
+  return [...kinds.filter((kind) => typeof kind === "string"), ...active.sort()].map(categoryIn).find(Boolean);
+}

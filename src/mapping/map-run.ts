@@ -1,0 +1,57 @@
+import { idOf } from "../model/graph.ts";
+import type { Cause, Outline } from "../model/outline.ts";
+import type { Corrections, Run } from "../model/run.ts";
+import { compact } from "../readers/reader.ts";
+import { controlsOf } from "./controls.ts";
+import { type Fault, faultsOf, hitsOf, resolved, subjectOf } from "./faults.ts";
+import { variablesOf } from "./variables.ts";
+import { judge } from "./verdict.ts";
+
+export { categoryOf } from "./category.ts";
+export { isCleanupAction } from "./cleanup.ts";
+
+export interface Mapping {
+  readonly outline: Outline;
+  /** Why the run broke, or is inconclusive. */
+  readonly reason?: string;
+  /** The faults applied in a run that broke, when there are several and so none can be blamed. */
+  readonly candidates: readonly string[];
+  /** Requirements and tags that match no article. */
+  readonly unmatched: readonly string[];
+}
+
+/** What a run says about the graph. Runs that behaved alike get equal outlines, key order included. */
+export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
+  const variables = variablesOf(run, corrections);
+  const faults = faultsOf(run, corrections, variables);
+  const applied = faults.filter((fault) => fault.injection.applied);
+  const { verdict, reason } = judge(run, applied);
+  const suspects = verdict === "broke" ? idsOf(applied) : [];
+  const { articles, unmatched } = controlsOf(run);
+  const subject = faults.length === 0 ? subjectOf(run, corrections, variables) : [];
+
+  const outline: Outline = compact({
+    tool: run.tool,
+    experiment: idOf("experiment", run.title),
+    status: run.status,
+    verdict,
+    environment: corrections.environment ?? resolved(run.target?.environment, variables),
+    injections: faults.map((fault) => fault.injection),
+    targets: subject.length > 0 ? hitsOf(subject, resolved(run.target?.namespace, variables)) : undefined,
+    causes: run.status === "completed" ? [] : causesOf(faults, suspects),
+    articles,
+    failing_actions: run.steps.filter((step) => step.outcome === "failed").map((step) => step.name),
+    guard: run.halt?.guard_name,
+  });
+  return compact({ outline, reason, candidates: suspects.length > 1 ? suspects : [], unmatched });
+}
+
+function idsOf(faults: readonly Fault[]): string[] {
+  return [...new Set(faults.map((fault) => fault.injection.fault))];
+}
+
+function causesOf(faults: readonly Fault[], suspects: readonly string[]): Cause[] {
+  const failed = idsOf(faults.filter((fault) => fault.step.outcome === "failed")).sort();
+  if (failed.length > 0) return failed.map((fault) => ({ fault, basis: "action_failed" }));
+  return suspects.length === 1 ? suspects.map((fault) => ({ fault, basis: "sole_fault" })) : [];
+}

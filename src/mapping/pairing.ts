@@ -1,0 +1,90 @@
+import type { Activity, Definition } from "../model/definition.ts";
+import type { Check, Run, Step } from "../model/run.ts";
+import { compact } from "../readers/reader.ts";
+import { placed } from "../readers/timeline.ts";
+
+/** Whether this could be a run of this definition: the same title, and step names that agree. */
+export function fits(run: Run, definition: Definition): boolean {
+  if (run.tool !== "tumult" || run.title !== definition.title) return false;
+  const probes = new Set(definition.method.filter(({ type }) => type === "probe").map(({ name }) => name));
+  if (run.checks.some((check) => check.steps_begun !== undefined && !probes.has(check.name))) return false;
+
+  const { pairs, extra } = match(actionsOf(definition), run.steps);
+  if (extra.some(({ step }) => step.outcome !== "not_run")) return false;
+  if (run.status === "completed" || run.status === "deviated") return pairs.every(({ found }) => found);
+  // A run that ended early lacks its last steps. Background steps all begin at once, wherever they are listed.
+  const inTurn = pairs.filter(({ activity }) => !activity.background);
+  const firstMissing = inTurn.findIndex(({ found }) => !found);
+  return (
+    firstMissing < 0 || inTurn.slice(firstMissing).every(({ found }) => !found || found.step.outcome === "not_run")
+  );
+}
+
+/** The run, with all that only its definition knows. The definition must fit it. */
+export function withDefinition(run: Run, definition: Definition): Run {
+  const rollbacks = match(definition.rollbacks, run.rollbacks);
+  return compact({
+    ...run,
+    steps: match(actionsOf(definition), run.steps).pairs.map((pair, index) =>
+      placed(stepOf(pair), index, pair.found?.rank),
+    ),
+    checks: checksOf(run, definition),
+    rollbacks: [
+      ...rollbacks.pairs.map(stepOf),
+      ...rollbacks.extra.map(({ step }) => step).filter((step) => step.outcome !== "not_run"),
+    ],
+    // The journal's copy is how the target stood when the run took place.
+    target: run.target || definition.target ? { ...definition.target, ...run.target } : undefined,
+    regulatory: definition.regulatory ?? run.regulatory,
+    articles: definition.regulatory ? undefined : run.articles,
+    tags: definition.tags,
+    variables: definition.variables,
+  });
+}
+
+interface Found {
+  readonly step: Step;
+  readonly rank: number;
+}
+
+interface Pair {
+  readonly activity: Activity;
+  readonly found?: Found;
+}
+
+function actionsOf(definition: Definition): Activity[] {
+  return definition.method.filter(({ type }) => type === "action");
+}
+
+/** Gives each activity the next step of its name. `extra` holds the steps left over. */
+function match(activities: readonly Activity[], steps: readonly Step[]): { pairs: Pair[]; extra: Found[] } {
+  const waiting = new Map<string, Found[]>();
+  steps.forEach((step, index) => {
+    const found = { step, rank: step.rank ?? index };
+    if (!waiting.get(step.name)?.push(found)) waiting.set(step.name, [found]);
+  });
+  const pairs = activities.map((activity) => ({ activity, found: waiting.get(activity.name)?.shift() }));
+  return { pairs, extra: [...waiting.values()].flat() };
+}
+
+function stepOf({ activity: { name, provider }, found }: Pair): Step {
+  return compact({ name, outcome: found?.step.outcome ?? "not_run", provider, error: found?.step.error });
+}
+
+function checksOf(run: Run, { method, hypothesis, guards }: Definition): Check[] {
+  const checks = run.checks.map((check): Check => {
+    const probes = (check.steps_begun === undefined ? hypothesis : method).filter(
+      ({ name, type }) => name === check.name && type === "probe",
+    );
+    if (probes.length === 0) return check;
+    const expected = probes.find((probe) => probe.expected)?.expected;
+    return compact({ ...check, expected, unjudged: check.passed && !expected ? true : undefined });
+  });
+  if (run.status === "aborted") return checks;
+  // A journal mentions a guard only if it tripped. The others watched the method, and held.
+  const held = guards.filter(({ name }) => !checks.some((check) => check.name === name && check.phase === "during"));
+  return [
+    ...checks,
+    ...held.map(({ name, expected }): Check => compact({ name, phase: "during", passed: true, expected })),
+  ];
+}

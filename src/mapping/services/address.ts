@@ -1,0 +1,56 @@
+import type { ServiceRef } from "../../model/run.ts";
+import { compact } from "../../readers/reader.ts";
+
+interface Address {
+  readonly host: string;
+  readonly port?: string;
+}
+
+// A variable that was not resolved, a pattern, a selector or something redacted names no one service.
+const NO_NAME = /[$*?{}<>=|`"'\\[\]()^\p{Cc}]|^[.\s-]*$/u;
+const CLUSTER_NAME = /^(?:[^.]+\.)?([^.]+)\.([^.]+)\.svc(?:\.cluster\.local)?\.?$/;
+
+function addressOf(raw: string): Address {
+  const afterScheme = raw.replace(/^.*?:\/\//s, "");
+  // A password may hold a slash, but a port is never followed by one and then an `@`.
+  const afterUser = afterScheme.replace(/^[^/?:@[]*:(?!\d+[/?])\S*@|^[^/?]*@/s, "");
+  const authority = (afterUser.split(/[/?#]/, 1)[0] ?? "").trim();
+  const bracketed = /^\[([\da-f:.]+)(?:%\w+)?\](?::(\d+))?$/i.exec(authority);
+  if (bracketed) return { host: bracketed[1] ?? "", port: bracketed[2] };
+  if (/^[\da-f]*:[\da-f]*:[\da-f:.]*$/i.test(authority)) return { host: authority };
+  const [, host = authority, port] = /^(.*):(?:(\d+)|\$\{?\w[^:]*)$/s.exec(authority) ?? [];
+  return { host: host.trim(), port };
+}
+
+/** The service at an address or URL, without scheme, credentials, port and path. A cluster DNS name gives its parts. */
+export function serviceAt(raw: string, via: string, namespace?: string): ServiceRef[] {
+  const { host, port } = addressOf(raw);
+  if (NO_NAME.test(host) || host.length > 253) return [];
+  const [, name = host, cluster] = CLUSTER_NAME.exec(host) ?? [];
+  const endpoint = port && `${/:.*:/.test(host) ? `[${host}]` : host}:${port}`;
+  const scope = cluster ?? (namespace === undefined || NO_NAME.test(namespace) ? undefined : namespace);
+  return [compact({ name, via, endpoint, namespace: scope })];
+}
+
+/** `postgres://u:pw@db:5432/x` gives `db`. Undefined if the text names no service. */
+export function serviceName(raw: string): string | undefined {
+  return serviceAt(raw, "")[0]?.name;
+}
+
+/** A word of a command line, where a name has no spaces and is neither a path nor a bare number. */
+export function serviceCalled(word: string | undefined, via: string, namespace?: string): ServiceRef[] {
+  return word === undefined || /^[./~]|^\d+$|\s|^re2:/.test(word) ? [] : serviceAt(word, via, namespace);
+}
+
+/** For clients that take the host and the port apart. */
+export function withPort(services: readonly ServiceRef[], port: unknown): ServiceRef[] {
+  if (!/^\d{1,5}$/.test(String(port))) return [...services];
+  return services.map((service) => {
+    const host = service.name.includes(":") ? `[${service.name}]` : service.name;
+    return { ...service, endpoint: service.endpoint ?? `${host}:${port}` };
+  });
+}
+
+export function isLoopback({ name }: ServiceRef): boolean {
+  return /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|::1?)$/i.test(name);
+}

@@ -1,0 +1,85 @@
+import type { Category, ServiceRef } from "../../model/run.ts";
+import { serviceAt, serviceCalled, withPort } from "./address.ts";
+import { type Finding, fault, type Program } from "./finding.ts";
+import { flags, parseOptions } from "./options.ts";
+
+const CURL = flags(`-X --request -H --header -d --data --data-raw --data-binary --data-urlencode --json -F --form -o
+  --output -w --write-out -m --max-time --connect-timeout -u --user -U --proxy-user -x --proxy -b --cookie -c
+  --cookie-jar -A --user-agent -e --referer -E --cert --key --cacert --retry --retry-delay --retry-max-time --resolve
+  --connect-to --url -T --upload-file -D --dump-header -K --config --unix-socket --limit-rate --max-redirs --noproxy
+  --oauth2-bearer --interface -r --range`);
+const TOXIPROXY = flags("-h --host -t --type -n --toxicName -a --attribute --toxicity --tox -l --listen");
+
+export function urlsIn(words: readonly string[]): ServiceRef[] {
+  const urls = words.flatMap(
+    (word) => /(?<![\w+.-])(?!file:|unix:|s3:|gs:)[a-z][\w+.-]{0,30}:\/\/\S+/i.exec(word) ?? [],
+  );
+  return urls.flatMap((url) => serviceAt(url, "url"));
+}
+
+/** An HTTP request. One to Toxiproxy's API hits the proxy that its path names, not Toxiproxy. */
+export function request(method: string, url: string, body = ""): Finding {
+  const [, proxy, toxics] = /\/proxies\/([^/?]+)(\/toxics)?/.exec(url) ?? [];
+  if (proxy && (toxics || url.includes(":8474/"))) {
+    const services = serviceCalled(proxy, "toxiproxy");
+    if (toxics && method === "DELETE") return { effect: "undo", services };
+    return fault(services, /latency/.test(body) ? "latency" : "network");
+  }
+  const services = serviceAt(url, "url");
+  if (/:8474\/reset$|\/chaosmonkey\/disable$/.test(url)) return { effect: "undo", services };
+  return method === "GET" || method === "HEAD" ? { effect: "look", services } : fault(services);
+}
+
+const curl: Program = (args) => {
+  const options = parseOptions(args, CURL);
+  const body = options.values("-d", "--data", "--data-raw", "--data-binary", "--json", "-F", "--form");
+  const method = options.values("-X", "--request")[0]?.toUpperCase() ?? (body.length > 0 ? "POST" : "GET");
+  const urls = [...options.values("--url"), ...options.operands];
+  const url = urls.find((operand) => operand.includes("://")) ?? urls.find((operand) => !/^\d+$/.test(operand));
+  return request(method, url ?? "", body.join());
+};
+
+const toxiproxy: Program = (args) => {
+  // `-u` is the upstream's address to `create`, and a direction to `toxic`.
+  const creates = args.includes("create");
+  const options = parseOptions(args, creates ? flags("-h --host -l --listen -u --upstream") : TOXIPROXY);
+  const [verb, action, proxy] = options.operands;
+  if (creates) return fault(serviceCalled(options.values("-u", "--upstream")[0], "toxiproxy"));
+  if (verb !== "toxic") return fault(serviceCalled(action, "toxiproxy"), "network");
+  const services = serviceCalled(proxy, "toxiproxy");
+  if (/^(?:remove|delete|r|d)$/.test(action ?? "")) return { effect: "undo", services };
+  return fault(services, options.values("-t", "--type")[0] === "latency" ? "latency" : "network");
+};
+
+const STATEMENTS: readonly (readonly [Category, RegExp])[] = [
+  ["outage", /pg_terminate_backend|\b(?:kill|shutdown|failover|stepDown|client pause|debug segfault)\b/i],
+  ["latency", /pg_sleep|\bsleep\b/i],
+  ["data", /\b(?:flushall|flushdb|drop|truncate|delete from|lock tables?)\b/i],
+];
+
+function databaseClient(portFlag: string): Program {
+  const valued = flags(`-h --host ${portFlag} --port -c -e -U -u -d`);
+  return (args) => {
+    const options = parseOptions(args, valued);
+    const text = args.join(" ");
+    const host = options.values("-h", "--host")[0] ?? /(?:^| )host=(\S+)/.exec(text)?.[1];
+    const services = withPort(serviceCalled(host, "host"), options.values(portFlag, "--port")[0]);
+    return fault(services.length > 0 ? services : urlsIn(args), STATEMENTS.find(([, rule]) => rule.test(text))?.[0]);
+  };
+}
+
+export const CLIENT_PROGRAMS: Readonly<Record<string, Program>> = {
+  curl,
+  wget: (args) => ({
+    effect: args.some((arg) => /^--(?:post|method)/.test(arg)) ? "fault" : "look",
+    services: urlsIn(args),
+  }),
+  "toxiproxy-cli": toxiproxy,
+  psql: databaseClient("-p"),
+  mysql: databaseClient("-P"),
+  mysqladmin: databaseClient("-P"),
+  mariadb: databaseClient("-P"),
+  "redis-cli": databaseClient("-p"),
+  "valkey-cli": databaseClient("-p"),
+  mongosh: databaseClient("--port"),
+};

@@ -1,0 +1,126 @@
+import type { Category, ServiceRef } from "../../model/run.ts";
+import { serviceCalled } from "./address.ts";
+import { type Finding, fault, type Inspect, inside, type Program, signalled } from "./finding.ts";
+import { servicesOfSelector } from "./kubernetes.ts";
+import { flags, leadingOptions, parseOptions } from "./options.ts";
+
+const GLOBAL = flags("-H --host -c --context --config -l --log-level --connection --url -n --namespace");
+const COMPOSE = flags("-f --file -p --project-name --profile --env-file --project-directory --ansi --progress");
+const EXEC = flags("-e --env --env-file -u --user -w --workdir --detach-keys --index");
+const LIFECYCLE =
+  flags(`-s --signal -t --time --timeout --filter --format -n --tail --since --until --scale --alias --ip
+  --cpus -m --memory --memory-swap --memory-reservation -c --cpu-shares --cpu-quota --cpu-period --cpuset-cpus
+  --blkio-weight --pids-limit --restart --wait-timeout --pull --replicas`);
+const RUN = flags(`-v --volume --mount -e --env --env-file --name --network --net --pid --ipc -p --publish -u --user -w
+  --workdir --cap-add --cap-drop --entrypoint -l --label -m --memory --cpus --platform --pull --add-host --device
+  --security-opt --restart -h --hostname --volumes-from --dns --tmpfs --ulimit`);
+const LOOK = flags("-f --filter --format -n --tail --since --until --type");
+const PUMBA =
+  flags(`-d --duration -i --interface --interval -t --time --target -j --jitter -c --correlation -p --percent
+  -s --signal -l --limit --log-level --label -H --host -r --rate --tc-image --iptables-image --stress-image --stressors
+  --distribution --probability --mode --every --packet --protocol --source --destination --src-port --dst-port
+  --egress-port --ingress-port --packetoverhead --cellsize --celloverhead --timeout --slackhook --slackchannel
+  --p13 --p31 --p32 --p23 --p14 --pg --pb --one-h --one-k --runtime`);
+
+function named(words: readonly string[], via: string): ServiceRef[] {
+  return words.flatMap((word) => serviceCalled(word, via));
+}
+
+const docker: Program = (args, inspect) => {
+  const words = leadingOptions(args, GLOBAL).rest;
+  const [verb = "", ...rest] = words[0] === "container" || words[0] === "service" ? words.slice(1) : words;
+  if (verb === "compose") return compose(rest, inspect);
+  if (verb === "run") return run(rest, inspect);
+  if (verb !== "network") return manage(verb, rest, "docker", inspect);
+  const [action, , container] = parseOptions(rest, LIFECYCLE).operands;
+  const services = serviceCalled(container, "docker");
+  return action === "connect" ? { effect: "revive", services } : fault(services, "network");
+};
+
+const compose: Program = (args, inspect) => {
+  const [verb = "", ...rest] = leadingOptions(args, COMPOSE).rest;
+  return manage(verb, rest, "compose", inspect);
+};
+
+function manage(verb: string, args: readonly string[], via: string, inspect: Inspect): Finding {
+  if (verb === "exec") {
+    const [container, ...command] = leadingOptions(args, EXEC).rest;
+    return inside(serviceCalled(container, via), inspect(command));
+  }
+  if (/^(?:ps|logs|inspect|top|wait|port|attach|stats)$/.test(verb)) return look(verb, args, via);
+
+  const options = parseOptions(args, verb === "rm" ? flags("") : LIFECYCLE);
+  const services = named([...options.operands, ...options.rest], via);
+  const scaled = (verb === "scale" ? options.operands : options.values("--scale")).map(
+    (pair) => pair.split("=")[0] ?? "",
+  );
+  if (scaled.length > 0) return fault(named(scaled, via), "outage");
+  if (verb === "kill") return signalled(options.values("-s", "--signal")[0], services);
+  if (verb === "unpause") return { effect: "undo", services };
+  if (verb === "start" || verb === "up") return { effect: "revive", services };
+  if (verb === "update") return fault(services, options.values("--replicas").length > 0 ? "outage" : "resource");
+  return /^(?:stop|pause|restart|rm|down)$/.test(verb) ? fault(services, "outage") : fault([]);
+}
+
+function look(verb: string, args: readonly string[], via: string): Finding {
+  // To `logs`, `-f` means follow.
+  const options = parseOptions(verb === "logs" ? args.filter((arg) => arg !== "-f") : args, LOOK);
+  const filtered = options.values("-f", "--filter").flatMap((filter) => {
+    const [, kind, value = ""] = /^(name|label)=\^?\/?(.*?)\$?$/.exec(filter) ?? [];
+    return kind === "label" ? servicesOfSelector(value) : serviceCalled(value, via);
+  });
+  return { effect: "look", services: [...named(options.operands.slice(0, 1), via), ...filtered] };
+}
+
+/** A new container is a tool, not a target. The target is what the tool is pointed at, or whose namespaces it joins. */
+function run(args: readonly string[], inspect: Inspect): Finding {
+  const options = leadingOptions(args, RUN);
+  const [image = "", ...command] = options.rest;
+  const tool = /([^/:@]+)(?::[^/@]*)?(?:@.*)?$/.exec(image)?.[1] ?? "";
+  const usesEntrypoint =
+    tool === "pumba" || command.length === 0 || command[0]?.startsWith("-") || command[0]?.includes("://");
+  const entrypoint = options.values("--entrypoint")[0] ?? (usesEntrypoint && command[0] !== tool ? tool : undefined);
+  const finding = inspect(entrypoint ? [entrypoint, ...command] : command);
+  const joined = options.values("--network", "--net", "--pid").filter((mode) => mode.startsWith("container:"));
+  const containers = named(
+    joined.map((mode) => mode.slice("container:".length)),
+    "docker",
+  );
+  return inside(containers.length > 0 ? containers : finding.services, finding);
+}
+
+const PUMBA_CATEGORIES: Readonly<Record<string, Category>> = {
+  netem: "network",
+  iptables: "network",
+  stress: "resource",
+};
+
+const pumba: Program = (args) => {
+  // Before the command, `-r` and `-j` take no value.
+  const start = args.findIndex((arg) => /^(?:kill|stop|pause|rm|restart|exec|stress|netem|iptables)$/.test(arg));
+  if (start < 0) return fault([]);
+  const verb = args[start] ?? "";
+  const options = parseOptions(
+    args.slice(start + 1),
+    verb === "exec" ? flags("-s --command -a --args -l --limit") : PUMBA,
+  );
+  const hasEffect = verb === "netem" || verb === "iptables";
+  const labels = parseOptions(args, PUMBA).values("--label");
+  const containers = named(options.operands.slice(hasEffect ? 1 : 0), "pumba");
+  const services = containers.length > 0 ? containers : servicesOfSelector(labels.join());
+  if (verb === "kill") return signalled(options.values("-s", "--signal")[0], services);
+  if (verb === "exec") return fault(services);
+  return fault(
+    services,
+    hasEffect && options.operands[0] === "delay" ? "latency" : (PUMBA_CATEGORIES[verb] ?? "outage"),
+  );
+};
+
+export const CONTAINER_PROGRAMS: Readonly<Record<string, Program>> = {
+  docker,
+  podman: docker,
+  nerdctl: docker,
+  "docker-compose": compose,
+  "podman-compose": compose,
+  pumba,
+};

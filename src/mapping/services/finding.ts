@@ -1,0 +1,50 @@
+import type { Category, ServiceRef } from "../../model/run.ts";
+
+/**
+ * What a call does to its services. `undo` is always clean-up; `revive` only after a fault on the same service.
+ * `look` reads, as a health check does, and `none` has no service at all, as `echo` and `sleep`.
+ */
+export type Effect = "fault" | "undo" | "revive" | "look" | "none";
+
+/** What can be told from one provider or command. */
+export interface Finding {
+  readonly effect: Effect;
+  readonly services: readonly ServiceRef[];
+  readonly category?: Category;
+}
+
+/** Inspects the command that another one runs, given as words or as a line for a shell. */
+export type Inspect = (command: readonly string[] | string) => Finding;
+
+/** Knows one program. `args` are the words after its name. */
+export type Program = (args: readonly string[], inspect: Inspect) => Finding;
+
+export const NOTHING: Finding = { effect: "none", services: [] };
+
+export function fault(services: readonly ServiceRef[], category?: Category): Finding {
+  return { effect: "fault", services, category };
+}
+
+/** A command run inside a container or on a host, which is then what it hits. */
+export function inside(services: readonly ServiceRef[], command: Finding): Finding {
+  return { ...command, services, effect: command.effect === "none" ? "fault" : command.effect };
+}
+
+const PRECEDENCE: readonly Effect[] = ["fault", "revive", "undo", "look"];
+
+/** Several commands in a row. One fault among them makes a fault; what is only looked at counts last. */
+export function together(findings: readonly Finding[]): Finding {
+  const ranked = PRECEDENCE.map((effect) => findings.filter((finding) => finding.effect === effect));
+  const leading = ranked.find((group) => group.length > 0) ?? [];
+  const naming = ranked.find((group) => group.some((finding) => finding.services.length > 0)) ?? [];
+  return {
+    effect: leading[0]?.effect ?? "none",
+    services: naming.flatMap((finding) => finding.services),
+    category: leading.find((finding) => finding.category)?.category,
+  };
+}
+
+/** SIGCONT resumes a process; every other signal stops, freezes or disturbs it. */
+export function signalled(signal: string | undefined, services: readonly ServiceRef[]): Finding {
+  return /^(?:SIG)?CONT$|^18$/i.test(signal ?? "") ? { effect: "undo", services } : fault(services, "outage");
+}

@@ -1,0 +1,47 @@
+import type { ServiceRef } from "../../model/run.ts";
+import { serviceCalled } from "./address.ts";
+
+/** The labels that name a workload, the most telling first. Others, such as `tier`, select without naming. */
+const NAMING_LABELS = [
+  "app.kubernetes.io/name",
+  "app",
+  "k8s-app",
+  "service",
+  "run",
+  "name",
+  "application",
+  "io.kompose.service",
+  "com.docker.compose.service",
+  "app.kubernetes.io/instance",
+  "app.kubernetes.io/component",
+  "component",
+];
+
+export type Selector = string | Readonly<Record<string, unknown>>;
+
+/** The services that a label selector names: `app=db,tier=data`, `app in (a, b)`, or a map of labels. */
+export function servicesOfSelector(selector: Selector, namespace?: string): ServiceRef[] {
+  const labels = new Map(typeof selector === "string" ? requirementsOf(selector) : Object.entries(selector));
+  const value = NAMING_LABELS.map((label) => labels.get(label)).find((named) => typeof named === "string");
+  return (value?.split(",") ?? []).flatMap((name) => serviceCalled(name.trim(), "label_selector", namespace));
+}
+
+function requirementsOf(selector: string): [string, unknown][] {
+  const requirements = selector.matchAll(/(?:^|,) *([\w./-]+)(?: *==? *([^,]*)| +in *\(([^()]*)\))/g);
+  return Array.from(requirements, ([, label = "", value, values]) => [label, value ?? values]);
+}
+
+// Kubernetes draws its suffixes from an alphabet without vowels, which is how they are told from words.
+const RANDOM = "[bcdfghjklmnpqrstvwxz24-9]";
+const GENERATED = new RegExp(
+  `-(?:(?:${RANDOM}{6,10}|\\d{8,10})-[a-z\\d]{5}|(?!https|httpd|smtps|pgsql|mssql|rdbms)${RANDOM}{5}|\\d{1,3})$`,
+);
+
+/** A pod's workload: `cart-77c77f678f-sjpnv` gives `cart`, and `db-0` gives `db`. */
+export function workloadOfPod(pod: string): string {
+  return pod.replace(GENERATED, "");
+}
+
+export function serviceOfPod(pod: string, namespace?: string): ServiceRef[] {
+  return serviceCalled(workloadOfPod(pod), "pod", namespace);
+}

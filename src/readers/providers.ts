@@ -1,0 +1,85 @@
+import { canonicalJson, type Json, type JsonObject } from "../model/json.ts";
+import type { Call, Provider } from "../model/run.ts";
+import type { Field } from "./field.ts";
+import { compact } from "./reader.ts";
+import type { Redactor } from "./redact.ts";
+import { isSecretName } from "./secret-patterns.ts";
+
+/** Reads the providers of one experiment. Tumult took their shapes from Chaos Toolkit, so one reader serves both. */
+export class Providers {
+  readonly #redactor: Redactor;
+  /** For each redacted provider, the originals that gave it. */
+  readonly #originals = new Map<string, string[]>();
+
+  constructor(redactor: Redactor) {
+    this.#redactor = redactor;
+  }
+
+  /** Undefined for a type of provider that we do not know; its step then counts by name. */
+  read(provider: Field): Provider | undefined {
+    const call = this.#call(provider);
+    if (!call) return undefined;
+    const { timeout: _timeout, timeout_s: _timeoutS, ...original } = provider.object();
+    const [key, identity] = [canonicalJson(call), canonicalJson(original)];
+    const originals = this.#originals.get(key) ?? [];
+    if (!originals.includes(identity)) this.#originals.set(key, [...originals, identity]);
+    const variant = originals.includes(identity) ? originals.indexOf(identity) : originals.length;
+    return variant === 0 ? call : { ...call, variant };
+  }
+
+  /** Of the configuration's literals, those that a provider read so far, or `also`, refers to. */
+  variables(literals: ReadonlyMap<string, string>, also = ""): Record<string, string> | undefined {
+    const text = [...this.#originals.keys(), also].join();
+    const used = new Set(Array.from(text.matchAll(/\$\{?([\w.-]+)/g), ([, name = ""]) => name));
+    const kept = [...literals].filter(([name]) => {
+      const inEnvironment = `TUMULT_${name.toUpperCase().replace(".", "_")}`;
+      return !isSecretName(name) && (used.has(name) || used.has(inEnvironment) || text.includes(`$${name}`));
+    });
+    return kept.length > 0
+      ? Object.fromEntries(kept.map(([name, value]) => [name, this.#redactor.text(value)]))
+      : undefined;
+  }
+
+  #call(provider: Field): Call | undefined {
+    const name = (key: string): string => this.#redactor.text(provider.get(key).name());
+    const input = provider.get("arguments");
+    const object = (): JsonObject => this.#redactor.object(input.optional?.object() ?? {});
+    switch (provider.get("type").value) {
+      case "python":
+        return { type: "plugin", plugin: name("module"), function: name("func"), arguments: object() };
+      case "native":
+      case "script": {
+        const called = name(provider.has("action") ? "action" : "function");
+        return { type: "plugin", plugin: name("plugin"), function: called, arguments: object() };
+      }
+      case "process":
+        return this.#process(provider.get("path").text(), input.value);
+      case "http": {
+        const isObject = typeof input.value === "object" && input.value !== null && !Array.isArray(input.value);
+        return compact({
+          type: "http",
+          method: provider.get("method").optional?.name().toUpperCase() ?? "GET",
+          url: this.#redactor.text(provider.get("url").text()),
+          arguments: isObject ? object() : undefined,
+        });
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  #process(program: string, input: Json | undefined): Call {
+    const path = this.#redactor.command(program);
+    if (typeof input === "string") {
+      // Redacted together, since the program decides which of its flags are secret.
+      const line = this.#redactor.command(`${program} ${input}`);
+      return { type: "process", path, arguments: [line.slice(path.length + 1)], shell: true };
+    }
+    const isMap = typeof input === "object" && !Array.isArray(input);
+    const items: readonly unknown[] = isMap ? Object.entries(input ?? {}).flat() : [input].flat();
+    const words = items
+      .filter((item) => item !== undefined && item !== null && !(isMap && item === ""))
+      .map((item) => (typeof item === "object" ? JSON.stringify(item) : String(item)));
+    return { type: "process", path, arguments: this.#redactor.words([program, ...words.slice(0, 1000)]).slice(1) };
+  }
+}

@@ -1,0 +1,48 @@
+import type { Definition } from "../model/definition.ts";
+import { ChaosGraphError } from "../model/errors.ts";
+import type { Run } from "../model/run.ts";
+import type { Field } from "./field.ts";
+
+/** All that one file gave. It is plain data, so that it can cross worker threads. */
+export interface Reading {
+  runs: Run[];
+  definitions: Definition[];
+  /** Why something that we understand is no run. */
+  skipped: string[];
+  /** What is wrong, where, and what to do. The caller adds the file's name. */
+  refused: string[];
+  warnings: string[];
+  /** The content is in no format of ours; `refused` then has one reason that says so. */
+  unrecognised?: true;
+}
+
+export interface Reader {
+  /** Found in the text of every such file, so that a broken one is refused rather than passed over. */
+  readonly mark: RegExp;
+  recognises(document: Field): boolean;
+  /** Adds what the document holds to `reading`. Throws ChaosGraphError for a bad one. */
+  read(document: Field, reading: Reading): void;
+}
+
+/** Matches one of these keys, in JSON or at the top level of TOON. */
+export function keyMark(...keys: readonly string[]): RegExp {
+  const key = `(?:${keys.join("|")})`;
+  return new RegExp(`^${key}[:[]|"${key}"\\s*:`, "m");
+}
+
+/** Reads one part of a file, so that a bad part does not cost the good ones. */
+export function attempt(reading: Reading, read: () => void): void {
+  try {
+    read();
+  } catch (error) {
+    if (!(error instanceof ChaosGraphError)) throw error;
+    reading.refused.push(error.message);
+  }
+}
+
+/** Leaves out what is undefined, as storing the record would. */
+export function compact<T extends object>(record: T): T {
+  const kept: Partial<T> = {};
+  for (const key in record) if (record[key] !== undefined) kept[key] = record[key];
+  return kept as T;
+}
