@@ -1,0 +1,44 @@
+import { KEY_SEPARATOR, type RunKey } from "../model/run-key.ts";
+
+/** Run keys, oldest first. They stay packed as the store sent them until a question needs them. */
+export class Timeline {
+  #parts: (string | Timeline)[];
+  #keys: RunKey[] | undefined;
+
+  /** Each part is packed keys, or another timeline. */
+  constructor(...parts: (string | Timeline)[]) {
+    this.#parts = parts;
+  }
+
+  get keys(): readonly RunKey[] {
+    if (!this.#keys) {
+      const lists = this.#parts.map((part) => (typeof part === "string" ? part.split(KEY_SEPARATOR) : part.keys));
+      this.#keys = ([] as RunKey[]).concat(...lists).sort();
+      this.#parts = [];
+    }
+    return this.#keys;
+  }
+
+  /** A timeline with more runs. This one stays as it is. */
+  with(packed: string): Timeline {
+    if (!this.#keys) return new Timeline(...this.#parts, packed);
+    const longer = new Timeline();
+    const added = packed.split(KEY_SEPARATOR).sort();
+    longer.#keys = this.#keys.concat(added);
+    // New runs are nearly always the newest, and then there is nothing to sort.
+    if ((added[0] ?? "") < (this.#keys.at(-1) ?? "")) longer.#keys.sort();
+    return longer;
+  }
+
+  /** How many keys sort before `bound`. */
+  countBefore(bound: RunKey): number {
+    const { keys } = this;
+    let [low, high] = [0, keys.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((keys[middle] ?? "") < bound) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}

@@ -1,0 +1,70 @@
+import { dirname, relative, sep } from "node:path";
+import { mapRun } from "../mapping/map-run.ts";
+import { fits, withDefinition } from "../mapping/pairing.ts";
+import type { Pairing, StoredRun } from "../model/stored-run.ts";
+import { compareText } from "../model/text.ts";
+import { type KnownDefinition, readDefinitions } from "../store/definitions.ts";
+import type { MappedRun } from "../store/runs.ts";
+import type { Session } from "../store/store.ts";
+
+export const STDIN = "-";
+/** Standard input is nowhere, so farther than any file. */
+const FAR = 1_000;
+
+/** The remembered definitions that concern some runs. */
+export class Definitions {
+  readonly #byTitle = new Map<string, KnownDefinition[]>();
+  readonly #byDigest = new Map<string, KnownDefinition>();
+  readonly #distances = new Map<string, number>();
+
+  private constructor(known: readonly KnownDefinition[]) {
+    for (const one of known) {
+      this.#byDigest.set(one.digest, one);
+      const { title } = one.definition;
+      if (one.path !== "") this.#byTitle.set(title, [...(this.#byTitle.get(title) ?? []), one]);
+    }
+  }
+
+  static async of(session: Session, records: readonly StoredRun[]): Promise<Definitions> {
+    const titles = records.map(({ run }) => run.title);
+    return new Definitions(await readDefinitions(session, titles));
+  }
+
+  /** The record with its best definition: the nearest by path, then a file's present text, then the lowest digest. */
+  pair(record: StoredRun): StoredRun {
+    const [best] = (this.#byTitle.get(record.run.title) ?? [])
+      .filter(({ definition }) => fits(record.run, definition))
+      .map(({ digest, path, state }) => ({ digest, path, state, distance: this.#distance(record.source.path, path) }))
+      .sort(
+        (a, b) =>
+          a.distance - b.distance ||
+          Number(a.state === "past") - Number(b.state === "past") ||
+          compareText(a.digest, b.digest),
+      );
+    if (!best) return record;
+    const { state: _, ...pairing } = best;
+    return isBetter(pairing, record.pairing) ? { ...record, pairing } : record;
+  }
+
+  map(record: StoredRun): MappedRun {
+    const definition = record.pairing && this.#byDigest.get(record.pairing.digest)?.definition;
+    const run = definition ? withDefinition(record.run, definition) : record.run;
+    return { record, run, mapping: mapRun(run, record.corrections) };
+  }
+
+  #distance(journal: string, definition: string): number {
+    if (journal === STDIN || definition === STDIN) return FAR;
+    const [from, to] = [dirname(journal), dirname(definition)];
+    const key = `${from}\0${to}`;
+    const distance = this.#distances.get(key) ?? (from === to ? 0 : relative(from, to).split(sep).length);
+    this.#distances.set(key, distance);
+    return distance;
+  }
+}
+
+/** A definition edited in place is no better match for the runs that its earlier text described. */
+export function isBetter(pairing: Pairing | undefined, than: Pairing | undefined): boolean {
+  if (!pairing || !than) return pairing !== undefined;
+  if (pairing.distance !== than.distance) return pairing.distance < than.distance;
+  return pairing.path !== than.path && pairing.digest < than.digest;
+}

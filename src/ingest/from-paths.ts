@@ -1,0 +1,78 @@
+import { statSync } from "node:fs";
+import { basename } from "node:path";
+import { setImmediate as breathe } from "node:timers/promises";
+import { ChaosGraphError, codeOf } from "../model/errors.ts";
+import type { Corrections } from "../model/run.ts";
+import { isDuckDbFile } from "../store/duckdb/engine.ts";
+import { openStore } from "../store/open.ts";
+import type { Store } from "../store/store.ts";
+import type { Pacing } from "./batches.ts";
+import { STDIN } from "./definitions.ts";
+import { readBytes, readStream, TooLargeError } from "./documents.ts";
+import { type FoundFile, findFiles, unreadable } from "./files.ts";
+import { ingestStore } from "./from-store.ts";
+import { documentOf, Ingestion } from "./ingestion.ts";
+import type { IngestReport } from "./report.ts";
+
+export interface IngestOptions extends Pacing {
+  readonly corrections?: Corrections;
+  /** Throws for a path that lies out of bounds. */
+  readonly permit?: (path: string) => void;
+}
+
+/** Ingests files, folders, other stores and `-`. A file that is refused does not stop the others. */
+export async function ingestPaths(
+  store: Store,
+  paths: readonly string[],
+  options: IngestOptions = {},
+): Promise<IngestReport> {
+  const ingestion = new Ingestion(store, options.corrections);
+  const { report } = ingestion;
+  const files = findFiles(
+    paths.filter((path) => path !== STDIN),
+    {
+      forbidden: store.files,
+      permit: options.permit,
+      refuse: (path, reason) => report.refuse(path, reason),
+      skip: (path, reason) => report.skip(path, reason),
+    },
+  );
+  if (paths.includes(STDIN)) files.push({ path: STDIN, named: true });
+
+  let done = 0;
+  for (const file of definitionsFirst(files)) {
+    options.signal?.throwIfAborted();
+    await ingestFile(file, ingestion, options);
+    options.onProgress?.({ done: ++done, total: files.length });
+    // Files are read without yielding; a server must still answer its other calls.
+    if (done % 64 === 0) await breathe();
+  }
+  return ingestion.finish();
+}
+
+/** Only a saving: a run that is stored before its definition has to be stored twice. */
+function definitionsFirst(files: readonly FoundFile[]): FoundFile[] {
+  const isJournal = ({ path }: FoundFile): boolean => basename(path).includes("journal");
+  return [...files.filter((file) => !isJournal(file)), ...files.filter(isJournal)];
+}
+
+async function ingestFile({ path, named }: FoundFile, ingestion: Ingestion, pacing: Pacing): Promise<void> {
+  const { report } = ingestion;
+  let bytes: Uint8Array | undefined;
+  try {
+    if (path === STDIN) bytes = await readStream(process.stdin);
+    else if (!named || !(await isStore(path))) bytes = readBytes(path);
+  } catch (error) {
+    if (!(error instanceof ChaosGraphError) && !codeOf(error)) throw error;
+    if (error instanceof TooLargeError && !named && !/\.(toon|jsonl?|ndjson|ya?ml)$/i.test(path)) report.ignored++;
+    else report.refuse(path, unreadable(error));
+    return;
+  }
+  if (bytes) await ingestion.add(documentOf(path, bytes, named));
+  else if ((await ingestStore(openStore(path), ingestion, pacing)) === 0) report.skip(path, "a store with no runs");
+}
+
+async function isStore(path: string): Promise<boolean> {
+  const stats = statSync(path);
+  return stats.isFile() && stats.size % 4096 === 0 && (await isDuckDbFile(path));
+}

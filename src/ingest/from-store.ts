@@ -1,0 +1,33 @@
+import { readDefinitions } from "../store/definitions.ts";
+import { findRuns, ownRunIds } from "../store/runs.ts";
+import type { Store } from "../store/store.ts";
+import { foreignRunIds } from "../store/tumult.ts";
+import { inBatches, type Pacing } from "./batches.ts";
+import type { Ingestion } from "./ingestion.ts";
+
+/** Copies the runs of another store, Tumult's or ours, holding it only for a batch at a time. Returns how many. */
+export async function ingestStore(source: Store, ingestion: Ingestion, pacing: Pacing): Promise<number> {
+  const ids = await source.read(async (session) => [...(await ownRunIds(session)), ...(await foreignRunIds(session))]);
+  let done = 0;
+  for (const batch of inBatches(ids)) {
+    pacing.signal?.throwIfAborted();
+    const { records, definitions } = await source.read(async (session) => {
+      const { known } = await findRuns(session, batch, source.name);
+      const records = [...known.values()].map(({ record }) => record);
+      const used = new Set(records.map(({ pairing }) => pairing?.digest));
+      const titles = records.map(({ run }) => run.title);
+      return {
+        records,
+        definitions: (await readDefinitions(session, titles)).filter(({ digest }) => used.has(digest)),
+      };
+    });
+    // A text since edited must not come back as the present one.
+    await ingestion.addRecords(
+      records,
+      definitions.map((one) => (one.state === "past" ? { ...one, path: "" } : one)),
+    );
+    done += batch.length;
+    pacing.onProgress?.({ done, total: ids.length });
+  }
+  return ids.length;
+}

@@ -1,0 +1,96 @@
+import { sha256 } from "../model/digest.ts";
+import type { Corrections } from "../model/run.ts";
+import type { Source, StoredRun } from "../model/stored-run.ts";
+import { type Reading, readDocument } from "../readers/index.ts";
+import { redactVariables } from "../readers/redact.ts";
+import type { FoundDefinition } from "../store/definitions.ts";
+import { readSharedNodes } from "../store/nodes.ts";
+import { readOutlines } from "../store/outlines.ts";
+import type { Store } from "../store/store.ts";
+import { BATCH_RUNS, inBatches } from "./batches.ts";
+import { Intake } from "./intake.ts";
+import { IngestReport } from "./report.ts";
+import { mergeCorrections } from "./upgrade.ts";
+
+export interface Document {
+  readonly source: Source;
+  readonly reading: Reading;
+  /** False for a file that was merely found in a folder. */
+  readonly named: boolean;
+}
+
+export function documentOf(path: string, bytes: Uint8Array, named = true): Document {
+  return { source: { path, sha256: sha256(bytes) }, reading: readDocument(bytes), named };
+}
+
+/** One ingest: documents go in, are stored in batches, and `finish` says what became of them. */
+export class Ingestion {
+  readonly report = new IngestReport();
+  readonly #store: Store;
+  readonly #intake: Intake;
+  readonly #corrections: Corrections;
+  #definitions: FoundDefinition[] = [];
+  #records: StoredRun[] = [];
+
+  constructor(store: Store, corrections: Corrections = {}) {
+    this.#store = store;
+    this.#intake = new Intake(store, this.report);
+    this.#corrections = { ...corrections, variables: redactVariables({ ...corrections.variables }) };
+  }
+
+  /** `own` is the definition that the document's runs are known to have used; no other will replace it. */
+  async add({ source, reading, named }: Document, own?: Omit<FoundDefinition, "path">): Promise<void> {
+    const { report } = this;
+    if (reading.unrecognised && !named) {
+      report.ignored++;
+      return;
+    }
+    for (const reason of reading.refused) report.refuse(source.path, reason);
+    for (const reason of reading.skipped) report.skip(source.path, reason);
+    for (const warning of reading.warnings) report.warn(`${source.path}: ${warning}`);
+
+    report.definitions += reading.definitions.length;
+    reading.definitions.forEach((definition, index) => {
+      const digest = index === 0 && source.sha256 ? source.sha256 : sha256(JSON.stringify(definition));
+      this.#definitions.push({ digest, path: source.path, definition });
+    });
+    const pairing = own && { digest: own.digest, path: "", distance: -1 };
+    await this.addRecords(
+      reading.runs.map((run) => ({ run, origin: "journal", source, pairing })),
+      own ? [{ ...own, path: "" }] : [],
+    );
+  }
+
+  async addRecords(records: readonly StoredRun[], definitions: readonly FoundDefinition[] = []): Promise<void> {
+    this.#definitions.push(...definitions);
+    for (const record of records) {
+      const corrections = record.corrections
+        ? mergeCorrections(record.corrections, this.#corrections)
+        : this.#corrections;
+      this.#records.push({ ...record, corrections });
+    }
+    if (this.#records.length + this.#definitions.length >= BATCH_RUNS) await this.#flush();
+  }
+
+  async finish(): Promise<IngestReport> {
+    const { report } = this;
+    // A mistyped path should not leave an empty store behind.
+    if (this.#records.length + this.#definitions.length + report.skipped > 0) await this.#flush();
+    if (report.sawNamespaces) {
+      await this.#store.read(async (session) => {
+        const aliases = (await readSharedNodes(session)).flatMap(({ attrs }) => attrs.aliases ?? []).map(String);
+        report.checkNamespaces((await readOutlines(session)).values(), new Set(aliases));
+      });
+    }
+    report.finish();
+    return report;
+  }
+
+  async #flush(): Promise<void> {
+    const [definitions, records] = [this.#definitions, this.#records];
+    this.#definitions = [];
+    this.#records = [];
+    await this.#intake.take(definitions, []);
+    for (const batch of inBatches(records)) await this.#intake.take([], batch);
+  }
+}

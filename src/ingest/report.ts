@@ -1,0 +1,90 @@
+import { hitsOf } from "../mapping/rows.ts";
+import { nameOf } from "../model/graph.ts";
+import type { Outline } from "../model/outline.ts";
+import { shorten } from "../model/text.ts";
+import type { MappedRun } from "../store/runs.ts";
+
+export interface FileNote {
+  readonly path: string;
+  readonly reason: string;
+}
+
+/** Notes of each sort are kept up to this many, so that memory does not grow with the files. Counts are exact. */
+const MOST_NOTES = 1_000;
+
+/** What an ingest did. The first three count runs. */
+export class IngestReport {
+  ingested = 0;
+  duplicate = 0;
+  upgraded = 0;
+  definitions = 0;
+  skipped = 0;
+  /** Files in folders that are of no format we read. */
+  ignored = 0;
+  readonly skips: FileNote[] = [];
+  readonly refused: FileNote[] = [];
+  readonly warnings = new Set<string>();
+  /** Titles of the experiments that have faults but no service, with the reason. */
+  readonly #serviceless = new Map<string, "no_definition" | "none_found">();
+  readonly #namespaced = new Set<string>();
+
+  skip(path: string, reason: string): void {
+    this.skipped++;
+    if (this.skips.length < MOST_NOTES) this.skips.push({ path, reason });
+  }
+
+  refuse(path: string, reason: string): void {
+    this.refused.push({ path, reason });
+  }
+
+  warn(warning: string): void {
+    if (this.warnings.size < MOST_NOTES) this.warnings.add(warning);
+  }
+
+  /** Looks for what the user would want to put right in a run that was just stored. */
+  inspect({ run, record, mapping: { outline, unmatched } }: MappedRun): void {
+    for (const requirement of unmatched) {
+      this.warn(`${quoted(run.title)}: the requirement ${quoted(requirement)} matches no article that we know.`);
+    }
+    const hits = hitsOf(outline);
+    for (const { service, namespace } of hits) if (namespace) this.#namespaced.add(service);
+    if (hits.length > 0 || outline.injections.length === 0) {
+      this.#serviceless.delete(run.title);
+    } else if (this.#serviceless.size < MOST_NOTES) {
+      const bare = run.tool === "tumult" && !record.pairing && record.origin !== "rows_with_definition";
+      this.#serviceless.set(run.title, bare ? "no_definition" : "none_found");
+    }
+  }
+
+  get sawNamespaces(): boolean {
+    return this.#namespaced.size > 0;
+  }
+
+  /** `outlines` are all of the store's, since the other namespace may have come in long ago. */
+  checkNamespaces(outlines: Iterable<Outline>, aliases: ReadonlySet<string>): void {
+    const namespaces = new Map([...this.#namespaced].map((service) => [service, new Set<string>()]));
+    for (const { service, namespace } of [...outlines].flatMap(hitsOf)) {
+      if (namespace && !aliases.has(`${namespace}/${nameOf(service)}`)) namespaces.get(service)?.add(namespace);
+    }
+    for (const [service, found] of namespaces) {
+      if (found.size < 2) continue;
+      const names = [...found].sort();
+      this.warn(
+        `${service} is in the namespaces ${shorten(names.join(", "), 200)}. If those are different services, ` +
+          `tell them apart with topology aliases such as "${names[0]}/${nameOf(service)}".`,
+      );
+    }
+  }
+
+  finish(): void {
+    for (const [title, why] of this.#serviceless) {
+      const cure = why === "no_definition" ? "Ingest its experiment file, or name one" : "Name one";
+      this.warn(`No service found for ${quoted(title)}. ${cure} with --service NAME, or --var K=V for a variable.`);
+    }
+    this.#serviceless.clear();
+  }
+}
+
+function quoted(text: string): string {
+  return `"${shorten(text, 120)}"`;
+}

@@ -1,0 +1,40 @@
+import { canonicalJson } from "../model/json.ts";
+import type { Corrections } from "../model/run.ts";
+import type { StoredRun } from "../model/stored-run.ts";
+import { isBetter } from "./definitions.ts";
+
+/** What to keep of a run that has arrived again. It is `known` itself when the newcomer adds nothing. */
+export function reconcile(known: StoredRun, arrived: StoredRun): StoredRun {
+  const order = standing(arrived) - standing(known);
+  const better = order > 0 || (order === 0 && isBetter(arrived.pairing, known.pairing));
+  const corrections = mergeCorrections(known.corrections, arrived.corrections);
+  if (better) return { ...arrived, corrections };
+  return same(corrections, known.corrections) ? known : { ...known, corrections };
+}
+
+/** A definition says most, then rows that Tumult mapped with one; a journal says more than rows otherwise equal. */
+function standing({ pairing, origin }: StoredRun): number {
+  return (pairing ? 4 : origin === "rows_with_definition" ? 2 : 0) + (origin === "journal" ? 1 : 0);
+}
+
+/** A nearer copy of the same journal or definition is worth recording, but is no news. */
+export function isUpgrade(before: StoredRun, after: StoredRun): boolean {
+  return (
+    before.origin !== after.origin ||
+    before.pairing?.digest !== after.pairing?.digest ||
+    !same(before.corrections, after.corrections)
+  );
+}
+
+/** A later correction replaces an earlier one of the same name, and an empty one withdraws it. */
+export function mergeCorrections(earlier: Corrections = {}, later: Corrections = {}): Corrections | undefined {
+  const environment = (later.environment ?? earlier.environment) || undefined;
+  const service = (later.service ?? earlier.service) || undefined;
+  const entries = Object.entries({ ...earlier.variables, ...later.variables }).filter(([, value]) => value !== "");
+  const variables = entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  return environment || service || variables ? { environment, service, variables } : undefined;
+}
+
+function same(a: Corrections | undefined, b: Corrections | undefined): boolean {
+  return a === b || canonicalJson(a ?? {}) === canonicalJson(b ?? {});
+}

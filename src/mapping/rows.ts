@@ -1,0 +1,148 @@
+import { ARTICLES } from "../model/articles.ts";
+import { type GraphEdge, type GraphNode, idOf, type Kind, nameOf, type Relation } from "../model/graph.ts";
+import type { JsonObject } from "../model/json.ts";
+import type { Hit, Outline } from "../model/outline.ts";
+import type { Run } from "../model/run.ts";
+import { compareText } from "../model/text.ts";
+import type { Mapping } from "./map-run.ts";
+
+/** The relations that runs write. */
+export const RUN_RELATIONS: readonly Relation[] = [
+  "yielded",
+  "injects",
+  "targets",
+  "observed_on",
+  "exhibited",
+  "caused_by",
+  "maps_to_compliance",
+  "evidences",
+];
+
+export const ARTICLE_NODES: readonly GraphNode[] = ARTICLES.map(({ id, ...attrs }) => ({
+  id,
+  kind: "compliance_article",
+  label: `${attrs.framework} ${attrs.control_id}`,
+  attrs,
+}));
+
+export function hasDeviation(outline: Outline): boolean {
+  return outline.status !== "completed";
+}
+
+export function hitsOf(outline: Outline): Hit[] {
+  return [...outline.injections.flatMap((injection) => injection.hits), ...(outline.targets ?? [])];
+}
+
+/** The experiments, faults and services of some outlines, each once. The order of the outlines makes no difference. */
+export function sharedNodes(outlines: Iterable<Outline>): Map<string, GraphNode> {
+  const nodes = new Map<string, GraphNode>();
+  const add = (kind: Kind, id: string, attrs: JsonObject = {}): void => {
+    const known = nodes.get(id);
+    if (!known || saysMore(attrs, known.attrs)) nodes.set(id, { id, kind, label: nameOf(id), attrs });
+  };
+  for (const outline of outlines) {
+    add("experiment", outline.experiment);
+    for (const { fault, attrs } of outline.injections) add("fault", fault, attrs);
+    for (const { fault } of outline.causes) add("fault", fault);
+    for (const { service } of hitsOf(outline)) add("service", service);
+  }
+  return nodes;
+}
+
+/** Runs can describe one fault differently: a definition says more than a step's bare name. */
+function saysMore(attrs: JsonObject, other: JsonObject): boolean {
+  const rank = (of: JsonObject): number => (Object.keys(of).length === 0 ? 0 : "activity" in of ? 1 : 2);
+  return (rank(attrs) - rank(other) || compareText(JSON.stringify(other), JSON.stringify(attrs))) > 0;
+}
+
+/** The edges between shared nodes, which are the same for every run of an outline. */
+export function sharedEdges(outline: Outline): GraphEdge[] {
+  const { experiment, environment } = outline;
+  const edges = new Map<string, { src: string; rel: Relation; dst: string; facts: Facts[] }>();
+  const add = (src: string, rel: Relation, dst: string, facts: Facts): void => {
+    const key = `${src}\0${rel}\0${dst}`;
+    const edge = edges.get(key) ?? { src, rel, dst, facts: [] };
+    edge.facts.push({ ...facts, environment });
+    edges.set(key, edge);
+  };
+  for (const { fault, category, applied, hits } of outline.injections) {
+    add(experiment, "injects", fault, { category });
+    for (const { service, ...place } of hits) {
+      add(experiment, "targets", service, { category, ...place });
+      if (applied) add(fault, "observed_on", service, { category, ...place });
+    }
+  }
+  for (const { service, ...place } of outline.targets ?? []) add(experiment, "targets", service, place);
+  for (const { id, strength, framework, control_id } of ARTICLES) {
+    if (!outline.articles.includes(id)) continue;
+    add(experiment, "maps_to_compliance", id, { strength, framework, control_id });
+    if (outline.verdict === "passed") add(experiment, "evidences", id, { strength, framework, control_id });
+  }
+  return [...edges.values()].map(({ facts, ...triple }) => ({ ...triple, attrs: mergeFacts(facts) }));
+}
+
+type Facts = Readonly<Record<string, string | undefined>>;
+
+const PLURALS = { category: "categories", endpoint: "endpoints", namespace: "namespaces" };
+
+/** A run writes an edge once, though several steps may stand behind it: the first speaks, and lists hold the rest. */
+function mergeFacts(facts: readonly Facts[]): JsonObject {
+  const attrs: Record<string, string | string[]> = {};
+  for (const fact of facts) {
+    for (const [name, value] of Object.entries(fact)) if (value !== undefined) attrs[name] ??= value;
+  }
+  if (facts.length > 1) {
+    for (const [name, plural] of Object.entries(PLURALS)) {
+      const values = [...new Set(facts.flatMap((fact) => fact[name] ?? []))];
+      if (values.length > 1) attrs[plural] = values;
+    }
+  }
+  return attrs;
+}
+
+/** The edges that touch one run's own journal and deviation. */
+export function ownEdges(outline: Outline, runId: string): GraphEdge[] {
+  const attrs = outline.environment === undefined ? {} : { environment: outline.environment };
+  const journal = idOf("journal", runId);
+  const yielded = { src: outline.experiment, rel: "yielded", dst: journal, attrs };
+  if (!hasDeviation(outline)) return [yielded];
+  const deviation = idOf("deviation", runId);
+  return [
+    yielded,
+    { src: journal, rel: "exhibited", dst: deviation, attrs },
+    ...outline.causes.map(({ fault, basis }) => ({
+      src: deviation,
+      rel: "caused_by",
+      dst: fault,
+      attrs: { basis, ...attrs },
+    })),
+  ];
+}
+
+/** A run's journal node, and its deviation if it did not complete. */
+export function ownNodes(run: Run, { outline, reason }: Mapping): GraphNode[] {
+  const { status, verdict, environment, failing_actions } = outline;
+  const journal: GraphNode = {
+    id: idOf("journal", run.id),
+    kind: "journal",
+    label: status,
+    attrs: {
+      status,
+      verdict,
+      reason,
+      tool: run.tool,
+      started_at_ns: run.started_at_ns,
+      duration_ms: run.duration_ms,
+      environment,
+      recovery_s: run.recovery_s,
+      resilience_score: run.resilience_score,
+      target_system: run.target?.system,
+      target_technology: run.target?.technology,
+      target_environment: environment,
+    },
+  };
+  if (!hasDeviation(outline)) return [journal];
+  const halt = run.halt && { ...run.halt, observed: run.halt.observed ?? null };
+  const attrs = { status, failing_actions, halt };
+  return [journal, { id: idOf("deviation", run.id), kind: "deviation", label: status, attrs }];
+}

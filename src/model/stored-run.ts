@@ -1,0 +1,29 @@
+import type { Corrections, Run } from "./run.ts";
+
+/** All that is kept of a run, so that it can be explained and mapped again. Stored as JSON. */
+export interface StoredRun {
+  /** As it was read, before any definition or correction. */
+  readonly run: Run;
+  readonly origin: Origin;
+  readonly source: Source;
+  readonly pairing?: Pairing;
+  readonly corrections?: Corrections;
+}
+
+/** A journal file, or a Tumult store's rows, which Tumult wrote with or without the definition at hand. */
+export type Origin = "journal" | "rows" | "rows_with_definition";
+
+export interface Source {
+  /** Absolute, or `-` for standard input. */
+  readonly path: string;
+  /** Absent for a store, whose bytes change with every run. */
+  readonly sha256?: string;
+}
+
+/** The definition that a run was matched with. */
+export interface Pairing {
+  readonly digest: string;
+  readonly path: string;
+  /** Folders between the journal and the definition; -1 when the two came together. */
+  readonly distance: number;
+}

@@ -1,0 +1,141 @@
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type * as DuckDb from "@duckdb/node-api";
+import { ChaosGraphError, messageOf } from "../../model/errors.ts";
+import type { Cell, Parameter, Session } from "../store.ts";
+
+// One in-memory database lives as long as the process, and a store is attached to it only during an operation:
+// attaching takes a millisecond, where opening a database takes thirty.
+
+const SETTINGS = {
+  autoinstall_known_extensions: "false",
+  autoload_known_extensions: "false",
+  // The default is a folder in the working directory.
+  temp_directory: join(tmpdir(), `chaosgraph-spill-${process.pid}`),
+};
+
+/** The oldest format, so that the DuckDB 1.5 inside Tumult can open what we create. */
+const CREATE = ", STORAGE_VERSION 'v1.0.0'";
+const MODES = { read: ", READ_ONLY", write: "", create: CREATE };
+
+export type Mode = keyof typeof MODES;
+
+/** A failure inside DuckDB, as opposed to one in the work that used it. */
+export class DuckDbError extends Error {
+  override name = "DuckDbError";
+}
+
+interface Engine {
+  readonly api: typeof DuckDb;
+  readonly instance: DuckDb.DuckDBInstance;
+  readonly connection: DuckDb.DuckDBConnection;
+}
+
+let engine: Promise<Engine> | undefined;
+
+async function startEngine(): Promise<Engine> {
+  let api: typeof DuckDb;
+  try {
+    // Loaded on first use, and with `require`, which spares Node a scan of every file for its exports.
+    api = createRequire(import.meta.url)("@duckdb/node-api") as typeof DuckDb;
+  } catch (error) {
+    throw new ChaosGraphError(`DuckDB cannot be loaded here (${messageOf(error)}). Install chaosgraph again.`);
+  }
+  const instance = await api.DuckDBInstance.create(":memory:", SETTINGS);
+  return { api, instance, connection: await instance.connect() };
+}
+
+/** An attached store. Its holder has the file's lock until `detach`. */
+export class Attachment implements Session {
+  readonly tables = new Set<string>();
+  stamp = "";
+  readonly #engine: Engine;
+
+  private constructor(started: Engine) {
+    this.#engine = started;
+  }
+
+  /** One at a time: the caller takes care of that. */
+  static async open(path: string, mode: Mode): Promise<Attachment> {
+    engine ??= startEngine();
+    const attachment = new Attachment(await engine);
+    // Without the type, DuckDB would open a CSV or JSON file as if it were a database.
+    await attachment.run(`ATTACH '${path.replaceAll("'", "''")}' AS store (TYPE duckdb${MODES[mode]})`);
+    try {
+      await attachment.run("USE store");
+      const tables = await attachment.all<{ table_name: string }>(
+        "SELECT table_name FROM duckdb_tables() WHERE database_name = 'store' AND schema_name = 'main'",
+      );
+      for (const { table_name } of tables) attachment.tables.add(table_name);
+      return attachment;
+    } catch (error) {
+      await attachment.detach();
+      throw error;
+    }
+  }
+
+  /** Never fails: what was committed is in the log even if the closing checkpoint finds the disk full. */
+  async detach(): Promise<void> {
+    try {
+      await this.run("USE memory; DETACH store");
+    } catch {
+      // Some errors invalidate the whole database. Closing it frees the lock, and the next operation starts another.
+      engine = undefined;
+      this.#engine.connection.closeSync();
+      this.#engine.instance.closeSync();
+    }
+  }
+
+  all<Row>(sql: string, ...parameters: Parameter[]): Promise<Row[]> {
+    return guarded(async () => {
+      const reader = await this.#engine.connection.runAndReadAll(sql, ...this.#bind(parameters));
+      return reader.getRowObjects() as Row[];
+    });
+  }
+
+  async run(sql: string, ...parameters: Parameter[]): Promise<void> {
+    await guarded(() => this.#engine.connection.run(sql, ...this.#bind(parameters)));
+  }
+
+  async append(table: string, rows: readonly (readonly Cell[])[]): Promise<void> {
+    if (rows.length === 0) return;
+    await guarded(async () => {
+      const appender = await this.#engine.connection.createAppender(table, "main", "store");
+      try {
+        for (const row of rows) {
+          for (const cell of row) {
+            if (typeof cell === "string") appender.appendVarchar(cell);
+            else if (cell === null) appender.appendNull();
+            else appender.appendBigInt(cell);
+          }
+          appender.endRow();
+        }
+        appender.flushSync();
+      } finally {
+        // Rows left in an appender would be written whenever it is collected.
+        appender.clear();
+        appender.closeSync();
+      }
+    });
+  }
+
+  #bind(parameters: readonly Parameter[]): [DuckDb.DuckDBValue[]?, DuckDb.DuckDBType[]?] {
+    if (parameters.length === 0) return [];
+    const { listValue, LIST, VARCHAR, BIGINT } = this.#engine.api;
+    return [
+      parameters.map((value) => (typeof value === "object" ? listValue(value) : value)),
+      parameters.map((value) =>
+        typeof value === "object" ? LIST(VARCHAR) : typeof value === "string" ? VARCHAR : BIGINT,
+      ),
+    ];
+  }
+}
+
+async function guarded<T>(work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (cause) {
+    throw new DuckDbError(messageOf(cause), { cause });
+  }
+}

@@ -1,0 +1,175 @@
+import { linkSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { dirname } from "node:path";
+import { ChaosGraphError, codeOf, messageOf } from "../../model/errors.ts";
+import { checkFormat, ensureSchema } from "../schema.ts";
+import { type ReadOptions, type Session, type Store, StoreMissingError } from "../store.ts";
+import { Attachment, DuckDbError } from "./connection.ts";
+import { Queue } from "./queue.ts";
+import { exclusively, PATIENCE_MS, takeTurn } from "./turns.ts";
+
+/** A store in one DuckDB file, which is open only during an operation. */
+export class DuckDbStore implements Store {
+  readonly name: string;
+
+  constructor(path: string) {
+    this.name = path;
+  }
+
+  get files(): string[] {
+    const path = this.#realPath();
+    return [path, `${path}.wal`];
+  }
+
+  async stamp(): Promise<string | undefined> {
+    return this.#stamp();
+  }
+
+  read<T>(work: (session: Session) => Promise<T>, { patienceMs = PATIENCE_MS }: ReadOptions = {}): Promise<T> {
+    return this.#hold(true, patienceMs, async (session) => {
+      await checkFormat(session, this.name);
+      return work(session);
+    });
+  }
+
+  write<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return this.#hold(false, PATIENCE_MS, async (session) => {
+      await inTransaction(session, () => ensureSchema(session, this.name));
+      const result = await inTransaction(session, () => work(session));
+      // A write to a file that was deleted or replaced meanwhile succeeds, and is seen by nobody.
+      if (inodeOf(this.#stamp()) !== inodeOf(session.stamp)) {
+        throw new ChaosGraphError(`${this.name} was removed or replaced during the write. Run the command again.`);
+      }
+      return result;
+    });
+  }
+
+  close(): Promise<void> {
+    return exclusively(async () => undefined);
+  }
+
+  #hold<T>(reading: boolean, patienceMs: number, work: (session: Attachment) => Promise<T>): Promise<T> {
+    return exclusively(async () => {
+      const path = this.#realPath();
+      const queue = new Queue(path);
+      const lock = async (): Promise<Attachment> => {
+        if (this.#stamp() === undefined) {
+          if (reading) throw new StoreMissingError(this.name);
+          await create(path, queue.scratchFile() ?? `${path}.${process.pid}.new`);
+        }
+        return Attachment.open(path, reading ? "read" : "write");
+      };
+      try {
+        if (!reading) mkdirSync(dirname(path), { recursive: true });
+        const session = await takeTurn({ store: this.name, queue, reading, patienceMs, lock });
+        try {
+          session.stamp = this.#stamp() ?? "";
+          return await work(session);
+        } finally {
+          await session.detach();
+        }
+      } catch (error) {
+        throw explained(error, this.name, reading);
+      } finally {
+        queue.leave();
+      }
+    });
+  }
+
+  /** An empty file, such as `mktemp` leaves, counts as no store. */
+  #stamp(): string | undefined {
+    const [file, log] = this.files.map((path) => {
+      try {
+        return statSync(path, { bigint: true, throwIfNoEntry: false });
+      } catch (error) {
+        throw explained(error, this.name, true);
+      }
+    });
+    if (file?.isDirectory()) {
+      throw new ChaosGraphError(`${this.name} is a folder. A store is one file, such as ${this.name}/graph.duckdb.`);
+    }
+    if (!file?.size) return undefined;
+    return `${file.ino} ${file.size} ${file.mtimeNs} ${log?.size} ${log?.mtimeNs}`;
+  }
+
+  /** Processes that reach one store through different links must share its queue and its log. */
+  #realPath(): string {
+    try {
+      return realpathSync.native(this.name);
+    } catch {
+      return this.name;
+    }
+  }
+}
+
+function inodeOf(stamp: string | undefined): string | undefined {
+  return stamp?.split(" ")[0];
+}
+
+async function inTransaction<T>(session: Session, work: () => Promise<T>): Promise<T> {
+  await session.run("BEGIN");
+  try {
+    const result = await work();
+    await session.run("COMMIT");
+    return result;
+  } catch (error) {
+    // A commit that failed has already been rolled back.
+    await session.run("ROLLBACK").catch(() => undefined);
+    throw error;
+  }
+}
+
+/** Builds the file under another name, so that nobody ever sees a half-made one. */
+async function create(path: string, scratch: string): Promise<void> {
+  try {
+    await (await Attachment.open(scratch, "create")).detach();
+    if (statSync(path, { throwIfNoEntry: false })?.size) return;
+    // The log of a deleted store must not be replayed into the new one.
+    rmSync(`${path}.wal`, { force: true });
+    try {
+      linkSync(scratch, path);
+    } catch {
+      // An empty file is in the way, or the file system has no links.
+      if (!statSync(path, { throwIfNoEntry: false })?.size) renameSync(scratch, path);
+    }
+  } finally {
+    rmSync(scratch, { force: true });
+  }
+}
+
+const CURES: readonly (readonly [RegExp, string])[] = [
+  [/not a valid DuckDB/, "is not a DuckDB file. Name a store of ChaosGraph or Tumult, or a new path."],
+  [
+    /No space left|ENOSPC|quota|File too large|Could not write all bytes/i,
+    "cannot grow: the disk is full. Free some space and run the command again.",
+  ],
+  [
+    /Permission denied|Read-only file system|not permitted|EACCES|EROFS|EPERM/i,
+    "cannot be opened: permission is denied, or its folder is read-only. Change that, or name another store.",
+  ],
+  [
+    /Corrupt|checksum|Could not read (enough|all) bytes/i,
+    "is damaged. Restore it from a copy, or ingest the journals into a new store.",
+  ],
+  [/version number|newer version/i, "was written by a newer DuckDB. Upgrade chaosgraph to use it."],
+];
+
+function explained(error: unknown, store: string, reading: boolean): unknown {
+  if (!(error instanceof DuckDbError) && !codeOf(error)?.startsWith("E")) return error;
+  const message = messageOf(error);
+  const cure = CURES.find(([pattern]) => pattern.test(message))?.[1];
+  const fallback = `cannot be ${reading ? "read" : "written"}: ${message.split("\n")[0]}`;
+  return new ChaosGraphError(`${store} ${cure ?? fallback}`, { cause: error });
+}
+
+export function isDuckDbFile(path: string): Promise<boolean> {
+  return exclusively(async () => {
+    const file = await open(path);
+    try {
+      const { buffer } = await file.read(Buffer.alloc(12), 0, 12, 0);
+      return buffer.toString("latin1", 8) === "DUCK";
+    } finally {
+      await file.close();
+    }
+  });
+}

@@ -1,0 +1,102 @@
+import { mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { codeOf } from "../../model/errors.ts";
+
+const TICKET = /^\d+-(\d+)/;
+
+/**
+ * A first-come queue of the processes that want a store: a folder beside it with an empty file for each. It exists
+ * only while someone is in it. DuckDB's own lock keeps the store safe; this only keeps it fair, since processes that
+ * merely retry can starve. So every failure here is shrugged off.
+ */
+export class Queue {
+  readonly folder: string;
+  #ticket: string | undefined;
+
+  constructor(store: string) {
+    this.folder = `${store}.queue`;
+  }
+
+  /** Takes a place, unless the folder cannot be written. */
+  join(): void {
+    const ticket = `${String(Date.now()).padStart(15, "0")}-${process.pid}`;
+    // The last to leave may remove the folder between our two steps.
+    for (let attempt = 0; attempt < 20 && !this.#ticket; attempt++) {
+      try {
+        ignoring(["EEXIST"], () => mkdirSync(this.folder));
+        writeFileSync(join(this.folder, ticket), "");
+        this.#ticket = ticket;
+      } catch (error) {
+        if (codeOf(error) !== "ENOENT") return;
+      }
+    }
+  }
+
+  leave(): void {
+    if (!this.#ticket) return;
+    for (const entry of this.#entries()) if (ownerOf(entry) === process.pid) this.#remove(entry);
+    this.#ticket = undefined;
+    quietly(() => rmdirSync(this.folder));
+  }
+
+  /** A name for a file of our own, which the others will clear away if we are killed. */
+  scratchFile(): string | undefined {
+    return this.#ticket && join(this.folder, `${this.#ticket}.new`);
+  }
+
+  /** The first ticket of a living process, if it is before ours. Clears away those of the dead. */
+  ahead(): string | undefined {
+    for (const entry of this.#entries()) {
+      if (entry === this.#ticket) return undefined;
+      const owner = ownerOf(entry);
+      if (owner !== process.pid && isAlive(owner)) return entry;
+      if (this.#ticket) this.#remove(entry);
+    }
+    return undefined;
+  }
+
+  ticketOf(pid: number): string | undefined {
+    return this.#entries().find((entry) => ownerOf(entry) === pid);
+  }
+
+  /** For a ticket whose owner lets its turn pass: it is suspended, or its process id has been given to another. */
+  discard(ticket: string): void {
+    if (this.#ticket) this.#remove(ticket);
+  }
+
+  #entries(): string[] {
+    return (quietly(() => readdirSync(this.folder)) ?? []).filter((entry) => TICKET.test(entry)).sort();
+  }
+
+  #remove(entry: string): void {
+    quietly(() => rmSync(join(this.folder, entry)));
+  }
+}
+
+function ownerOf(ticket: string): number {
+  return Number(TICKET.exec(ticket)?.[1]);
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}
+
+function ignoring(codes: readonly string[], work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (!codes.includes(codeOf(error) ?? "")) throw error;
+  }
+}
+
+function quietly<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

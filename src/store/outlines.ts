@@ -1,0 +1,63 @@
+import { sharedNodes } from "../mapping/rows.ts";
+import { sha256 } from "../model/digest.ts";
+import { canonicalJson } from "../model/json.ts";
+import type { Outline } from "../model/outline.ts";
+import { addMissingNodes, setAttrs } from "./nodes.ts";
+import { isTumultStore } from "./schema.ts";
+import type { Session } from "./store.ts";
+
+/** 96 bits: short, since every run repeats it. */
+export function outlineDigest(outline: Outline): string {
+  return sha256(canonicalJson(outline)).slice(0, 24);
+}
+
+/** By digest; all of them, unless `digests` says which. */
+export async function readOutlines(session: Session, digests?: readonly string[]): Promise<Map<string, Outline>> {
+  if (digests?.length === 0 || !session.tables.has("chaosgraph_outlines")) return new Map();
+  const select = "SELECT digest, outline FROM chaosgraph_outlines";
+  const rows = await (digests
+    ? session.all<OutlineRow>(`${select} WHERE digest = ANY($1::TEXT[])`, digests)
+    : session.all<OutlineRow>(select));
+  return new Map(rows.map(({ digest, outline }) => [digest, JSON.parse(outline) as Outline]));
+}
+
+interface OutlineRow {
+  readonly digest: string;
+  readonly outline: string;
+}
+
+/** Returns whether any was new. */
+export async function addOutlines(session: Session, outlines: ReadonlyMap<string, Outline>): Promise<boolean> {
+  const rows = await session.all<{ digest: string }>(
+    "SELECT digest FROM chaosgraph_outlines WHERE digest = ANY($1::TEXT[])",
+    [...outlines.keys()],
+  );
+  const known = new Set(rows.map(({ digest }) => digest));
+  const fresh = [...outlines].filter(([digest]) => !known.has(digest));
+  await session.append(
+    "chaosgraph_outlines",
+    fresh.map(([digest, outline]) => [digest, canonicalJson(outline)]),
+  );
+  return fresh.length > 0;
+}
+
+export async function removeUnusedOutlines(session: Session): Promise<void> {
+  await session.run(
+    `DELETE FROM chaosgraph_outlines
+     WHERE NOT EXISTS (SELECT 1 FROM chaosgraph_runs WHERE chaosgraph_runs.outline = chaosgraph_outlines.digest)`,
+  );
+}
+
+/** Gives each fault the attrs that the stored runs say it has, so that the order of ingest leaves no trace. */
+export async function settleFaults(session: Session): Promise<void> {
+  // Tumult's nodes are its own to describe, and its purge leaves outlines of ours behind.
+  if (isTumultStore(session)) return;
+  const faults = [...sharedNodes((await readOutlines(session)).values()).values()].filter(
+    ({ kind }) => kind === "fault",
+  );
+  const known = await addMissingNodes(session, faults);
+  for (const fault of faults) {
+    const stored = known.get(fault.id);
+    if (stored && canonicalJson(stored.attrs) !== canonicalJson(fault.attrs)) await setAttrs(session, fault);
+  }
+}

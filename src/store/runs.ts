@@ -1,0 +1,165 @@
+import type { Mapping } from "../mapping/map-run.ts";
+import { ownEdges, ownNodes, sharedEdges, sharedNodes } from "../mapping/rows.ts";
+import { type GraphEdge, idOf, nameOf } from "../model/graph.ts";
+import type { Outline } from "../model/outline.ts";
+import type { Run } from "../model/run.ts";
+import type { StoredRun } from "../model/stored-run.ts";
+import { nodeCells, writeAttrs } from "./attrs.ts";
+import { beginEpoch, nextRevision } from "./meta.ts";
+import { addMissingNodes, removeUnusedNodes } from "./nodes.ts";
+import { addOutlines, outlineDigest, removeUnusedOutlines, settleFaults } from "./outlines.ts";
+import { isTumultStore } from "./schema.ts";
+import type { Cell, Session } from "./store.ts";
+import { readForeignRuns } from "./tumult.ts";
+
+export interface KnownRun {
+  readonly record: StoredRun;
+  /** The write that stored it. Absent for a run that another tool wrote. */
+  readonly revision?: bigint;
+}
+
+export interface Lookup {
+  /** The runs that the graph shows. */
+  readonly known: Map<string, KnownRun>;
+  /** The ids with any row to their name, which must be cleared before they are stored. */
+  readonly occupied: Set<string>;
+}
+
+/** Finds runs by id, whoever wrote them. `store` is the source of those that we did not. */
+export async function findRuns(session: Session, ids: readonly string[], store: string): Promise<Lookup> {
+  const inGraph = await runsInGraph(session, ids);
+  const occupied = new Set(inGraph);
+  const known = new Map<string, KnownRun>();
+  if (session.tables.has("chaosgraph_runs")) {
+    const rows = await session.all<{ run_id: string; revision: bigint; record: string }>(
+      "SELECT run_id, revision, record FROM chaosgraph_runs WHERE run_id = ANY($1::TEXT[])",
+      ids,
+    );
+    for (const { run_id, revision, record } of rows) {
+      occupied.add(run_id);
+      // The graph decides: a record whose node is gone belongs to a run that another tool purged.
+      if (inGraph.has(run_id)) known.set(run_id, { record: JSON.parse(record) as StoredRun, revision });
+    }
+  }
+  const others = ids.filter((id) => !known.has(id) && (inGraph.has(id) || isTumultStore(session)));
+  for (const record of await readForeignRuns(session, others, store)) known.set(record.run.id, { record });
+  return { known, occupied };
+}
+
+async function runsInGraph(session: Session, ids: readonly string[]): Promise<Set<string>> {
+  if (!session.tables.has("graph_nodes")) return new Set();
+  const rows = await session.all<{ id: string }>(
+    "SELECT id FROM graph_nodes WHERE id = ANY($1::TEXT[])",
+    ids.map((id) => idOf("journal", id)),
+  );
+  return new Set(rows.map(({ id }) => nameOf(id)));
+}
+
+/** The runs that we stored, all or those with one of `titles`. */
+export async function ownRunIds(session: Session, titles?: readonly string[]): Promise<string[]> {
+  if (!session.tables.has("chaosgraph_runs")) return [];
+  const select = "SELECT run_id FROM chaosgraph_runs";
+  const rows = await (titles
+    ? session.all<{ run_id: string }>(`${select} WHERE title = ANY($1::TEXT[])`, titles)
+    : session.all<{ run_id: string }>(select));
+  return rows.map(({ run_id }) => run_id);
+}
+
+export interface MappedRun {
+  readonly record: StoredRun;
+  /** The record's run with its definition filled in. */
+  readonly run: Run;
+  readonly mapping: Mapping;
+}
+
+/** Stores runs with distinct ids, in place of any rows that those in `occupied` had. Returns the revision. */
+export async function putRuns(
+  session: Session,
+  runs: readonly MappedRun[],
+  occupied: ReadonlySet<string>,
+): Promise<bigint> {
+  const replaced = runs.map(({ run }) => run.id).filter((id) => occupied.has(id));
+  const touched = await deleteRows(session, replaced);
+  const revision = await nextRevision(session);
+
+  const outlines = new Map<string, Outline>();
+  const templates = new Map<string, { digest: string; edges: string[][] }>();
+  const [nodes, edges, records]: [Cell[][], Cell[][], Cell[][]] = [[], [], []];
+  for (const { record, run, mapping } of runs) {
+    const { outline } = mapping;
+    const key = JSON.stringify(outline);
+    const template = templates.get(key) ?? {
+      digest: outlineDigest(outline),
+      edges: sharedEdges(outline).map(edgeText),
+    };
+    templates.set(key, template);
+    outlines.set(template.digest, outline);
+
+    const ts = BigInt(run.started_at_ns);
+    nodes.push(...ownNodes(run, mapping).map(nodeCells));
+    for (const [src = "", rel = "", dst = "", attrs = ""] of [
+      ...template.edges,
+      ...ownEdges(outline, run.id).map(edgeText),
+    ]) {
+      edges.push([src, rel, dst, run.id, ts, attrs]);
+    }
+    records.push([run.id, ts, run.title, template.digest, revision, JSON.stringify(record)]);
+  }
+  await addMissingNodes(session, [...sharedNodes(outlines.values()).values()]);
+  await session.append("graph_nodes", nodes);
+  await session.append("graph_edges", edges);
+  await session.append("chaosgraph_runs", records);
+
+  const anyNew = await addOutlines(session, outlines);
+  if (replaced.length > 0) await tidyUp(session, touched);
+  else if (anyNew) await settleFaults(session);
+  return revision;
+}
+
+function edgeText({ src, rel, dst, attrs }: GraphEdge): string[] {
+  return [src, rel, dst, writeAttrs(attrs)];
+}
+
+/** Removes runs from the graph, and the shared nodes that only they referred to. */
+export async function removeRuns(session: Session, ids: readonly string[]): Promise<void> {
+  const touched = await deleteRows(session, ids);
+  const ownNodeIds = ids.flatMap(nodeIdsOf);
+  await session.run("DELETE FROM graph_edges WHERE src = ANY($1::TEXT[]) OR dst = ANY($1::TEXT[])", ownNodeIds);
+  if (isTumultStore(session)) {
+    // Tumult's own rows stay, and without this mark they would read as runs from before it had a graph.
+    await session.run(
+      "INSERT INTO chaosgraph_forgotten SELECT experiment_id FROM experiments WHERE experiment_id = ANY($1::TEXT[])",
+      ids,
+    );
+  }
+  await tidyUp(session, touched);
+}
+
+function nodeIdsOf(runId: string): string[] {
+  return [idOf("journal", runId), idOf("deviation", runId)];
+}
+
+/** Returns the nodes that the deleted edges touched. */
+async function deleteRows(session: Session, ids: readonly string[]): Promise<string[]> {
+  if (ids.length === 0) return [];
+  const ends = await session.all<{ src: string; dst: string }>(
+    `SELECT DISTINCT CASE WHEN rel IN ('exhibited', 'caused_by') THEN '' ELSE src END AS src,
+                     CASE WHEN rel IN ('exhibited', 'yielded') THEN '' ELSE dst END AS dst
+     FROM graph_edges WHERE run_id = ANY($1::TEXT[])`,
+    ids,
+  );
+  await session.run("DELETE FROM graph_edges WHERE run_id = ANY($1::TEXT[])", ids);
+  await session.run("DELETE FROM graph_nodes WHERE id = ANY($1::TEXT[])", ids.flatMap(nodeIdsOf));
+  await session.run("DELETE FROM chaosgraph_runs WHERE run_id = ANY($1::TEXT[])", ids);
+  return [...new Set(ends.flatMap(({ src, dst }) => [src, dst]))];
+}
+
+/** What follows any change to runs other than adding them. */
+async function tidyUp(session: Session, touched: readonly string[]): Promise<void> {
+  await removeUnusedOutlines(session);
+  await removeUnusedNodes(session, touched);
+  await settleFaults(session);
+  // A file that was stored whole may no longer be.
+  await session.run("DELETE FROM chaosgraph_files");
+  await beginEpoch(session);
+}

@@ -1,0 +1,157 @@
+import { mapRun } from "../mapping/map-run.ts";
+import { RUN_RELATIONS } from "../mapping/rows.ts";
+import type { GraphEdge, GraphNode } from "../model/graph.ts";
+import type { Outline } from "../model/outline.ts";
+import { runFromRows } from "../readers/tumult-rows.ts";
+import { readAttrs } from "./attrs.ts";
+import { type Meta, readMeta } from "./meta.ts";
+import { readSharedNodes } from "./nodes.ts";
+import { outlineDigest, readOutlines } from "./outlines.ts";
+import { edgeAttrs, isTumultStore } from "./schema.ts";
+import type { Session } from "./store.ts";
+import { groupForeignRuns, packedKeys, readTumultRows } from "./tumult.ts";
+
+/** What the in-memory view is built from. */
+export interface Snapshot {
+  readonly position: Position;
+  /** Whether `runs` holds only those added since the position given. The other fields are always whole. */
+  readonly incremental: boolean;
+  readonly runs: readonly RunGroup[];
+  /** All but runs and deviations. */
+  readonly nodes: readonly GraphNode[];
+  /** The edges that no run wrote: the topology, and whatever other tools left. */
+  readonly edges: readonly LooseEdge[];
+  readonly meta: Meta;
+}
+
+export interface RunGroup {
+  readonly digest: string;
+  readonly outline: Outline;
+  /** Run keys in no order, joined by their separator. */
+  readonly keys: string;
+}
+
+export interface LooseEdge extends GraphEdge {
+  readonly run_id: string;
+  readonly ts: bigint;
+}
+
+/** How far a view has read. */
+export interface Position {
+  readonly epoch?: string;
+  readonly revision: bigint;
+  readonly census: Census;
+  /** Present when another tool's runs are here: the nodes that their rows name, some of which we do not show. */
+  readonly foreignNodes?: ReadonlySet<string>;
+}
+
+/** Cheap totals. Where they differ from what our own records add up to, another tool has added or purged runs. */
+interface Census {
+  readonly journals: bigint;
+  readonly yielded: bigint;
+  readonly times: bigint;
+  readonly tumultRuns: bigint;
+}
+
+const NOTHING: Census = { journals: 0n, yielded: 0n, times: 0n, tumultRuns: 0n };
+
+export async function readSnapshot(session: Session, since?: Position): Promise<Snapshot> {
+  const meta = await readMeta(session);
+  const here = { epoch: meta.epoch, revision: BigInt(meta.revision ?? 0), census: await takeCensus(session) };
+
+  let added: OwnRow[] | undefined;
+  if (since?.epoch !== undefined && since.epoch === here.epoch && since.revision <= here.revision) {
+    added = await readOwnRuns(session, `revision > ${since.revision}`);
+    if (!addsUp(since.census, added, here.census)) added = undefined;
+  }
+  const incremental = added !== undefined;
+  const { runs, foreignNodes } = added
+    ? { runs: await withOutlines(session, added), foreignNodes: since?.foreignNodes }
+    : await readAllRuns(session, here.census);
+
+  const shared = await readSharedNodes(session);
+  const nodes = foreignNodes ? shared.filter(({ id, attrs }) => attrs.declared || !foreignNodes.has(id)) : shared;
+  const edges = await readLooseEdges(session, foreignNodes !== undefined);
+  return { position: { ...here, foreignNodes }, incremental, runs, nodes, edges, meta };
+}
+
+async function readAllRuns(
+  session: Session,
+  census: Census,
+): Promise<{ runs: RunGroup[]; foreignNodes?: Set<string> }> {
+  if (census.tumultRuns === 0n) {
+    const rows = await readOwnRuns(session, "TRUE");
+    if (addsUp(NOTHING, rows, census)) return { runs: await withOutlines(session, rows) };
+  }
+  const unpurged = await readOwnRuns(session, "EXISTS (SELECT 1 FROM graph_nodes WHERE id = 'run:' || run_id)");
+  const runs = await withOutlines(session, unpurged);
+  const keys = new Map((await groupForeignRuns(session)).map((group) => [group.sample, group.keys]));
+  const foreignNodes = new Set<string>();
+  for (const rows of await readTumultRows(session, [...keys.keys()])) {
+    const { outline } = mapRun(runFromRows(rows));
+    runs.push({ digest: outlineDigest(outline), outline, keys: keys.get(rows.id) ?? "" });
+    for (const { src, rel, dst } of rows.edges) if (RUN_RELATION_SET.has(rel)) foreignNodes.add(src).add(dst);
+  }
+  return { runs, foreignNodes };
+}
+
+const RUN_RELATION_SET: ReadonlySet<string> = new Set(RUN_RELATIONS);
+
+interface OwnRow {
+  readonly digest: string;
+  readonly keys: string;
+  readonly runs: bigint;
+  readonly times: string;
+}
+
+async function readOwnRuns(session: Session, condition: string): Promise<OwnRow[]> {
+  if (!session.tables.has("chaosgraph_runs")) return [];
+  return session.all(
+    `SELECT outline AS digest, ${packedKeys("ts", "run_id")} AS keys, count(*) AS runs, sum(ts)::TEXT AS times
+     FROM chaosgraph_runs WHERE ${condition} GROUP BY outline`,
+  );
+}
+
+async function withOutlines(session: Session, rows: readonly OwnRow[]): Promise<RunGroup[]> {
+  const outlines = await readOutlines(
+    session,
+    rows.map(({ digest }) => digest),
+  );
+  return rows.flatMap(({ digest, keys }) => {
+    const outline = outlines.get(digest);
+    return outline ? [{ digest, outline, keys }] : [];
+  });
+}
+
+async function takeCensus(session: Session): Promise<Census> {
+  const tumultRuns = isTumultStore(session) ? "(SELECT count(*) FROM experiments)" : "0::BIGINT";
+  const [row] = await session.all<Partial<Omit<Census, "times">> & { times?: string | null }>(
+    session.tables.has("graph_edges")
+      ? `SELECT (SELECT count(*) FROM graph_nodes WHERE kind = 'journal') AS journals, ${tumultRuns} AS "tumultRuns",
+                count(*) AS yielded, sum(ts)::TEXT AS times FROM graph_edges WHERE rel = 'yielded'`
+      : `SELECT ${tumultRuns} AS "tumultRuns"`,
+  );
+  return { ...NOTHING, ...row, times: BigInt(row?.times ?? 0) };
+}
+
+function addsUp(before: Census, added: readonly OwnRow[], after: Census): boolean {
+  const runs = added.reduce((sum, row) => sum + row.runs, 0n);
+  const times = added.reduce((sum, row) => sum + BigInt(row.times), 0n);
+  return (
+    before.journals + runs === after.journals &&
+    before.yielded + runs === after.yielded &&
+    before.times + times === after.times &&
+    before.tumultRuns === after.tumultRuns
+  );
+}
+
+/** In a store that others write to, an edge may also use a run's relation without belonging to any run. */
+async function readLooseEdges(session: Session, mixed: boolean): Promise<LooseEdge[]> {
+  if (!session.tables.has("graph_edges")) return [];
+  const runless = mixed ? "OR NOT EXISTS (SELECT 1 FROM graph_nodes WHERE id = 'run:' || run_id)" : "";
+  const rows = await session.all<Omit<LooseEdge, "attrs"> & { attrs: string | null }>(
+    `SELECT src, rel, dst, run_id, ts, ${await edgeAttrs(session)} AS attrs FROM graph_edges
+     WHERE rel NOT IN (${RUN_RELATIONS.map((rel) => `'${rel}'`).join(", ")}) ${runless}`,
+  );
+  return rows.map((row) => ({ ...row, attrs: readAttrs(row.attrs) }));
+}

@@ -1,0 +1,49 @@
+import { ChaosGraphError } from "../model/errors.ts";
+
+/** A database engine. The other files here hold the SQL, written once for every engine. */
+export interface Store {
+  /** Where it is, in words that are safe to show. */
+  readonly name: string;
+  /** The files that hold it, which nothing else in this process may open. */
+  readonly files: readonly string[];
+  /** Differs after any write by any process; undefined while the store does not exist. It is asked on every call. */
+  stamp(): Promise<string | undefined>;
+  /** Runs `work` on one consistent state. Never creates or changes anything. */
+  read<T>(work: (session: Session) => Promise<T>, options?: ReadOptions): Promise<T>;
+  /** Runs `work` as one transaction with no other writer, creating the store and our tables if need be. */
+  write<T>(work: (session: Session) => Promise<T>): Promise<T>;
+  close(): Promise<void>;
+}
+
+export interface ReadOptions {
+  /** How long to wait for another program's lock, for a caller that has something to fall back on. */
+  readonly patienceMs?: number;
+}
+
+export type Cell = string | bigint | null;
+export type Parameter = string | bigint | readonly string[];
+
+export interface Session {
+  /** The stamp of the state that this session began with. */
+  readonly stamp: string;
+  /** The names of the tables. A store of Tumult's has others than ours, and an old one has fewer. */
+  readonly tables: Set<string>;
+  /** Parameters are `$1`, `$2`. `BIGINT` arrives as `bigint`; select JSON as text. */
+  all<Row>(sql: string, ...parameters: Parameter[]): Promise<Row[]>;
+  run(sql: string, ...parameters: Parameter[]): Promise<void>;
+  /** Adds many rows at once, each with a cell for every column in order. */
+  append(table: string, rows: readonly (readonly Cell[])[]): Promise<void>;
+}
+
+export class StoreMissingError extends ChaosGraphError {
+  override name = "StoreMissingError";
+
+  constructor(store: string) {
+    super(`store not found: ${store}. Fill it with: chaosgraph ingest <journal files or folders>`);
+  }
+}
+
+/** The store is there, but cannot be reached just now. */
+export class StoreBusyError extends ChaosGraphError {
+  override name = "StoreBusyError";
+}

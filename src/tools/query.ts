@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { findKind } from "../graph/lookup.ts";
+import { nodesOfKind } from "../graph/query.ts";
+import { KINDS } from "../model/graph.ts";
+import { shorten } from "../model/text.ts";
+import { continuation, fitted, moreLine } from "./budget.ts";
+import { listedNode, nextOffset, paging, storePath } from "./params.ts";
+import { defineTool } from "./tool.ts";
+import { remarkOn } from "./wording.ts";
+
+export const query = defineTool({
+  name: "tumult_chaosgraph_query",
+  description: "List the nodes of one kind, to find ids. A journal is a run; runs come newest first.",
+  access: "read",
+  command: { name: "query", summary: "List the nodes of one kind", positionals: ["kind"], flags: { kind: "kind" } },
+  input: z.object({
+    kind: z.string().describe(KINDS.join(", ")),
+    filter: z.string().optional().describe("Part of the label (a run's status)"),
+    ...paging,
+    store_path: storePath,
+  }),
+  output: z.object({
+    kind: z.string(),
+    count: z.int().describe("All matches, listed or not"),
+    nodes: z.array(listedNode),
+    next_offset: nextOffset,
+  }),
+
+  async run({ kind: typed, filter, limit, offset }, call) {
+    const graph = await call.graph();
+    const kind = findKind(graph, typed);
+    const { count, page } = nodesOfKind(graph, kind, filter);
+    if (count === 0) {
+      const all = filter ? nodesOfKind(graph, kind).count : 0;
+      if (all > 0) call.notices.push(`None of the ${all} has "${shorten(filter ?? "", 80)}" in its label.`);
+      else if (graph.series.length > 0) call.notices.push(`The runs in the store give no ${kind}.`);
+      else call.notices.push("The store has no runs. Add some with: chaosgraph ingest <journal files or folders>");
+    } else if (offset >= count) {
+      call.notices.push(`The offset is past the last of the ${count}.`);
+    }
+    const usual = kind === "journal" || kind === "deviation" ? 15 : 50;
+    return fitted(limit, usual, (size) => ({
+      kind,
+      count,
+      nodes: page(offset, size),
+      ...continuation(offset + size, count),
+    }));
+  },
+
+  render: (result) => [
+    `${result.kind}: ${result.count}`,
+    ...result.nodes.map((node) => `  ${node.id}${remarkOn(node)}`),
+    ...moreLine(result),
+  ],
+});

@@ -1,0 +1,37 @@
+import type { ListedNode } from "../graph/listing.ts";
+import { kindOf, nameOf, type Triple } from "../model/graph.ts";
+
+/** What a node's id does not already say. */
+export function remarkOn({ id, kind, label, verdict, started_at }: ListedNode): string {
+  if (started_at) return ` ${label} ${verdict} ${started_at}`;
+  if (kindOf(id) !== kind) return ` ${kind}: ${label}`;
+  return label === nameOf(id) || kind === "compliance_article" ? "" : ` ${label}`;
+}
+
+/** A sub-graph as a list of nodes with their edges indented below. Edges at `centre` come first, whichever way. */
+export function drawEdges(centre: string, nodes: readonly ListedNode[], edges: readonly Triple[]): string[] {
+  const remarks = new Map(nodes.map((node) => [node.id, remarkOn(node)]));
+  const mention = (id: string): string => {
+    const remark = remarks.get(id) ?? "";
+    remarks.delete(id);
+    return `(${id})${remark}`;
+  };
+  const blocks = new Map<string, Map<string, { other: string; inward: boolean; rels: string[] }>>([
+    [centre, new Map()],
+  ]);
+  for (const { src, rel, dst } of edges) {
+    const inward = dst === centre && src !== centre;
+    const [head, other] = inward ? [dst, src] : [src, dst];
+    const block = blocks.get(head) ?? new Map();
+    const line = block.get(`${inward} ${other}`) ?? { other, inward, rels: [] };
+    line.rels.push(rel);
+    blocks.set(head, block.set(`${inward} ${other}`, line));
+  }
+  const lines = [...blocks].flatMap(([head, block]) => [
+    mention(head),
+    ...[...block.values()].map(({ other, inward, rels }) =>
+      inward ? `  <-[${rels.join(",")}]-${mention(other)}` : `  -[${rels.join(",")}]->${mention(other)}`,
+    ),
+  ]);
+  return [...lines, ...[...remarks.keys()].map(mention)];
+}

@@ -1,0 +1,136 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { Graph } from "../graph/graph.ts";
+import { View } from "../graph/view.ts";
+import { ChaosGraphError } from "../model/errors.ts";
+import { locateStore } from "../store/locate.ts";
+import { openStore } from "../store/open.ts";
+import type { Store } from "../store/store.ts";
+import type { CallOptions } from "./tool.ts";
+
+export interface WorkspaceOptions {
+  /** The store of a call that names none. */
+  readonly store?: string;
+  /** Paths given to tools must lie under this folder. Without it, the caller is the user, who may name any. */
+  readonly root?: string;
+  /** So must `store_path`. */
+  readonly confineStore?: boolean;
+}
+
+/** Each view holds a whole graph in memory. */
+const MOST_VIEWS = 4;
+
+/** What the tools of one process share: where they may look, and the stores that they have loaded. */
+export class Workspace {
+  readonly options: WorkspaceOptions;
+  readonly #views = new Map<string, View>();
+
+  constructor(options: WorkspaceOptions = {}) {
+    this.options = options;
+  }
+
+  begin(storePath?: string, options: CallOptions = {}): Call {
+    const { store, confineStore } = this.options;
+    return new Call(this, storePath && confineStore ? this.permit(storePath) : storePath || store, options);
+  }
+
+  /** Starts to load the store, so that the first question does not wait. Its faults are reported to that question. */
+  warm(): void {
+    this.begin()
+      .graph()
+      .catch(() => undefined);
+  }
+
+  async close(): Promise<void> {
+    const views = [...this.#views.values()];
+    this.#views.clear();
+    await Promise.all(views.map(({ store }) => store.close()));
+  }
+
+  view(location: string): View {
+    const view = this.#views.get(location) ?? new View(openStore(location));
+    this.#views.delete(location);
+    this.#views.set(location, view);
+    const [oldest] = this.#views;
+    if (oldest && this.#views.size > MOST_VIEWS) {
+      this.#views.delete(oldest[0]);
+      void oldest[1].store.close();
+    }
+    return view;
+  }
+
+  /** The absolute form of a path that a tool was given, which need not exist yet. Throws if it is out of bounds. */
+  permit(path: string): string {
+    const { root } = this.options;
+    if (root === undefined) return resolve(path);
+    const absolute = resolve(root, path);
+    const inside = relative(withLinksResolved(resolve(root)), withLinksResolved(absolute));
+    if (inside === ".." || inside.startsWith(`..${sep}`) || isAbsolute(inside)) {
+      throw new ChaosGraphError(
+        `${path} is outside the root, ${root}. Move it there, or start the server with --root.`,
+      );
+    }
+    return absolute;
+  }
+}
+
+function withLinksResolved(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(withLinksResolved(dirname(path)), basename(path));
+}
+
+/** One call of one tool. */
+export class Call {
+  /** What the caller should know about the answer, such as why it is empty. Both of its forms carry these. */
+  readonly notices: string[] = [];
+  readonly workspace: Workspace;
+  /** The call's signal, and where to report its progress. */
+  readonly pacing: CallOptions;
+  readonly #named: string | undefined;
+
+  constructor(workspace: Workspace, store: string | undefined, pacing: CallOptions) {
+    this.workspace = workspace;
+    this.#named = store;
+    this.pacing = pacing;
+  }
+
+  /** Whether the caller is an agent held to a root, and not the user in person. */
+  get confined(): boolean {
+    return this.workspace.options.root !== undefined;
+  }
+
+  /** The store to read: Tumult's, as long as the default one does not exist. */
+  view(): View {
+    const { store, fallback } = locateStore(this.#named);
+    return this.workspace.view(fallback ?? store);
+  }
+
+  graph(): Promise<Graph> {
+    return this.graphOf(this.view());
+  }
+
+  async graphOf(view: View): Promise<Graph> {
+    const { graph, behind } = await view.current();
+    if (behind) this.notices.push(behind);
+    return graph;
+  }
+
+  /** The store to change, which is Tumult's only when it was named. */
+  ownView(): View {
+    return this.workspace.view(locateStore(this.#named).store);
+  }
+
+  /** Runs work that may create the store, and says so if Tumult's runs thereby drop out of sight. */
+  async filling<T>(work: (store: Store) => Promise<T>): Promise<T> {
+    const { fallback } = locateStore(this.#named);
+    const { store } = this.ownView();
+    const result = await work(store);
+    if (fallback && (await store.stamp()) !== undefined) {
+      this.notices.push(
+        `Questions now go to the new store ${store.name}, and no longer to Tumult's. ` +
+          `To copy its runs, now or later, run: chaosgraph ingest ${fallback}`,
+      );
+    }
+    return result;
+  }
+}
