@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import type { Command } from "commander";
 import { createProgram } from "../src/cli/program.ts";
 import { maintenance, tools } from "../src/tools/index.ts";
-import { type JsonSchema, outputSchemaOf, parametersOf, schemaOf } from "../src/tools/parameters.ts";
+import { type JsonSchema, outputSchemaOf, parametersOf, schemaOf } from "../src/tools/schemas.ts";
 import type { Access, Tool } from "../src/tools/tool.ts";
 
 const PAGE = new URL("../docs/reference.md", import.meta.url);
@@ -18,7 +18,11 @@ function page(): string {
   const commands = leaves(createProgram(tools, maintenance));
   const overview = commands.map((command) => {
     const tool = tools.find((candidate) => candidate.command?.name === nameOf(command));
-    return [link(`chaosgraph ${nameOf(command)}`), tool ? link(tool.name) : "", prose(command.description())];
+    return [
+      link(`chaosgraph ${nameOf(command)}`),
+      tool ? link(tool.name) : "",
+      prose(command.summary() || command.description()),
+    ];
   });
   const toolsAlone = tools
     .filter((tool) => !tool.command)

@@ -1,6 +1,6 @@
 import { Argument, type Command, type Option } from "commander";
 import { UsageError } from "../model/errors.ts";
-import { type Parameter, parametersOf, schemaOf } from "../tools/parameters.ts";
+import { type Parameter, parametersOf, schemaOf } from "../tools/schemas.ts";
 import { ArgumentError, type CommandShape, type Tool, wordProblems } from "../tools/tool.ts";
 import { describe, flagFor, parseValue } from "./flags.ts";
 
@@ -13,12 +13,11 @@ export interface Binding {
 
 /** Gives `command` a positional or a flag for each of the tool's arguments. */
 export function bindArguments(command: Command, tool: Tool, shape: CommandShape): Binding[] {
-  const { positionals = [], omit = [] } = shape;
-  const spellings: Record<string, string> = { store_path: "store", ...shape.flags };
+  const { positionals = [], flags = {}, omit = [] } = shape;
   const bindings = parametersOf(tool)
     .filter(({ name }) => !omit.includes(name))
     .map((parameter): Binding => {
-      const spelling = spellings[parameter.name];
+      const spelling = flags[parameter.name];
       const word = spelling ?? parameter.name.replaceAll("_", "-");
       if (!positionals.includes(parameter.name)) return { parameter, flag: flagFor(parameter, word) };
       const positional = positionalFor(parameter, word);

@@ -1,9 +1,10 @@
 import { InvalidArgumentError, Option } from "commander";
-import { type JsonSchema, type Parameter, schemaOf } from "../tools/parameters.ts";
+import { type JsonSchema, type Parameter, schemaOf } from "../tools/schemas.ts";
 
 /** The flag for a tool's argument. It only turns text into values: the tool checks them and fills in defaults. */
-export function flagFor({ schema }: Parameter, spelling: string): Option {
+export function flagFor({ name, schema }: Parameter, spelling: string): Option {
   const description = describe(schema);
+  if (name === "store_path") return storeFlag(description);
   switch (schema.type) {
     case "boolean":
       return schema.default === true
@@ -25,6 +26,14 @@ export function flagFor({ schema }: Parameter, spelling: string): Option {
         parseValue(text, schema),
       );
   }
+}
+
+export function storeFlag(description: string): Option {
+  return new Option("--store <store>", description).argParser((text) => {
+    // A script's unset variable must not send `forget` to the default store.
+    if (text === "") throw new InvalidArgumentError("It is empty. Name a store, or leave the flag out.");
+    return text;
+  });
 }
 
 export function describe(schema: JsonSchema): string {

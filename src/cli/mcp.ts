@@ -4,6 +4,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { UsageError } from "../model/errors.ts";
 import type { Tool } from "../tools/tool.ts";
 import { Workspace } from "../tools/workspace.ts";
+import { storeFlag } from "./flags.ts";
 import { stopSignal } from "./signals.ts";
 
 interface McpFlags {
@@ -24,7 +25,7 @@ export function addMcpCommand(program: Command, tools: readonly Tool[]): void {
   program
     .command("mcp")
     .description("Serve the tools to an agent over the Model Context Protocol")
-    .option("--store <store>", "The store to answer from when a call names none")
+    .addOption(storeFlag("The store to answer from when a call names none"))
     .option("--root <folder>", "Paths given to tools must lie under this folder (default: the working directory)")
     .option("--allow-write", "Also offer the tools that write to the store")
     .option("--allow-run", "Also offer the tools that run experiments, which execute commands")

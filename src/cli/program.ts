@@ -23,12 +23,17 @@ export function createProgram(tools: readonly Tool[], maintenance: readonly Tool
     .helpOption("-h, --help", "Show this help")
     .helpCommand("help [command]", "Show the help for a command")
     .addHelpText("after", EPILOGUE)
+    .configureHelp({
+      subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
+    })
     .configureOutput({ outputError: () => {} })
     .exitOverride();
-  for (const tool of [...tools, ...maintenance]) {
-    if (tool.command) addToolCommand(program, tool, tool.command);
-  }
+  for (const tool of tools) if (tool.command) addToolCommand(program, tool, tool.command);
   addMcpCommand(program, tools);
+  for (const tool of maintenance) {
+    // No agent reads these descriptions, so they are written for the help.
+    if (tool.command) addToolCommand(program, tool, tool.command).description(tool.description);
+  }
   return program;
 }
 

@@ -8,8 +8,8 @@ import { ProgressBar } from "./progress.ts";
 import { stopSignal } from "./signals.ts";
 
 /** Derives a command from a tool's declaration. */
-export function addToolCommand(program: Command, tool: Tool, shape: CommandShape): void {
-  const command = shape.name.split(" ").reduce(subcommand, program).description(shape.summary);
+export function addToolCommand(program: Command, tool: Tool, shape: CommandShape): Command {
+  const command = shape.name.split(" ").reduce(subcommand, program).summary(shape.summary).description(shape.summary);
   for (let group = command.parent; group?.parent; group = group.parent) {
     group.description(`Commands: ${group.commands.map((member) => member.name()).join(", ")}`);
   }
@@ -18,7 +18,7 @@ export function addToolCommand(program: Command, tool: Tool, shape: CommandShape
     command.addOption(new Option("--format <format>", "What to print").choices(["text", "json"]).default("text"));
   }
 
-  command.action(async () => {
+  return command.action(async () => {
     try {
       const { result, text } = await answer(tool, givenArguments(command, bindings));
       process.stdout.write(`${command.getOptionValue("format") === "json" ? toJson(result) : text}\n`);

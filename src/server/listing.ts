@@ -1,5 +1,5 @@
 import type { Tool as ListedTool, ToolAnnotations } from "@modelcontextprotocol/server";
-import { type JsonSchema, outputSchemaOf, type Parameter, parametersOf } from "../tools/parameters.ts";
+import { type JsonSchema, outputSchemaOf, type Parameter, parametersOf } from "../tools/schemas.ts";
 import type { Access, Tool } from "../tools/tool.ts";
 
 const ANNOTATIONS: Readonly<Record<Access, ToolAnnotations>> = {
