@@ -1,3 +1,4 @@
+import { estateQuestions } from "./estate.ts";
 import { explain } from "./explain.ts";
 import { forget } from "./forget.ts";
 import { ingest } from "./ingest.ts";
@@ -8,7 +9,7 @@ import { rebuild } from "./rebuild.ts";
 import type { Tool } from "./tool.ts";
 
 /** The questions that a store answers, by the name of their command. */
-export const questions = { query, neighbors, explain };
+export const questions = { query, neighbors, explain, ...estateQuestions };
 
 /** What MCP serves, as far as each one's access is allowed. */
 export const tools: readonly Tool[] = [...Object.values(questions), readJournal, ingest];
