@@ -108,3 +108,13 @@ it("aborts a long call after SIGTERM, and waits for it", async () => {
   expect(await exited).toMatchObject({ code: 0, stderr: `Listening on ${url}\n` });
   expect(existsSync(join(folder, "cleaned-up"))).toBe(true);
 });
+
+it("serves a connected client again after a restart", async () => {
+  const folder = scratch();
+  const { url, child, exited } = await startHttp(folder, [], SAMPLE);
+  const { call } = await connectTo(url, "1.x");
+  child.kill("SIGTERM");
+  await exited;
+  await startHttp(folder, ["--port", url.port], SAMPLE);
+  expect(await call("echo", { node_id: "again" })).toMatchObject({ text: "text again" });
+});
