@@ -103,6 +103,8 @@ export function findArticle(framework: string, control: string): Article | undef
   const prefix = [...SPELLINGS].find(([spelling, of]) => of === name && reduced.startsWith(spelling))?.[0] ?? "";
   const rest = reduced.slice(prefix.length);
   const article = BY_NUMBER.get(`${name}/${numberOf(rest)}`);
+  // `Art. 2(5)` has the digits of `Art. 25`, and is another article.
+  if (article && /\(\d/.test(control) && !article.control_id.includes("(")) return undefined;
   // Basel's two principles come from different papers, so a paper that is named must be the right one.
   const paper = /^(?:opres|bcbs239)/.exec(rest)?.[0] ?? "";
   return article && reduce(article.control_id).startsWith(paper) ? article : undefined;

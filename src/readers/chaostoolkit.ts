@@ -220,7 +220,7 @@ function toCheck(result: Field, phase: Check["phase"], redactor: Redactor): Chec
 function observedIn(result: Field, passed = false): Json | undefined {
   const lines = [result.get("exception").value].flat().filter((line) => typeof line === "string");
   const error = lines.findLast((line) => /^[\w.]+(?::|\s*$)/.test(line)) ?? lines.at(-1);
-  if (error) return error.replace(/^chaoslib\.exceptions\.\w+: /, "");
+  if (error) return error.replace(/^(?:chaoslib\.exceptions\.\w+: )+/, "");
 
   const output = result.get("output").value;
   if (!isObject(output) || typeof output.status !== "number") return output;

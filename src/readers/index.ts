@@ -1,7 +1,7 @@
 import { ChaosGraphError } from "../model/errors.ts";
 import { chaosToolkitExperiment, chaosToolkitJournal } from "./chaostoolkit.ts";
 import { Field } from "./field.ts";
-import { attempt, type Reader, type Reading } from "./reader.ts";
+import { attempt, attemptEach, type Reader, type Reading } from "./reader.ts";
 import { parse, syntaxOf, textOf } from "./syntax.ts";
 import { tumultDefinition, tumultGamedayPlan, tumultPluginManifest } from "./tumult-definition.ts";
 import { tumultGamedayJournal, tumultJournal } from "./tumult-journal.ts";
@@ -20,6 +20,8 @@ const READERS: readonly Reader[] = [
   chaosToolkitExperiment,
 ];
 
+/** A file of this length is not worth parsing unless it bears a reader's mark. */
+const LARGE = 1_000_000;
 const WANTED = "Give a Tumult journal or experiment (TOON or JSON), or a Chaos Toolkit journal (JSON)";
 
 /** Reads one file, whatever its name. Bad input is never thrown: it is reported in `refused`. */
@@ -28,10 +30,11 @@ export function readDocument(bytes: Uint8Array): Reading {
   attempt(reading, () => {
     const text = textOf(bytes);
     const syntax = syntaxOf(text);
+    const isMarked = (): boolean => READERS.some((reader) => reader.mark.test(text));
     try {
-      if (syntax && readValue(new Field(parse(text, syntax)), reading)) return;
+      if (syntax && (text.length < LARGE || isMarked()) && readValue(new Field(parse(text, syntax)), reading)) return;
     } catch (error) {
-      if (!(error instanceof ChaosGraphError) || READERS.some((reader) => reader.mark.test(text))) throw error;
+      if (!(error instanceof ChaosGraphError) || isMarked()) throw error;
     }
     reading.unrecognised = true;
     reading.refused.push(`not in a format that ChaosGraph reads. ${WANTED}`);
@@ -44,13 +47,11 @@ function readValue(root: Field, reading: Reading): boolean {
   const whole = readerOf(root);
   const documents = !whole && Array.isArray(root.value) ? root.list() : [root];
   if (!whole && !documents.some(readerOf)) return false;
-  for (const document of documents) {
-    attempt(reading, () => {
-      const reader =
-        whole ?? readerOf(document) ?? document.refuse(`is not in a format that ChaosGraph reads. ${WANTED}`);
-      reader.read(document, reading);
-    });
-  }
+  attemptEach(documents, reading, (document) => {
+    const reader =
+      whole ?? readerOf(document) ?? document.refuse(`is not in a format that ChaosGraph reads. ${WANTED}`);
+    reader.read(document, reading);
+  });
   return true;
 }
 

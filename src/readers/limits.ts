@@ -2,6 +2,6 @@ export const MAX_FILE_BYTES = 64 * 1024 * 1024;
 export const MAX_DEPTH = 200;
 /** For titles, run ids and step names, which become node ids. */
 export const MAX_NAME_LENGTH = 1000;
-export const MAX_STEPS = 10_000;
+export const MAX_STEPS = 1000;
 /** The store keeps times as signed 64-bit nanoseconds. */
 export const MAX_TIME_NS = 2n ** 63n - 1n;

@@ -40,6 +40,18 @@ export function attempt(reading: Reading, read: () => void): void {
   }
 }
 
+const MAX_REFUSALS = 100;
+
+export function attemptEach(parts: readonly Field[], reading: Reading, read: (part: Field) => void): void {
+  for (const part of parts) {
+    if (reading.refused.length >= MAX_REFUSALS) {
+      reading.refused.push(`${part.path} and what follows were not read. Correct the entries above, then ingest again`);
+      return;
+    }
+    attempt(reading, () => read(part));
+  }
+}
+
 /** Leaves out what is undefined, as storing the record would. */
 export function compact<T extends object>(record: T): T {
   const kept: Partial<T> = {};

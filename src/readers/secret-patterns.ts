@@ -16,6 +16,7 @@ export function isSecretName(name: string): boolean {
       .replace(/([a-z])([A-Z])/g, "$1 $2")
       .toLowerCase()
       .match(/[a-z]+/g) ?? [];
+  if (words[0] === "secrets") return true;
   const last = words.at(-1) ?? "";
   if (HARMLESS_ENDING.test(last)) return false;
   if (last.endsWith("auth") || words.some((word) => SECRET_WORD.test(word))) return true;
@@ -47,13 +48,16 @@ const SHAPES: readonly (readonly [RegExp, string])[] = [
   [/(:\/\/)(?:[^\s/:@[]*:(?!\d+(?:[/?#\s"']|$))[^\s"]{0,512}|[^\s/?#"]{0,512})@/g, "$1"],
   [/(?<![^\s"'=(])[\w.-]+:[^\s/"']{1,256}@(?!sha256:)(?=[\w[$])/g, ""],
   [/-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|$)/g, REDACTED],
-  [/\b((?:set-)?cookie|(?:proxy-)?authorization)(: *)(?!\d+\b)[^\n"']+/gi, `$1$2${REDACTED}`],
+  [
+    /\b(cookie: *(?=[\w.-]{1,80}=)|authorization: *(?=bearer|basic|digest|token|negotiate|aws4|apikey))[^\n"']+/gi,
+    `$1${REDACTED}`,
+  ],
   [/\b(Bearer|Basic) +(?=[\w.~+/-]*[\d=_]|[\w.~+/-]+[A-Z])[\w.~+/=-]{6,}/g, `$1 ${REDACTED}`],
   [/\b(identified by|password) +'[^']*'/gi, `$1 ${REDACTED}`],
   [/([?&](?:key|code)=)[^\s&"']+/g, `$1${REDACTED}`],
   [/(hooks\.slack\.com\/|\/api\/webhooks\/)[\w/-]+/g, `$1${REDACTED}`],
   [
-    /\b(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|A[KS]IA[A-Z\d]{16}|(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_(?:live|test)_|hvs\.|AIza)[\w-]{10,}|sk-(?=[\w-]*[A-Z])[\w-]{20,})/g,
+    /(?<![\w-])(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|A[KS]IA[A-Z\d]{16}|(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_(?:live|test)_|hvs\.|AIza)[\w-]{10,}|sk-(?=[\w-]*[A-Z])[\w-]{20,})/g,
     REDACTED,
   ],
 ];
@@ -65,6 +69,11 @@ const ENVIRONMENT_NAME = /^[A-Z][A-Z\d_]+$/;
 /** Variables set on a command line that say what is attacked. */
 export const TARGET_VARIABLE = /(?:^|_|^PG)(?:HOST|CONTAINER|CONTAINER_ID|SERVICE|TARGET|TARGET_IP|UPSTREAM|POD)$/;
 
+/** In a title, `Auth: 500ms of latency` is a heading and what follows it. Masking that would merge experiments. */
+function isProse(name: string, rest: string): boolean {
+  return /auth$/i.test(name) || (!/pass/i.test(name) && /^(?:[A-Za-z][a-z-]{0,20}|\d{1,5}[a-z%]{0,3}) \w/.test(rest));
+}
+
 function maskNamedValues(text: string, isCommand: boolean): string {
   let result = "";
   let copied = 0;
@@ -72,7 +81,8 @@ function maskNamedValues(text: string, isCommand: boolean): string {
   for (let match = NAMED.exec(text); match; match = NAMED.exec(text)) {
     const name = match[1] ?? "";
     const isEnvironment = isCommand && match[0] === `${name}=` && ENVIRONMENT_NAME.test(name);
-    if (!(isEnvironment ? !TARGET_VARIABLE.test(name) : isSecretName(name))) continue;
+    const isHeading = !isCommand && match[0] === `${name}: ` && isProse(name, text.slice(NAMED.lastIndex));
+    if (isHeading || !(isEnvironment ? !TARGET_VARIABLE.test(name) : isSecretName(name))) continue;
     NAMED_VALUE.lastIndex = NAMED.lastIndex;
     if (!NAMED_VALUE.test(text)) continue;
     result += text.slice(copied, NAMED.lastIndex) + REDACTED;
@@ -99,7 +109,7 @@ export function maskSecrets(text: string, isCommand = false): string {
 export function maskWords(words: readonly string[]): string[] {
   const flags = new Set<RegExp>();
   let secretFollows = false;
-  return words.map((word) => {
+  return words.map((word, index) => {
     if (secretFollows) {
       secretFollows = false;
       return REDACTED;
@@ -111,7 +121,8 @@ export function maskWords(words: readonly string[]): string[] {
       return flag + REDACTED;
     }
     // Here a value runs to the end of its word, spaces and all.
-    const name = /^([\w.-]+)=(?!\S* +\S*[/-])/.exec(word)?.[1];
-    return name && isSecretName(name) && word.startsWith("-") ? `${name}=${REDACTED}` : maskSecrets(word, true);
+    const name = /^([\w.-]+)=/.exec(word)?.[1];
+    const isScript = /^-\w*c$/.test(words[index - 1] ?? "");
+    return name && isSecretName(name) && !isScript ? `${name}=${REDACTED}` : maskSecrets(word, true);
   });
 }

@@ -33,19 +33,20 @@ export function parse(text: string, syntax: Syntax): Json {
 // A NUL after a long integer makes the decoder keep it as text, in a table, a list or a string alike.
 const LONG_INTEGER = /(?<![\w.])\d{16,}(?![\w.])/g;
 const MARKED_INTEGER = /(?<=\d{16})\0/g;
-const TOO_INDENTED = new RegExp(`^ {${2 * MAX_DEPTH + 2}}`, "m");
+// TOON nests by indentation, and by braces in a table's header.
+const TOO_DEEP = new RegExp(
+  `^(?: {${2 * MAX_DEPTH + 2}}|[ \\w.-]{0,500}\\[\\d+\\](?:\\{[^{\\n:]*){${MAX_DEPTH}})`,
+  "m",
+);
 
 function parseToon(text: string): unknown {
-  const tooDeep = TOO_INDENTED.exec(text);
+  const tooDeep = TOO_DEEP.exec(text);
   if (tooDeep) throw nestedTooDeeply(`line ${lineAt(text, tooDeep.index)}`);
   // Blank lines become comments: people put them inside lists, where the decoder allows none.
   const prepared = text.replace(LONG_INTEGER, "$&\0").replace(/\n[ \t]*(?=\n)/g, "\n#");
   try {
     return decode(prepared);
   } catch (error) {
-    if (error instanceof RangeError || (error instanceof Error && error.cause instanceof RangeError)) {
-      throw nestedTooDeeply("a table's header");
-    }
     const line = error instanceof ToonDecodeError ? error.line : undefined;
     // The decoder quotes the file, which may hold secrets.
     const problem = messageOf(error).replace(/^Line \d+: |:? ?".*/gs, "");

@@ -2,7 +2,7 @@ import { encode, rawString } from "@toon-format/toon";
 import { ChaosGraphError } from "../model/errors.ts";
 import { isObject, type Json, type JsonObject } from "../model/json.ts";
 import { Field } from "./field.ts";
-import { attempt, keyMark, type Reader } from "./reader.ts";
+import { attemptEach, keyMark, type Reader } from "./reader.ts";
 import { redactor } from "./redact.ts";
 import { isSecretName, REDACTED } from "./secret-patterns.ts";
 import { parse, syntaxOf, textOf } from "./syntax.ts";
@@ -20,7 +20,7 @@ export const tumultGamedayJournal: Reader = {
   read(document, reading) {
     const journals = document.get("experiment_journals").list();
     if (journals.length === 0) reading.skipped.push("a gameday in which no experiment ran");
-    for (const journal of journals) attempt(reading, () => reading.runs.push(readRun(journal)));
+    attemptEach(journals, reading, (journal) => reading.runs.push(readRun(journal)));
   },
 };
 

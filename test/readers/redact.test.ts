@@ -1,0 +1,158 @@
+import { expect, it } from "vitest";
+import { mapRun } from "../../src/mapping/map-run.ts";
+import { redactor, redactVariables } from "../../src/readers/redact.ts";
+import {
+  action,
+  experiment,
+  json,
+  native,
+  python,
+  read,
+  shell,
+  steadyState,
+  toolkitAction,
+  toolkitJournal,
+  toolkitResult,
+  toon,
+} from "./documents.ts";
+
+const SECRET = "hunter2X";
+
+it.each([
+  "psql postgres://u:hunter2X@db:5432/x",
+  "psql postgres://u:p@ss/hunter2X@db/x",
+  "git clone https://hunter2X@host/repo",
+  "migrate u:hunter2X@tcp(db:3306)/x",
+  "PGPASSWORD=hunter2X psql -h db",
+  "docker exec -e MODE=hunter2X db run",
+  "export LICENCE='a hunter2X'; run",
+  "curl -u admin:hunter2X http://api",
+  "curl -sSu admin:hunter2X http://api",
+  "curl -H 'X-Tenant: hunter2X' http://api",
+  'curl --header="Cookie: a=b; c=hunter2X" http://api',
+  "curl -b id=hunter2X http://api",
+  "curl 'http://api/x?a=1&access_token=hunter2X'",
+  `curl -d '{"password": "a hunter2X"}' http://api`,
+  'curl -d "{\\"apiKey\\":\\"hunter2X\\"}" http://api',
+  "ssh host 'mysql -uroot -phunter2X shop'",
+  "redis-cli -h cache -a hunter2X flushall",
+  "sshpass -p hunter2X ssh host",
+  "kubectl --token hunter2X delete pod db",
+  "tool --client-secret=hunter2X",
+  `psql -c "ALTER USER a PASSWORD 'hunter2X'"`,
+  "sent Authorization: Bearer hunter2X",
+  "{'db_password': 'hunter2X'}",
+  "password: hunter2X",
+  "-----BEGIN RSA PRIVATE KEY-----\nhunter2X",
+  "using ghp_hunter2Xhunter2X",
+])("removes the secret from %s", (line) => {
+  expect(redactor.command(line)).not.toContain(SECRET);
+});
+
+it.each([
+  [["curl", "-H", "X-Tenant: a hunter2X", "http://api"]],
+  [["curl", "--user=a:hunter2X", "http://api"]],
+  [["/usr/bin/mysql", "-phunter2X"]],
+  [["tool", "--password", "a hunter2X"]],
+  [["tool", "--password=a hunter2X"]],
+  [["docker", "exec", "-e", "DB_PASSWORD=a hunter2X", "db", "run"]],
+  [["docker", "exec", "cache", "redis-cli", "-a", "hunter2X"]],
+])("removes the secret from the words %j", (words) => {
+  expect(redactor.words(words).join(" ")).not.toContain(SECRET);
+});
+
+it.each([
+  "docker stop token-service auth secret-store",
+  "curl -X POST http://auth:8080/token",
+  "kubectl delete pod -l app=auth,tier=token",
+  "redis-cli ping; docker start -a db",
+  "docker run ghcr.io/acme/tool:1.6@sha256:abc pause db",
+  "curl http://api:8080/users/a@example.org",
+  "ssh -i key -p 22 deploy@token:22 reboot",
+  "TUMULT_CONTAINER=db ./pause.sh --token-ttl 5",
+  "mysql -h db -p shop",
+])("leaves %s as it is", (line) => {
+  expect(redactor.command(line)).toBe(line);
+});
+
+it.each([
+  "Auth: survives a slow vault",
+  "Token: refresh under load",
+  "Basic latency drill",
+  "cart-auth: 500ms latency",
+  "Authorization: survives a cold cache",
+  "Password reset: db outage",
+])("leaves the title %s as it is", (title) => {
+  expect(read(toon(experiment({ title }))).definitions[0].title).toBe(title);
+});
+
+it("scrubs a known secret wherever it appears", () => {
+  const activity = toolkitAction(`hit ${SECRET}`, python("stop", { service: "cart", note: [`a ${SECRET}`] }));
+  const reading = read(
+    json(
+      toolkitJournal({
+        plan: { title: `With ${SECRET}`, tags: [SECRET], method: [activity], secrets: { shop: { value: SECRET } } },
+        run: [toolkitResult(activity, { status: "failed", exception: [`KeyError: ${SECRET} is unknown\n`] })],
+        steady_states: { after: steadyState(false, { output: { echoed: btoa(SECRET) } }) },
+      }),
+    ),
+  );
+  expect(reading.runs[0]).toMatchObject({
+    title: "With [redacted]",
+    steps: [{ error: "KeyError: [redacted] is unknown" }],
+  });
+  expect(JSON.stringify(reading)).not.toMatch(new RegExp(`${SECRET}|${btoa(SECRET).slice(0, 10)}`));
+});
+
+it("keeps no header, cookie, body or unused configuration", () => {
+  const provider = {
+    type: "http",
+    url: `http://u:${SECRET}@cart/`,
+    headers: { "X-A": "header-1" },
+    arguments: { cookies: "cookie-1" },
+  };
+  const output = { status: 500, headers: { "X-B": "header-2" }, body: "body-1" };
+  const plan = { method: [toolkitAction("hit", provider)], configuration: { unused: "unused-1" } };
+  const reading = read(json(toolkitJournal({ plan, steady_states: { after: steadyState(false, { output }) } })));
+  expect(reading.runs[0].steps[0].provider.url).toBe("http://cart/");
+  expect(JSON.stringify(reading)).not.toMatch(/header-\d|cookie-1|body-1|unused-1/);
+});
+
+it("keeps no environment value or secret argument of a definition", () => {
+  const method = [
+    action("a", { ...shell("run"), env: { REGION: "env-1" } }),
+    action(
+      "b",
+      native("acme", "hit", { host: "db", pg_password: SECRET, nested: [{ name: "API_TOKEN", value: "pair-1" }] }),
+    ),
+  ];
+  const reading = read(toon(experiment({ method, description: SECRET })));
+  expect(reading.definitions[0].method[1].provider.arguments.host).toBe("db");
+  expect(JSON.stringify(reading)).not.toMatch(/env-1|hunter2X|pair-1/);
+});
+
+it.each(["postgres", "ledger"])("keeps the service %s although it is also a password", (name) => {
+  const plan = {
+    method: [toolkitAction("hit", python("stop", { service: name }))],
+    secrets: { db: { password: name } },
+  };
+  const [run] = read(json(toolkitJournal({ plan }))).runs;
+  expect(mapRun(run).outline.injections[0].hits[0].service).toBe(`svc:${name}`);
+});
+
+it("does not quote the file in a refusal", () => {
+  const { refused } = read(`{"chaoslib-version": "1", "password": ${SECRET}}`);
+  expect(refused).toEqual([expect.not.stringContaining(SECRET)]);
+});
+
+it("redacts the values of --var", () => {
+  expect(
+    redactVariables({ service: "auth", url: "http://u:pw@db:1", token: SECRET, "secrets.db.host": "h", note: SECRET }),
+  ).toEqual({
+    service: "auth",
+    url: "http://db:1",
+    token: "[redacted]",
+    "secrets.db.host": "[redacted]",
+    note: "[redacted]",
+  });
+});
