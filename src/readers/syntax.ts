@@ -43,7 +43,9 @@ function parseToon(text: string): unknown {
   const tooDeep = TOO_DEEP.exec(text);
   if (tooDeep) throw nestedTooDeeply(`line ${lineAt(text, tooDeep.index)}`);
   // Blank lines become comments: people put them inside lists, where the decoder allows none.
-  const prepared = text.replace(LONG_INTEGER, "$&\0").replace(/\n[ \t]*(?=\n)/g, "\n#");
+  const prepared = withoutLongValues(text)
+    .replace(LONG_INTEGER, "$&\0")
+    .replace(/\n[ \t]*(?=\n)/g, "\n#");
   try {
     return decode(prepared);
   } catch (error) {
@@ -52,6 +54,47 @@ function parseToon(text: string): unknown {
     const problem = messageOf(error).replace(/^Line \d+: |:? ?".*/gs, "");
     throw new ChaosGraphError(`line ${line ?? 1}: not valid TOON (${problem}). ${CURE}`);
   }
+}
+
+const MAX_LINE_LENGTH = 1_000_000;
+const LONG_VALUE_LENGTH = 16_384;
+
+/** Tumult keeps up to 8 MiB of a step's output, and the decoder needs some 60 bytes of memory for each character. */
+function withoutLongValues(text: string): string {
+  if (text.length <= MAX_LINE_LENGTH) return text;
+  let kept = "";
+  let copied = 0;
+  for (let start = 0, line = 1; start < text.length; line++) {
+    const end = text.indexOf("\n", start) + 1 || text.length;
+    if (end - start > LONG_VALUE_LENGTH) {
+      const cut = cutQuotedValues(text.slice(start, end));
+      if (cut.length > MAX_LINE_LENGTH) {
+        throw new ChaosGraphError(
+          `line ${line}: longer than ${MAX_LINE_LENGTH} characters. Shorten or quote its value`,
+        );
+      }
+      kept += text.slice(copied, start) + cut;
+      copied = end;
+    }
+    start = end;
+  }
+  return kept + text.slice(copied);
+}
+
+function cutQuotedValues(line: string): string {
+  let kept = "";
+  let copied = 0;
+  for (let start = line.indexOf('"'); start >= 0; ) {
+    const end = endOfString(line, start);
+    if (end - start > LONG_VALUE_LENGTH) {
+      // Ends between escapes, never inside one.
+      const head = /^"(?:[^\\]|\\u\w{4}|\\[^u])*/.exec(line.slice(start, start + LONG_VALUE_LENGTH))?.[0];
+      kept += `${line.slice(copied, start)}${head}…`;
+      copied = end - 1;
+    }
+    start = line.indexOf('"', end);
+  }
+  return kept + line.slice(copied);
 }
 
 function parseJson(text: string): unknown {

@@ -126,6 +126,17 @@ it("reads Python's bare NaN, and leaves the word alone in text", () => {
   });
 });
 
+it.each([0, 1, 2, 3, 4, 5, 6, 7])(
+  "reads a TOON journal with a huge output, wherever its escapes fall (%i)",
+  (shift) => {
+    const output = "x".repeat(shift) + "\u0001\\".repeat(130_000);
+    const text = toon(journal({ method_results: [result("a", { output: "OUTPUT", error: "no", status: "failed" })] }));
+    expect(read(text.replace("OUTPUT", JSON.stringify(output))).runs[0].steps).toEqual([
+      { name: "a", outcome: "failed", error: "no" },
+    ]);
+  },
+);
+
 it("keeps only text that a database can store", () => {
   expect(read(json(journal({ experiment_title: "a\0b\ud800" }))).runs[0].title).toBe("a\ufffdb\ufffd");
 });
@@ -173,6 +184,7 @@ it.each([
     /^line 203: nested/,
   ],
   ["a deep table header", `experiment_title: x\nrows[1]{${"a{".repeat(20_000)}`, /^line 2: nested/],
+  ["an endless line", `experiment_title: x\nnote: ${"a".repeat(1_000_001)}`, /^line 2: longer than/],
 ])("refuses %s", (_name, content, reason) => {
   expect(read(content)).toEqual({
     runs: [],
