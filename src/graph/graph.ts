@@ -1,14 +1,26 @@
 import { ARTICLE_NODES, hasDeviation, ownEdges, sharedEdges, sharedNodes } from "../mapping/rows.ts";
 import { type GraphEdge, type GraphNode, idOf, kindOf, nameOf, type Triple } from "../model/graph.ts";
+import type { Json, JsonObject } from "../model/json.ts";
 import type { Outline } from "../model/outline.ts";
 import { compareText } from "../model/text.ts";
 import type { Snapshot } from "../store/snapshot.ts";
+import { type Aliases, aliasesOf } from "./aliases.ts";
+import { append, derived } from "./derived.ts";
+import { type Resolution, resolveRuns } from "./resolve.ts";
 import type { RunLog } from "./run-log.ts";
 import { idOfRun, type RunRef, type Series } from "./series.ts";
 
+type Stored = Pick<Snapshot, "nodes" | "edges" | "meta">;
+
+/** The `coverage_gap` and `fault_domain` nodes, and the edges between them. */
+export interface GapRows {
+  readonly nodes: readonly GraphNode[];
+  readonly edges: readonly GraphEdge[];
+}
+
 /**
- * A store as it stood at one moment. Shared nodes and the distinct edges between them are held outright; runs and
- * deviations are made on demand from their series.
+ * A store as it stood at one moment, with its topology's aliases applied. Shared nodes and the distinct edges between
+ * them are held outright; runs and deviations are made on demand from their series.
  */
 export class Graph {
   /** Every node but runs and deviations. */
@@ -16,17 +28,31 @@ export class Graph {
   /** The distinct edges that touch no run or deviation, and those that no run wrote. */
   readonly edges: readonly GraphEdge[];
   readonly series: readonly Series[];
+  /** The runs as they are stored, before any alias. */
   readonly log: RunLog;
+  readonly aliases: Aliases;
+  readonly #stored: Stored;
+  readonly #resolution: Resolution;
   readonly #edgesAt = new Map<string, GraphEdge[]>();
   readonly #seriesAt = new Map<string, Series[]>();
   readonly #byKind = new Map<string, GraphNode[]>();
 
-  constructor(log: RunLog, snapshot: Pick<Snapshot, "nodes" | "edges" | "meta">) {
+  /** Gaps that Tumult stored are as old as its last refresh, so only those given here are shown. */
+  constructor(log: RunLog, snapshot: Stored, gaps: GapRows = { nodes: [], edges: [] }) {
     this.log = log;
-    this.series = [...log.series.values()];
+    this.#stored = { nodes: snapshot.nodes, edges: snapshot.edges, meta: snapshot.meta };
+    this.aliases = aliasesOf(snapshot.nodes, snapshot.meta.experiments);
+    this.#resolution = resolveRuns(log, this.aliases);
+    this.series = this.#resolution.series;
 
     const nodes = sharedNodes(this.series.map(({ outline }) => outline));
-    for (const node of [...snapshot.nodes, ...ARTICLE_NODES]) nodes.set(node.id, node);
+    for (const node of snapshot.nodes) {
+      const replaced = this.#resolution.renamed.has(node.id) && !nodes.has(node.id) && !node.attrs.declared;
+      // What a fault's runs say of it does not depend on which came first, as its stored node does.
+      const described = node.kind === "fault" && nodes.has(node.id);
+      if (!replaced && !described && !isAboutGaps(node.kind)) nodes.set(node.id, node);
+    }
+    for (const node of [...ARTICLE_NODES, ...gaps.nodes]) nodes.set(node.id, node);
     this.nodes = nodes;
     for (const node of [...nodes.values()].sort((a, b) => compareText(a.id, b.id)))
       append(this.#byKind, node.kind, node);
@@ -34,15 +60,33 @@ export class Graph {
     const edges = new Map<string, GraphEdge>();
     for (const series of this.series) {
       const { experiment, causes } = series.outline;
-      for (const edge of sharedEdgesOf(series.outline)) edges.set(tripleKey(edge), edge);
+      for (const [key, edge] of keyedEdgesOf(series.outline)) edges.set(key, combined(edges.get(key), edge));
       for (const id of [experiment, ...causes.map(({ fault }) => fault)]) append(this.#seriesAt, id, series);
     }
-    for (const edge of snapshot.edges) if (this.node(edge.src) && this.node(edge.dst)) edges.set(tripleKey(edge), edge);
-    this.edges = [...edges.values()];
+    for (const edge of snapshot.edges) {
+      const [src, dst] = [this.#shownAs(edge.src), this.#shownAs(edge.dst)];
+      if (!src || !dst || edge.rel === "gap_in") continue;
+      const shown = src === edge.src && dst === edge.dst ? edge : { ...edge, src, dst };
+      edges.set(tripleKey(shown), shown);
+    }
+    this.edges = [...edges.values(), ...gaps.edges];
     for (const edge of this.edges) {
       append(this.#edgesAt, edge.src, edge);
       if (edge.dst !== edge.src) append(this.#edgesAt, edge.dst, edge);
     }
+  }
+
+  withGaps(gaps: GapRows): Graph {
+    return new Graph(this.log, this.#stored, gaps);
+  }
+
+  /** The ids under which aliases have put the runs of a stored service or experiment. */
+  successorsOf(id: string): string[] {
+    return [...(this.#resolution.renamed.get(id) ?? [])].sort();
+  }
+
+  #shownAs(id: string): string | undefined {
+    return this.node(id)?.id ?? this.successorsOf(id)[0];
   }
 
   /** Any node. A run or deviation comes without its attrs, which stay in the store. */
@@ -57,7 +101,7 @@ export class Graph {
   run(id: string): RunRef | undefined {
     const kind = kindOf(id);
     const entry = kind === "journal" || kind === "deviation" ? this.log.find(nameOf(id)) : undefined;
-    const series = entry && this.log.series.get(entry.digest);
+    const series = entry && this.#resolution.byDigest.get(entry.digest);
     if (!series || (kind === "deviation" && !hasDeviation(series.outline))) return undefined;
     return { series, key: entry.key };
   }
@@ -98,17 +142,40 @@ export function tripleKey({ src, rel, dst }: Triple): string {
   return `${src}\0${rel}\0${dst}`;
 }
 
-// An outline outlives the graphs that are built on it, one after each write.
-const edgesByOutline = new WeakMap<Outline, readonly GraphEdge[]>();
-
-export function sharedEdgesOf(outline: Outline): readonly GraphEdge[] {
-  const edges = edgesByOutline.get(outline) ?? sharedEdges(outline);
-  edgesByOutline.set(outline, edges);
-  return edges;
+export function isAboutGaps(kind: string | undefined): boolean {
+  return kind === "coverage_gap" || kind === "fault_domain";
 }
 
-function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
+// An outline outlives the graphs that are built on it, one after each write.
+export const sharedEdgesOf = derived((outline: Outline): readonly GraphEdge[] => sharedEdges(outline));
+
+const keyedEdgesOf = derived((outline: Outline) =>
+  sharedEdgesOf(outline).map((edge) => [tripleKey(edge), edge] as const),
+);
+
+const PLURALS = Object.entries({
+  category: "categories",
+  environment: "environments",
+  endpoint: "endpoints",
+  namespace: "namespaces",
+});
+
+/** Several series stand behind one edge. As within a run, the first speaks, and lists hold the rest. */
+function combined(known: GraphEdge | undefined, edge: GraphEdge): GraphEdge {
+  if (!known) return edge;
+  let { attrs } = known;
+  for (const [name, plural] of PLURALS) {
+    if (edge.attrs[name] === attrs[name] && edge.attrs[plural] === undefined) continue;
+    const had = valuesOf(attrs, name, plural);
+    const more = valuesOf(edge.attrs, name, plural).filter((value) => !had.includes(value));
+    if (more.length === 0) continue;
+    const all = [...had, ...more];
+    attrs = { ...attrs, [name]: all[0], ...(all.length > 1 && { [plural]: all }) };
+  }
+  return attrs === known.attrs ? known : { ...known, attrs };
+}
+
+function valuesOf(attrs: JsonObject, name: string, plural: string): readonly Json[] {
+  const [one, many] = [attrs[name], attrs[plural]];
+  return Array.isArray(many) ? many : one === undefined ? [] : [one];
 }

@@ -1,7 +1,9 @@
 import { distance } from "fastest-levenshtein";
+import { ARTICLES, type Article, FRAMEWORKS, findArticle, findFramework } from "../model/articles.ts";
 import { ChaosGraphError } from "../model/errors.ts";
 import { type GraphNode, ID_PREFIXES, idOf, KINDS, type Kind, kindOf, nameOf, RELATIONS } from "../model/graph.ts";
 import { compareText, shorten } from "../model/text.ts";
+import { derived } from "./derived.ts";
 import type { Graph } from "./graph.ts";
 import { slice } from "./series.ts";
 
@@ -56,22 +58,67 @@ export function findRelation(graph: Graph, typed: string): string {
   return ours ?? oneOf("relation", typed, [...new Set([...RELATIONS, ...graph.edges.map(({ rel }) => rel)])]);
 }
 
-/** The node with this id, or the only one of `kinds` with this bare name. */
+/** The node with this id, or the only one of `kinds` with this bare name. An alias leads to what it stands for. */
 export function findNode(graph: Graph, typed: string, kinds: readonly Kind[] = KINDS): GraphNode {
   const exact = graph.node(typed);
   if (exact && (kinds === KINDS || kinds.some((kind) => kind === exact.kind))) return exact;
 
   // A deviation shares its run's name, and a look for a run is the one that can be slow.
   const named = kinds.flatMap((kind) => graph.nodes.get(idOf(kind, typed)) ?? []);
+  if (named.length === 0 && !exact) named.push(...aliased(graph, typed, kinds));
   const run = named.length === 0 && kinds.includes("journal") ? graph.node(idOf("journal", typed)) : undefined;
   const [only, other] = run ? [run] : named;
   if (only && !other) return only;
   if (exact) throw new ChaosGraphError(`${typed} is of the kind ${exact.kind}. This takes: ${kinds.join(", ")}.`);
 
-  const offers = only ? named.map(({ id }) => id) : offersFor(graph, typed, kinds);
+  const offers = only ? named.slice(0, 2 * MOST_OFFERS).map(({ id }) => id) : offersFor(graph, typed, kinds);
   const listed = kindOf(typed) ?? (kinds.length === 1 ? kinds[0] : undefined);
   const advice = didYouMean(offers) || ` List what there is with query${listed ? `, kind ${listed}` : ""}.`;
   throw new ChaosGraphError(`node not found: ${shorten(typed, 300)}.${advice}`);
+}
+
+function aliased(graph: Graph, typed: string, kinds: readonly Kind[]): GraphNode[] {
+  const kind = kindOf(typed);
+  const name = kind ? nameOf(typed) : typed;
+  const ids = kinds.flatMap((one) => {
+    if (kind && kind !== one) return [];
+    if (one === "experiment") return [graph.aliases.experiment(idOf(one, name))];
+    if (one !== "service") return [];
+    const successors = graph.successorsOf(idOf(one, name));
+    return successors.length > 0 ? successors : [graph.aliases.service({ service: idOf(one, name) })];
+  });
+  return ids.flatMap((id) => graph.nodes.get(id) ?? []);
+}
+
+export function findService(graph: Graph, typed: string | undefined): string | undefined {
+  return typed === undefined ? undefined : findNode(graph, typed, ["service"]).id;
+}
+
+/** An environment that no run has would give an empty answer, which reads like good news. */
+export function findEnvironment(graph: Graph, typed: string): string {
+  const known = environmentsOf(graph);
+  if (known.length > 0) return oneOf("environment", typed, known);
+  throw new ChaosGraphError(
+    `Unknown environment "${shorten(typed, 80)}". No run has one: give it with chaosgraph ingest --env.`,
+  );
+}
+
+const environmentsOf = derived((graph: Graph) =>
+  [...new Set(graph.series.flatMap(({ outline }) => outline.environment ?? []))].sort(),
+);
+
+/** The articles of a framework, or those that a control names, or all. Both may be spelt as people do. */
+export function findArticles(framework?: string, control?: string): readonly Article[] {
+  const name =
+    framework === undefined ? undefined : (findFramework(framework) ?? oneOf("framework", framework, FRAMEWORKS));
+  const articles = ARTICLES.filter((article) => name === undefined || article.framework === name);
+  if (control === undefined) return articles;
+  const spelling = control.replace(/^compliance:/, "");
+  const named = articles.filter((article) => findArticle(article.framework, spelling) === article);
+  if (named.length > 0) return named;
+  const numberOf = ({ id }: Article): string => id.slice(id.indexOf("/") + 1);
+  const chosen = oneOf("control", control, articles.map(numberOf));
+  return articles.filter((article) => numberOf(article) === chosen);
 }
 
 function offersFor(graph: Graph, typed: string, kinds: readonly Kind[]): string[] {

@@ -26,11 +26,31 @@ export function countRuns(series: readonly Series[]): number {
   return series.reduce((sum, { timeline }) => sum + timeline.keys.length, 0);
 }
 
+/** How many of a series' runs come before `bound`; all of them, without one. */
+export function countBefore({ timeline }: Series, bound?: RunKey): number {
+  return bound === undefined ? timeline.keys.length : timeline.countBefore(bound);
+}
+
+export function lastBefore(series: Series, bound?: RunKey): RunRef | undefined {
+  const key = series.timeline.keys[countBefore(series, bound) - 1];
+  return key === undefined ? undefined : { series, key };
+}
+
+/** The oldest run of several series that comes after the run `after`, or their oldest of all. */
+export function firstAfter(all: readonly Series[], after = ""): RunRef | undefined {
+  let first: RunRef | undefined;
+  for (const series of all) {
+    const key = series.timeline.keys[series.timeline.countBefore(`${after}\0`)];
+    if (key !== undefined && (!first || key < first.key)) first = { series, key };
+  }
+  return first;
+}
+
 /** The runs of several series, newest first, optionally only those before `bound`. Each costs a step of a heap. */
 export function* newestFirst<S extends Series>(all: readonly S[], bound?: RunKey): Generator<RunRef<S>> {
   const heap: { series: S; index: number; key: RunKey }[] = [];
   for (const series of all) {
-    const index = (bound === undefined ? series.timeline.keys.length : series.timeline.countBefore(bound)) - 1;
+    const index = countBefore(series, bound) - 1;
     const key = series.timeline.keys[index];
     if (key !== undefined) heap.push({ series, index, key });
   }

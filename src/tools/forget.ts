@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { planForgetting, titlesOf } from "../graph/forget.ts";
+import { planForgetting } from "../graph/forget.ts";
 import { findNode } from "../graph/lookup.ts";
 import { forgetRuns } from "../ingest/maintenance.ts";
 import { UsageError } from "../model/errors.ts";
@@ -21,7 +21,10 @@ export const forget = defineTool({
     flags: { node_id: "node" },
   },
   input: z.object({
-    node_id: z.string().optional().describe("A run or an experiment"),
+    node_id: z
+      .string()
+      .optional()
+      .describe("A run or an experiment; an earlier title takes only the runs that bore it"),
     before: z.string().optional().describe("Only runs that started before this; a bare date means its start in UTC"),
     dry_run: z.boolean().default(false).describe("Say what would go, and change nothing"),
     store_path: storePath,
@@ -43,11 +46,12 @@ export const forget = defineTool({
     }
     const view = call.ownView();
     const graph = await call.graphOf(view);
-    const node = node_id === undefined ? undefined : findNode(graph, node_id, ["journal", "experiment"]);
-    const plan = planForgetting(graph, node, time);
+    const named =
+      node_id === undefined ? undefined : { typed: node_id, node: findNode(graph, node_id, ["journal", "experiment"]) };
+    const plan = planForgetting(graph, named, time);
     if (plan.runs.length === 0) call.notices.push(before ? `No such run started before ${before}.` : "It has no runs.");
     // Clearing out old runs must not cost an experiment the definition that its next run will need.
-    const titles = node?.kind === "experiment" && before === undefined ? titlesOf(plan) : [];
+    const titles = named?.node.kind === "experiment" && before === undefined ? plan.titles : [];
     if (!dry_run) await forgetRuns(view.store, plan.runs, titles, call.pacing);
     return { runs: plan.runs.length, deviations: plan.deviations, nodes: plan.nodes, dry_run };
   },

@@ -4,6 +4,7 @@ import { findNode, findRelation } from "../graph/lookup.ts";
 import { Neighborhood } from "../graph/neighbors.ts";
 import { kindOf } from "../model/graph.ts";
 import { VERDICTS } from "../model/run.ts";
+import { graphHolding } from "./annotated.ts";
 import { continuation, fitted, moreLine } from "./budget.ts";
 import { listedNode, nextOffset, paging, storePath, triple } from "./params.ts";
 import { defineTool } from "./tool.ts";
@@ -43,7 +44,7 @@ export const neighbors = defineTool({
   }),
 
   async run({ node_id: typed, rel, limit, offset, ...args }, call) {
-    const graph = await call.graph();
+    const graph = await graphHolding(call, typed);
     const node_id = findNode(graph, typed).id;
     const depth = Math.max(args.depth, 1);
     const names = rel?.split(",").filter((name) => name.trim() !== "") ?? [];

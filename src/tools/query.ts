@@ -1,12 +1,15 @@
 import { z } from "zod";
+import { withGaps } from "../graph/gaps.ts";
+import { isAboutGaps } from "../graph/graph.ts";
 import { findKind } from "../graph/lookup.ts";
 import { nodesOfKind } from "../graph/query.ts";
 import { KINDS } from "../model/graph.ts";
 import { shorten } from "../model/text.ts";
+import { pluginsOf } from "./annotated.ts";
 import { continuation, fitted, moreLine } from "./budget.ts";
 import { listedNode, nextOffset, paging, storePath } from "./params.ts";
 import { defineTool } from "./tool.ts";
-import { remarkOn } from "./wording.ts";
+import { remarkOn, whyNoGaps } from "./wording.ts";
 
 export const query = defineTool({
   name: "tumult_chaosgraph_query",
@@ -27,12 +30,14 @@ export const query = defineTool({
   }),
 
   async run({ kind: typed, filter, limit, offset }, call) {
-    const graph = await call.graph();
-    const kind = findKind(graph, typed);
+    const stored = await call.graph();
+    const kind = findKind(stored, typed);
+    const graph = isAboutGaps(kind) ? withGaps(stored, pluginsOf(call)) : stored;
     const { count, page } = nodesOfKind(graph, kind, filter);
     if (count === 0) {
       const all = filter ? nodesOfKind(graph, kind).count : 0;
       if (all > 0) call.notices.push(`None of the ${all} has "${shorten(filter ?? "", 80)}" in its label.`);
+      else if (isAboutGaps(kind)) call.notices.push(whyNoGaps(graph.ofKind("fault_domain").length));
       else if (graph.series.length > 0) call.notices.push(`The runs in the store give no ${kind}.`);
       else call.notices.push("The store has no runs. Add some with: chaosgraph ingest <journal files or folders>");
     } else if (offset >= count) {

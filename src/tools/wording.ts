@@ -35,3 +35,9 @@ export function drawEdges(centre: string, nodes: readonly ListedNode[], edges: r
   ]);
   return [...lines, ...[...remarks.keys()].map(mention)];
 }
+
+export function whyNoGaps(plugins: number): string {
+  return plugins > 0
+    ? "Every action of these plugins has been tested."
+    : "No run uses a Tumult plugin and no plugin manifest was found, so no action is listed as untested.";
+}

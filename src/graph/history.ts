@@ -1,0 +1,135 @@
+import type { Outline } from "../model/outline.ts";
+import { startOf } from "../model/run-key.ts";
+import { compareText } from "../model/text.ts";
+import { derived, indexBy } from "./derived.ts";
+import { broke, type Estate, isConclusive, NS_PER_DAY, servicesAimedAt } from "./estate.ts";
+import { countBefore, firstAfter, newestFirst, type RunRef, type Series, slice } from "./series.ts";
+
+/** In the order in which they call for attention. */
+export const EXPERIMENT_STATES = ["regressed", "failing", "stale", "unproven", "passing"] as const;
+export type ExperimentState = (typeof EXPERIMENT_STATES)[number];
+
+const FLAKY = { flips: 3, within: 10 };
+
+/** An experiment's state in the environment where it is worst. */
+export interface Condition {
+  readonly state: ExperimentState;
+  /** The run that shows it. */
+  readonly run: RunRef;
+  /** The newest run of each series that speaks for that environment. */
+  readonly track: readonly RunRef[];
+}
+
+export interface History extends Condition {
+  readonly id: string;
+  readonly flaky: boolean;
+  readonly runs: number;
+  readonly last: RunRef;
+  /** When it came into this state. */
+  readonly since: bigint;
+  readonly lastPass: RunRef | undefined;
+  readonly series: readonly Series[];
+}
+
+export interface Subject {
+  readonly service?: string;
+  readonly experiment?: string;
+}
+
+/** Worst first, and the latest change first. With a service, only the runs aimed at it speak. */
+export function historiesOf(estate: Estate, { service, experiment }: Subject): readonly History[] {
+  if (service === undefined && experiment === undefined) return allHistories(estate);
+  // A retired experiment still has a past, for whoever asks for it by name.
+  const runs = (experiment === undefined ? estate.counted : estate.latest).filter(
+    ({ series: { outline } }) =>
+      (experiment === undefined || outline.experiment === experiment) &&
+      (service === undefined || servicesAimedAt(outline).includes(service)),
+  );
+  return historiesIn(estate, runs);
+}
+
+export function experimentStates(estate: Estate): Map<string, ExperimentState> {
+  return new Map(byExperiment(estate.counted).map((runs) => [idOf(runs), conditionOf(estate, runs).state]));
+}
+
+/** Why the runs of an outline prove nothing. */
+export function whyInconclusive({ status, injections }: Outline): string {
+  if (status === "aborted") return "the system was unhealthy before any fault";
+  if (status === "interrupted") return "the run was interrupted";
+  if (status === "failed") return "the experiment itself failed";
+  return injections.some(({ applied }) => applied) ? "nothing was checked" : "no fault was applied";
+}
+
+/** Newest first. */
+type Runs = readonly [RunRef, ...RunRef[]];
+
+const allHistories = derived((estate: Estate) => historiesIn(estate, estate.counted));
+
+function historiesIn(estate: Estate, runs: readonly RunRef[]): History[] {
+  return byExperiment(runs)
+    .map((own) => historyOf(estate, own))
+    .sort((a, b) => byUrgency(a, b) || +b.flaky - +a.flaky || Number(b.since - a.since) || compareText(a.id, b.id));
+}
+
+function historyOf(estate: Estate, runs: Runs): History {
+  const condition = conditionOf(estate, runs);
+  const series = seriesOf(runs);
+  return {
+    ...condition,
+    id: idOf(runs),
+    flaky: byEnvironment(runs).some((track) => isFlaky(estate, track)),
+    runs: series.reduce((sum, one) => sum + countBefore(one, estate.bound), 0),
+    last: runs[0],
+    since: sinceOf(estate, condition),
+    lastPass: condition.track.find((run) => run.series.outline.verdict === "passed"),
+    series,
+  };
+}
+
+function conditionOf(estate: Estate, runs: Runs): Condition {
+  const conditions = byEnvironment(runs).map((track): Condition => {
+    const [run] = track;
+    if (broke(run)) return { state: track.every(broke) ? "failing" : "regressed", run, track };
+    return { state: estate.isStale(run) ? "stale" : "passing", run, track };
+  });
+  return conditions.sort(byUrgency)[0] ?? { state: "unproven", run: runs[0], track: runs };
+}
+
+function sinceOf(estate: Estate, { state, run, track }: Condition): bigint {
+  if (state === "stale") return startOf(run.key) + BigInt(estate.scope.maxAgeDays) * NS_PER_DAY;
+  const agrees = (other: RunRef): boolean => other.series.outline.verdict === run.series.outline.verdict;
+  const turn = track.find((other) => !agrees(other));
+  return startOf((firstAfter(seriesOf(track.filter(agrees)), turn?.key) ?? run).key);
+}
+
+function isFlaky(estate: Estate, track: Runs): boolean {
+  if (track.every(broke) || !track.some(broke)) return false;
+  const verdicts = slice(newestFirst(seriesOf(track), estate.bound), 0, FLAKY.within).map(broke);
+  return verdicts.filter((verdict, at) => at > 0 && verdict !== verdicts[at - 1]).length >= FLAKY.flips;
+}
+
+function byUrgency(a: Condition, b: Condition): number {
+  return EXPERIMENT_STATES.indexOf(a.state) - EXPERIMENT_STATES.indexOf(b.state);
+}
+
+function byExperiment(runs: readonly RunRef[]): Runs[] {
+  return grouped(runs, ({ experiment }) => experiment);
+}
+
+/** Only conclusive runs, since no other changes a state. */
+function byEnvironment(runs: readonly RunRef[]): Runs[] {
+  return grouped(runs.filter(isConclusive), ({ environment }) => environment);
+}
+
+function grouped(runs: readonly RunRef[], keyOf: (outline: Outline) => string | undefined): Runs[] {
+  const groups = [...indexBy(runs, ({ series }) => [keyOf(series.outline)]).values()];
+  return groups.filter((group): group is [RunRef, ...RunRef[]] => group.length > 0);
+}
+
+function idOf([{ series }]: Runs): string {
+  return series.outline.experiment;
+}
+
+function seriesOf(runs: readonly RunRef[]): Series[] {
+  return runs.map(({ series }) => series);
+}

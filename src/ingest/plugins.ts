@@ -1,0 +1,63 @@
+import { readdirSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import type { Plugin } from "../model/catalog.ts";
+import { ChaosGraphError, codeOf } from "../model/errors.ts";
+import { readPluginManifest } from "../readers/plugin-manifest.ts";
+import { readBytes } from "./documents.ts";
+import { unreadable } from "./files.ts";
+
+/** The script plugins that Tumult would find. */
+export interface Installed {
+  readonly plugins: readonly Plugin[];
+  /** A line for each manifest that could not be read. */
+  readonly problems: readonly string[];
+}
+
+let last: { readonly signature: string; readonly installed: Installed } | undefined;
+
+/** Looks where Tumult does, in its order. The answer is the same object until a manifest comes, goes or changes. */
+export function findPlugins(workingDirectory: string): Installed {
+  const listed = process.env.TUMULT_PLUGIN_PATH?.split(delimiter).filter(Boolean) ?? [];
+  const manifests = ["plugins", join(homedir(), ".tumult", "plugins"), ...listed].flatMap((folder) =>
+    manifestsIn(resolve(workingDirectory, folder)),
+  );
+  const signature = JSON.stringify(manifests);
+  if (last?.signature !== signature) last = { signature, installed: readAll(manifests.map(({ path }) => path)) };
+  return last.installed;
+}
+
+function manifestsIn(folder: string): { path: string; stamp: string }[] {
+  const present = ifReachable(() => statSync(folder, { throwIfNoEntry: false }));
+  const names = (present && ifReachable(() => readdirSync(folder))) ?? [];
+  return names.sort().flatMap((name) => {
+    const path = join(folder, name, "plugin.toon");
+    const stats = ifReachable(() => statSync(path, { throwIfNoEntry: false }));
+    return stats?.isFile() ? [{ path, stamp: `${stats.ino} ${stats.size} ${stats.ctimeMs}` }] : [];
+  });
+}
+
+/** A `plugins` folder may be anyone's, and hold anything. */
+function ifReachable<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch (error) {
+    if (codeOf(error)) return undefined;
+    throw error;
+  }
+}
+
+function readAll(paths: readonly string[]): Installed {
+  const plugins = new Map<string, Plugin>();
+  const problems: string[] = [];
+  for (const path of new Set(paths)) {
+    try {
+      const plugin = readPluginManifest(readBytes(path));
+      if (!plugins.has(plugin.name)) plugins.set(plugin.name, plugin);
+    } catch (error) {
+      if (!(error instanceof ChaosGraphError) && !codeOf(error)) throw error;
+      problems.push(`${path}: ${unreadable(error)}`);
+    }
+  }
+  return { plugins: [...plugins.values()], problems };
+}
