@@ -3,6 +3,7 @@ import { oneOf } from "./graph/lookup.ts";
 import { questions } from "./tools/index.ts";
 import { ingest } from "./tools/ingest.ts";
 import { type Answer, callTool, type Tool } from "./tools/tool.ts";
+import { topologyImport } from "./tools/topology-import.ts";
 import { Workspace } from "./tools/workspace.ts";
 
 export { ChaosGraphError } from "./model/errors.ts";
@@ -18,6 +19,8 @@ export interface ChaosGraph {
     paths: string | readonly string[],
     corrections?: Omit<Arguments<typeof ingest>, "path" | "paths">,
   ): Promise<Result<typeof ingest>>;
+  /** Replaces the declared topology with that of these files or folders. */
+  importTopology(paths: string | readonly string[]): Promise<Result<typeof topologyImport>>;
   /** Asks a question by the name of its command: `ask("neighbors", { node_id: "svc:db" })`. */
   ask<Name extends keyof Questions>(question: Name, args: Arguments<Questions[Name]>): Promise<Result<Questions[Name]>>;
   close(): Promise<void>;
@@ -29,6 +32,7 @@ export function openGraph(store?: string): ChaosGraph {
   return {
     ingest: async (paths, corrections) =>
       (await callTool(ingest, { ...corrections, paths: [paths].flat() }, workspace)).result,
+    importTopology: async (paths) => (await callTool(topologyImport, { paths: [paths].flat() }, workspace)).result,
     async ask(question, args) {
       const tool: Tool = questions[oneOf("question", question, Object.keys(questions) as (keyof Questions)[])];
       return (await callTool(tool, { ...args }, workspace)).result as Result<Questions[typeof question]>;

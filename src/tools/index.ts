@@ -7,12 +7,13 @@ import { query } from "./query.ts";
 import { readJournal } from "./read-journal.ts";
 import { rebuild } from "./rebuild.ts";
 import type { Tool } from "./tool.ts";
+import { topologyImport } from "./topology-import.ts";
 
 /** The questions that a store answers, by the name of their command. */
 export const questions = { query, neighbors, explain, ...estateQuestions };
 
 /** What MCP serves, as far as each one's access is allowed. */
-export const tools: readonly Tool[] = [...Object.values(questions), readJournal, ingest];
+export const tools: readonly Tool[] = [...Object.values(questions), readJournal, ingest, topologyImport];
 
 /** Commands that no agent is offered. */
 export const maintenance: readonly Tool[] = [rebuild, forget];

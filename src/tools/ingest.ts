@@ -1,6 +1,4 @@
 import { z } from "zod";
-import { STDIN } from "../ingest/definitions.ts";
-import { ingestPaths } from "../ingest/from-paths.ts";
 import type { IngestReport } from "../ingest/report.ts";
 import { UsageError } from "../model/errors.ts";
 import { plural } from "../model/text.ts";
@@ -45,16 +43,12 @@ export const ingest = defineTool({
   output,
 
   async run({ path, paths = [], environment, variables, service }, call) {
-    const given = path === undefined ? paths : [path, ...paths];
-    if (given.length === 0 || given.includes("")) throw new UsageError("Name a journal file or a folder to ingest.");
-    if (call.confined && given.includes(STDIN))
-      throw new UsageError("A server cannot read standard input. Name a file.");
-    const permit = (one: string): string => (one === STDIN ? one : call.workspace.permit(one));
-    const permitted = given.map(permit);
+    const given = call.inputPaths(path === undefined ? paths : [path, ...paths]);
+    if (given.length === 0) throw new UsageError("Name a journal file or a folder to ingest.");
+    const { ingestPaths } = await import("../ingest/from-paths.ts");
+    const permit = (one: string): string => call.workspace.permit(one);
     const corrections = { environment: environment?.trim(), variables, service: service?.trim() };
-    const report = await call.filling((store) =>
-      ingestPaths(store, permitted, { ...call.pacing, corrections, permit }),
-    );
+    const report = await call.filling((store) => ingestPaths(store, given, { ...call.pacing, corrections, permit }));
     const { ingested, duplicate, upgraded, skipped, definitions, refused } = report;
     if (ingested + duplicate + upgraded + skipped + definitions + refused.length === 0) {
       call.notices.push("No journal was found there. Hidden folders and node_modules are searched only when named.");

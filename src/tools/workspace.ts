@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Graph } from "../graph/graph.ts";
 import { View } from "../graph/view.ts";
-import { ChaosGraphError } from "../model/errors.ts";
+import { ChaosGraphError, UsageError } from "../model/errors.ts";
 import { locateStore } from "../store/locate.ts";
 import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
@@ -97,6 +97,13 @@ export class Call {
   /** Whether the caller is an agent held to a root, and not the user in person. */
   get confined(): boolean {
     return this.workspace.options.root !== undefined;
+  }
+
+  /** Paths to read from, made absolute and checked. `-` stands for standard input, which only the user has. */
+  inputPaths(paths: readonly string[]): string[] {
+    if (paths.includes("")) throw new UsageError("A path is empty. Name a file or a folder.");
+    if (this.confined && paths.includes("-")) throw new UsageError("A server cannot read standard input. Name a file.");
+    return paths.map((path) => (path === "-" ? path : this.workspace.permit(path)));
   }
 
   /** The store to read: Tumult's, as long as the default one does not exist. */

@@ -1,0 +1,58 @@
+import { closest } from "fastest-levenshtein";
+import { ChaosGraphError } from "../../model/errors.ts";
+import { compareText } from "../../model/text.ts";
+import type { DeclaredExperiment, DeclaredService, Topology } from "../../model/topology.ts";
+
+/** `place` names the file and the line. */
+export type Placed<Entry> = Entry & { readonly place: string };
+
+/** Reduces an address to a service's name. It must be the rule that runs are mapped by, or the two would never meet. */
+export type Naming = (address: string) => string | undefined;
+
+/** What the files of one import declare, before it is checked as a whole. */
+export interface Declarations {
+  readonly serviceName: Naming;
+  readonly services: Placed<DeclaredService>[];
+  readonly experiments: Placed<DeclaredExperiment>[];
+  readonly warnings: string[];
+}
+
+/** Throws unless every name means one thing and every dependency is declared. */
+export function topologyOf({ services, experiments }: Declarations): Topology {
+  claimNames("service", services, ({ name }) => name);
+  claimNames("experiment", experiments, ({ title }) => title);
+  const names = new Set(services.map(({ name }) => name));
+  for (const { name, depends_on, place } of services) {
+    const unknown = depends_on.find((dependency) => !names.has(dependency));
+    if (unknown === undefined) continue;
+    throw new ChaosGraphError(
+      `${place}: "${name}" depends on "${unknown}", which is not declared. ` +
+        `Add a [[service]] for it, or correct the name (the nearest is "${closest(unknown, [...names])}")`,
+    );
+  }
+  return {
+    services: services
+      .map(({ place: _, ...service }) => ({ ...service, depends_on: [...new Set(service.depends_on)].sort() }))
+      .sort((a, b) => compareText(a.name, b.name)),
+    experiments: experiments.map(({ place: _, ...experiment }) => experiment),
+  };
+}
+
+function claimNames<Entry extends Placed<{ aliases: readonly string[] }>>(
+  what: string,
+  entries: readonly Entry[],
+  nameOf: (entry: Entry) => string,
+): void {
+  const owners = new Map<string, Entry>();
+  for (const entry of entries) {
+    for (const name of new Set([nameOf(entry), ...entry.aliases])) {
+      const owner = owners.get(name);
+      if (owner) {
+        throw new ChaosGraphError(
+          `${entry.place}: "${name}" already names the ${what} "${nameOf(owner)}" (${owner.place}). Remove or rename one`,
+        );
+      }
+      owners.set(name, entry);
+    }
+  }
+}

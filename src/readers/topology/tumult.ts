@@ -1,0 +1,105 @@
+import { distance } from "fastest-levenshtein";
+import { parse, TomlError } from "smol-toml";
+import { ChaosGraphError } from "../../model/errors.ts";
+import type { JsonObject } from "../../model/json.ts";
+import { shorten } from "../../model/text.ts";
+import type { DeclaredExperiment, DeclaredService } from "../../model/topology.ts";
+import { wellFormed } from "../encoding.ts";
+import { Field } from "../field.ts";
+import type { Declarations, Naming, Placed } from "./declarations.ts";
+
+const SERVICE_KEYS = ["name", "depends_on", "tier", "owner", "aliases"];
+const EXPERIMENT_KEYS = ["title", "aliases", "retired"];
+
+export function isTumultTopology(text: string): boolean {
+  return /^\s*(?:\[\[?\s*(?:services?|experiments?)\s*\]|service\s*=\s*\[)/m.test(text);
+}
+
+/** Tumult's topology file, with our `aliases` and `[[experiment]]` entries. */
+export function readTumultTopology(text: string, file: string, found: Declarations): void {
+  const root = new Field(parseToml(text));
+  warnOfSlips(root, ["service", "experiment"], file, found);
+  for (const [entry, place] of entriesOf(root, "service", text, file)) {
+    warnOfSlips(entry, SERVICE_KEYS, place, found);
+    found.services.push(at(place, () => readService(entry, found.serviceName)));
+  }
+  for (const [entry, place] of entriesOf(root, "experiment", text, file)) {
+    warnOfSlips(entry, EXPERIMENT_KEYS, place, found);
+    found.experiments.push(at(place, () => readExperiment(entry)));
+  }
+}
+
+function parseToml(text: string): JsonObject {
+  try {
+    return parse(text) as JsonObject;
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const problem = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
+    throw new ChaosGraphError(`line ${error.line}, column ${error.column}: not valid TOML (${problem}). Correct it`);
+  }
+}
+
+/** The parser keeps no positions, but the nth entry is under the nth header. */
+function entriesOf(root: Field, table: string, text: string, file: string): [Field, string][] {
+  const list = root.get(table);
+  if (list.optional && !Array.isArray(list.value)) list.refuse(`must be a list. Head each entry [[${table}]]`);
+  const header = new RegExp(`^\\s*\\[\\[\\s*${table}\\s*\\]\\]`);
+  const lines = text.split("\n").flatMap((line, index) => (header.test(line) ? [index + 1] : []));
+  return list.items().map((entry, index) => {
+    const line = lines[index];
+    return [new Field(entry.object()), `${file}: ${line ? `line ${line}` : entry.path}`];
+  });
+}
+
+/** A problem inside an entry, which already names its file. */
+export class PlacedError extends ChaosGraphError {}
+
+function at<Entry>(place: string, read: () => Entry): Placed<Entry> {
+  try {
+    return { ...read(), place };
+  } catch (error) {
+    throw error instanceof ChaosGraphError ? new PlacedError(`${place}: ${error.message}`) : error;
+  }
+}
+
+function readService(entry: Field, serviceName: Naming): DeclaredService {
+  const name = (field: Field): string =>
+    serviceName(textOf(field).replace(/^svc:(?!\d+$)/, "")) ??
+    field.refuse('is no service name. Write one such as "db"');
+  return {
+    name: name(entry.get("name")),
+    depends_on: listOf(entry.get("depends_on")).map(name),
+    tier: entry.has("tier") ? textOf(entry.get("tier")) : undefined,
+    owner: entry.has("owner") ? textOf(entry.get("owner")) : undefined,
+    aliases: listOf(entry.get("aliases")).map((alias) => textOf(alias).trim()),
+  };
+}
+
+function readExperiment(entry: Field): DeclaredExperiment {
+  const retired = entry.get("retired");
+  if (retired.optional && typeof retired.value !== "boolean") retired.refuse("must be true or false, without quotes");
+  return {
+    title: textOf(entry.get("title")),
+    aliases: listOf(entry.get("aliases")).map(textOf),
+    retired: retired.value === true,
+  };
+}
+
+function textOf(field: Field): string {
+  if (!field.optional) field.refuse("is missing. Add it");
+  if (typeof field.value === "object" || field.value === "") field.refuse("must be some text in quotes");
+  return wellFormed(field.name());
+}
+
+function listOf(field: Field): Field[] {
+  if (field.optional && !Array.isArray(field.value)) field.refuse('must be a list, such as ["db"]');
+  return field.items();
+}
+
+/** Tumult ignores unknown keys, and so do we, but one that is nearly ours was probably meant to be. */
+function warnOfSlips(entry: Field, keys: readonly string[], place: string, found: Declarations): void {
+  for (const [key] of entry.entries()) {
+    const meant = keys.includes(key) ? undefined : keys.find((ours) => distance(ours, key.toLowerCase()) <= 2);
+    if (meant) found.warnings.push(`${place}: "${shorten(key, 40)}" is ignored. Did you mean "${meant}"?`);
+  }
+}
