@@ -1,0 +1,83 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { drillFiles } from "../support/drill.ts";
+import { peek, sql } from "../support/duckdb.ts";
+import { estate } from "../support/estate.ts";
+import { scratch } from "../support/scratch.ts";
+
+it("has Tumult's graph tables, column for column", async () => {
+  const { ingest, store } = estate();
+  await ingest(drillFiles);
+  const columns = async (table) =>
+    (await peek(store, `DESCRIBE ${table}`)).map((one) => `${one.column_name} ${one.column_type} ${one.null}`);
+  expect(await columns("graph_nodes")).toEqual([
+    "id VARCHAR NO",
+    "kind VARCHAR NO",
+    "label VARCHAR NO",
+    "attrs JSON YES",
+  ]);
+  expect(await columns("graph_edges")).toEqual([
+    "src VARCHAR NO",
+    "rel VARCHAR NO",
+    "dst VARCHAR NO",
+    "run_id VARCHAR NO",
+    "ts BIGINT NO",
+    "attrs JSON YES",
+  ]);
+  expect(
+    await peek(store, "SELECT table_name FROM duckdb_tables() WHERE table_name NOT SIMILAR TO '(chaos)?graph_.*'"),
+  ).toEqual([]);
+});
+
+it("creates nothing by reading, and says how to fill a store", async () => {
+  const { ask, folder } = estate();
+  await expect(ask("query", { kind: "fault" })).rejects.toThrow(/store not found: .*chaosgraph ingest/);
+  await expect(ask("rebuild")).rejects.toThrow(/store not found/);
+  expect((await ask("ingest", { path: join(folder, "typo") })).refused).toHaveLength(1);
+  expect(readdirSync(folder)).toEqual([]);
+});
+
+it("leaves nothing beside the store once it is done", async () => {
+  const { ingest, ask, folder } = estate();
+  await ingest(drillFiles);
+  await ask("query", { kind: "fault" });
+  expect(readdirSync(folder)).toEqual(["graph.duckdb", "journals"]);
+});
+
+it("refuses the store of a newer ChaosGraph, untouched", async () => {
+  const { ingest, ask, store } = estate();
+  await ingest(drillFiles);
+  await sql(store, "UPDATE chaosgraph_meta SET value = '2' WHERE key = 'format_version'");
+  const bytes = readFileSync(store);
+  await expect(ask("query", { kind: "fault" })).rejects.toThrow(/newer ChaosGraph.*Upgrade/);
+  await expect(ingest(drillFiles)).rejects.toThrow(/newer ChaosGraph/);
+  expect(readFileSync(store).equals(bytes)).toBe(true);
+});
+
+it.each(["runs.csv", "notes.json"])("does not take %s for a store, nor harm it", async (name) => {
+  const store = join(scratch({ [name]: "a,b\n1,2\n" }), name);
+  const { ask, ingest } = estate(store);
+  await expect(ask("query", { kind: "fault" })).rejects.toThrow(`${store} is not a DuckDB file`);
+  await expect(ingest(drillFiles)).rejects.toThrow(`${store} is not a DuckDB file`);
+  expect(readFileSync(store, "utf8")).toBe("a,b\n1,2\n");
+});
+
+it("says that a folder is no store", async () => {
+  await expect(estate(scratch()).ingest(drillFiles)).rejects.toThrow(/is a folder\. A store is one file/);
+});
+
+it("makes a store of an empty file, and of an awkward path", async () => {
+  const store = join(scratch(), "it's a new folder", "größe?.duckdb");
+  expect(await estate(store).ingest(drillFiles)).toMatchObject({ ingested: 2 });
+  writeFileSync(store, "");
+  expect(await estate(store).ingest(drillFiles)).toMatchObject({ ingested: 2 });
+  expect(existsSync(`${store}.queue`)).toBe(false);
+});
+
+it("passes over its own file when its folder is ingested", async () => {
+  const { ingest, ask, folder, store } = estate();
+  await ingest(drillFiles);
+  expect(await ask("ingest", { path: folder })).toMatchObject({ duplicate: 2, skipped: 0, refused: [] });
+  expect((await ask("ingest", { path: store })).skips).toEqual([{ path: store, reason: "it is the store itself" }]);
+});

@@ -1,0 +1,46 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { DuckDBInstance } from "@duckdb/node-api";
+import { onTestFinished } from "vitest";
+
+/** Runs SQL on a file as another program would, and gives the last statement's rows. */
+export async function sql(store: string, statements: string, options: Record<string, string> = {}) {
+  const instance = await DuckDBInstance.create(store, options);
+  const connection = await instance.connect();
+  try {
+    return (await connection.runAndReadAll(statements)).getRowObjectsJson();
+  } finally {
+    connection.closeSync();
+    instance.closeSync();
+  }
+}
+
+export const peek = (store: string, query: string) => sql(store, query, { access_mode: "READ_ONLY" });
+
+/** Every row of the graph, in an order that does not depend on how it was written. */
+export async function graphRows(store: string) {
+  return {
+    nodes: await peek(store, "SELECT * FROM graph_nodes ORDER BY ALL"),
+    edges: await peek(store, "SELECT * FROM graph_edges ORDER BY ALL"),
+  };
+}
+
+/** Another program, which runs `statements` and then keeps the store's lock until it is released. */
+export async function holdLock(store: string, statements = "SELECT 1") {
+  const script = `const [store, sql] = process.argv.slice(1);
+    import("@duckdb/node-api").then(async ({ DuckDBInstance }) => {
+      globalThis.held = await (await DuckDBInstance.create(store)).connect();
+      await held.run(sql);
+      console.log("held");
+      process.stdin.resume();
+    });`;
+  const child = spawn(process.execPath, ["-e", script, store, statements], { stdio: ["pipe", "pipe", "inherit"] });
+  const exited = once(child, "exit");
+  const release = async () => {
+    child.kill("SIGKILL");
+    await exited;
+  };
+  onTestFinished(release);
+  await once(child.stdout, "data");
+  return { pid: child.pid, release };
+}
