@@ -1,0 +1,6 @@
+export { describePlan } from "./describe.ts";
+export { freshJournalPath, reserveJournal, writeJournal } from "./journal-file.ts";
+export { execute } from "./lifecycle.ts";
+export { prepare } from "./plan.ts";
+export { at } from "./site.ts";
+export { abridged, summaryOf } from "./summary.ts";

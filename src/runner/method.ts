@@ -1,0 +1,87 @@
+import { setMaxListeners } from "node:events";
+import { millisecondsBetween, pause } from "./clock.ts";
+import { type Breach, type Result, succeeded } from "./journal.ts";
+import type { Performer } from "./performer.ts";
+import type { Guard, Plan, Step } from "./plan.ts";
+import type { Reporter } from "./progress.ts";
+import { type Sampling, sampleUntil } from "./sampling.ts";
+
+const GUARD_INTERVAL_S = 1;
+/** The error of a step that a guard stopped. Readers of the journal know such a step by the word "halted". */
+const HALTED = "halted by a guard";
+
+export interface MethodOutcome {
+  readonly results: readonly Result[];
+  readonly peak: number;
+  readonly sampling: Sampling;
+  readonly breach?: Breach;
+}
+
+/** Runs the method, while the guards watch it and the hypothesis is sampled. */
+export async function runMethod(
+  plan: Plan,
+  performer: Performer,
+  reporter: Reporter,
+  interrupt: AbortSignal,
+): Promise<MethodOutcome> {
+  const [halt, done] = [new AbortController(), new AbortController()];
+  const stop = AbortSignal.any([interrupt, halt.signal]);
+  const over = AbortSignal.any([stop, done.signal]);
+  setMaxListeners(0, stop, over);
+  const start = performer.now();
+  let breach: Breach | undefined;
+
+  // A reading that is under way when the method ends is waited for, so that a guard never holds unread.
+  async function watch(guard: Guard): Promise<void> {
+    for (let breaches = 0; !over.aborted; await pause(GUARD_INTERVAL_S, over)) {
+      const reading = await performer.perform(guard, stop);
+      breaches = succeeded(reading) ? 0 : breaches + 1;
+      if (stop.aborted || breaches < guard.min_breaches) continue;
+      const now = performer.now();
+      breach = {
+        guard_name: guard.name,
+        observed: reading.output ?? reading.error,
+        safe_condition: guard.expected ?? "",
+        breach_count: breaches,
+        breached_at_ns: String(now),
+        time_to_halt_ms: millisecondsBetween(start, now),
+      };
+      halt.abort(HALTED);
+    }
+  }
+
+  async function take(step: Step): Promise<Result | undefined> {
+    if (stop.aborted) return undefined;
+    reporter.begin(`method: ${step.name}`);
+    await pause(step.pause_before_s, stop);
+    if (stop.aborted) return undefined;
+    const result = await performer.perform(step, stop);
+    await pause(step.pause_after_s, stop);
+    return result;
+  }
+
+  const background = plan.method.filter((step) => step.background);
+  const foreground = plan.method.filter((step) => !step.background);
+  const lanes = Math.min(background.length, plan.experiment.max_concurrent_faults ?? Number.POSITIVE_INFINITY);
+  const [, sampling, results] = await Promise.all([
+    Promise.all(plan.guards.map(watch)),
+    sampleUntil(plan.hypothesis, performer, over),
+    Promise.all([inLanes(foreground, 1, take), inLanes(background, lanes, take)]).finally(() => done.abort()),
+  ]);
+  return { results: results.flat(), peak: lanes, sampling, breach };
+}
+
+/** Takes the steps in order, so many at a time. The results keep that order. */
+async function inLanes(
+  steps: readonly Step[],
+  lanes: number,
+  take: (step: Step) => Promise<Result | undefined>,
+): Promise<Result[]> {
+  const results: (Result | undefined)[] = [];
+  const waiting = steps.entries();
+  const lane = async (): Promise<void> => {
+    for (const [index, step] of waiting) results[index] = await take(step);
+  };
+  await Promise.all(Array.from({ length: lanes }, lane));
+  return results.filter((result) => result !== undefined);
+}

@@ -1,0 +1,118 @@
+import { readBytes } from "../ingest/documents.ts";
+import type { Definition, Activity as Described } from "../model/definition.ts";
+import { ChaosGraphError } from "../model/errors.ts";
+import { readDocument } from "../readers/index.ts";
+import { secretsIn } from "../readers/known-secrets.ts";
+import { REDACTED } from "../readers/secret-patterns.ts";
+import { type Activity, type Experiment, parseExperiment } from "./experiment.ts";
+import { bindProvider, type Perform } from "./providers.ts";
+import { Secrets } from "./secrets.ts";
+import { at, type Site } from "./site.ts";
+import { type Judge, judgeOf } from "./tolerance.ts";
+import { resolveVariables, SHELL_NAME, substituted, type Variable } from "./variables.ts";
+
+/** An experiment that is ready to run. Its secrets are shut inside `perform`, `judge` and `secrets`. */
+export interface Plan {
+  /** What the store keeps. */
+  readonly definition: Definition;
+  /** The experiment with its secret variables blanked. Its providers may still spell a secret out. */
+  readonly experiment: Experiment;
+  readonly hypothesis: readonly Step[];
+  readonly guards: readonly Guard[];
+  readonly method: readonly Step[];
+  readonly rollbacks: readonly Step[];
+  readonly secrets: Secrets;
+  readonly warnings: readonly string[];
+}
+
+export interface Step extends Described {
+  readonly perform: Perform;
+  readonly judge?: Judge;
+  readonly pause_before_s: number;
+  readonly pause_after_s: number;
+}
+
+export interface Guard extends Step {
+  readonly min_breaches: number;
+}
+
+/** A guard that never answered would guard nothing. */
+const GUARD_TIMEOUT_S = 30;
+
+/** Reads, resolves and checks an experiment. Nothing is executed. */
+export function prepare(path: string, given: Readonly<Record<string, string>>, site: Site): Plan {
+  const written = parseExperiment(readBytes(path));
+  const variables = resolveVariables(written, given, site);
+  const real = substituted(written, variables);
+  const declared = variables.filter(({ secret }) => secret).map(({ value }) => value);
+  const suspected = secretsIn([real, variables.map(({ value }) => value)]);
+  const secrets = new Secrets(declared, suspected);
+
+  const blanked = variables.map((variable) => (variable.secret ? { ...variable, value: REDACTED } : variable));
+  const experiment = substituted(written, blanked);
+  const definition = definitionOf(experiment, blanked, [...declared, ...suspected]);
+  const { env, warnings } = exportsOf(variables);
+
+  const bind = (place: string, activities: readonly Activity[], described: readonly Described[]): Step[] =>
+    activities.map(({ provider, tolerance, pause_before_s, pause_after_s }, index) =>
+      at(`${place}[${index}]`, () => {
+        // The definition was read from these very activities.
+        const step = described[index] as Described;
+        return {
+          ...step,
+          perform: bindProvider(provider, site, env),
+          judge: tolerance && step.type === "probe" ? judgeOf(tolerance) : undefined,
+          pause_before_s: pause_before_s ?? 0,
+          pause_after_s: pause_after_s ?? 0,
+        };
+      }),
+    );
+  const guardProbes = real.guards.map(({ probe }): Activity => {
+    const { provider } = probe;
+    if (provider.type === "native") return probe;
+    return { ...probe, provider: { ...provider, timeout_s: provider.timeout_s ?? GUARD_TIMEOUT_S } };
+  });
+  try {
+    return {
+      definition,
+      experiment,
+      hypothesis: bind(
+        "steady_state_hypothesis.probes",
+        real.steady_state_hypothesis?.probes ?? [],
+        definition.hypothesis,
+      ),
+      guards: bind("guards", guardProbes, definition.guards).map((step, index) => ({
+        ...step,
+        min_breaches: real.guards[index]?.min_breaches ?? 1,
+      })),
+      method: bind("method", real.method, definition.method),
+      rollbacks: bind("rollbacks", real.rollbacks, definition.rollbacks),
+      secrets,
+      warnings,
+    };
+  } catch (error) {
+    throw error instanceof ChaosGraphError ? new ChaosGraphError(secrets.output(error.message)) : error;
+  }
+}
+
+/** Read by the reader of any ingested definition, which removes what it finds under `secrets` wherever it occurs. */
+function definitionOf(experiment: Experiment, variables: readonly Variable[], secrets: readonly string[]): Definition {
+  const configuration = variables
+    .filter(({ name, secret }) => name.startsWith("config.") && !secret)
+    .map(({ name, value }) => [name.slice("config.".length), { type: "inline", value }]);
+  const document = { ...experiment, configuration: Object.fromEntries(configuration), secrets: { ...secrets } };
+  const { definitions, refused } = readDocument(Buffer.from(JSON.stringify(document)));
+  if (!definitions[0]) throw new ChaosGraphError(refused.join("; "));
+  return definitions[0];
+}
+
+function exportsOf(variables: readonly Variable[]): { env: Record<string, string>; warnings: string[] } {
+  const env: Record<string, string> = {};
+  const warnings: string[] = [];
+  for (const { name, value, exported } of variables) {
+    if (exported === undefined) continue;
+    if (SHELL_NAME.test(exported)) env[exported] = value;
+    else warnings.push(`Steps do not get ${name} in their environment, because ${exported} is no shell identifier.`);
+  }
+  return { env, warnings };
+}

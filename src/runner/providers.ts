@@ -1,0 +1,38 @@
+import { ChaosGraphError } from "../model/errors.ts";
+import { type Provider, RUN_IN_TUMULT } from "./experiment.ts";
+import type { Command, Effect, Processes } from "./processes.ts";
+import { findScript, scriptEnvironment } from "./scripts.ts";
+import type { Site } from "./site.ts";
+import { bindNet, type Proxies } from "./tumult-net.ts";
+
+/** What a step starts is kept here, so that the run can end it. */
+export interface Means {
+  readonly processes: Processes;
+  readonly proxies: Proxies;
+}
+
+export type Perform = (means: Means, signal?: AbortSignal) => Promise<Effect>;
+
+/** Finds out all that can be known before the first step, and throws if the provider could not run. */
+export function bindProvider(provider: Provider, site: Site, exported: Command["env"]): Perform {
+  if (provider.type === "native") {
+    if (provider.plugin !== "tumult-net") {
+      throw new ChaosGraphError(`ChaosGraph does not run the native plugin ${provider.plugin}. ${RUN_IN_TUMULT}`);
+    }
+    const call = bindNet(provider.function, provider.arguments);
+    return ({ proxies }) => call(proxies);
+  }
+  const own =
+    provider.type === "process"
+      ? provider
+      : {
+          path: "/bin/sh",
+          arguments: [findScript(provider.plugin, provider.function, site)],
+          env: scriptEnvironment(provider.arguments),
+        };
+  const command = { ...own, env: { ...exported, ...own.env }, folder: site.folder, timeout_s: provider.timeout_s };
+  if ([command.path, command.arguments, Object.entries(command.env)].flat(3).some((text) => text.includes("\0"))) {
+    throw new ChaosGraphError("an argument or a variable holds a NUL byte. Remove it");
+  }
+  return ({ processes }, signal) => processes.run(command, signal);
+}

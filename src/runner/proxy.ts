@@ -1,0 +1,157 @@
+import { createHash } from "node:crypto";
+import { once, setMaxListeners } from "node:events";
+import { connect, createServer, type Server, type Socket } from "node:net";
+import { Transform } from "node:stream";
+import { pause } from "./clock.ts";
+
+export interface Address {
+  readonly host: string;
+  readonly port: number;
+}
+
+/** What a proxy does to its connections. Zero turns an effect off. */
+export interface Faults {
+  readonly delay_ms: number;
+  readonly jitter_ms: number;
+  /** Bytes a second, for each direction of each connection. */
+  readonly rate_bps: number;
+  readonly slice_bytes: number;
+  readonly corrupt_prob: number;
+  readonly terminate_prob: number;
+  readonly seed: string;
+}
+
+interface Parcel {
+  readonly bytes: Buffer;
+  /** When it may go on, by `performance.now()`. */
+  readonly due: number;
+}
+
+type Random = () => number;
+
+/** Reads that may wait out their delay together, before the sender is made to wait. */
+const PARCELS_IN_FLIGHT = 256;
+/** A throttled stream flows in this many pieces a second, and not in bursts. */
+const PIECES_A_SECOND = 20;
+/** Without a gap, the receiver would read slices as one. */
+const SLICE_GAP_S = 0.001;
+
+/** A TCP proxy that harms what passes through it. It lives in our process, and so cannot outlive it. */
+export class FaultyProxy {
+  readonly #server: Server;
+  readonly #upstream: Address;
+  readonly #faults: Faults;
+  readonly #cuts = new Set<() => void>();
+  #accepted = 0;
+
+  constructor(upstream: Address, faults: Faults) {
+    this.#upstream = upstream;
+    this.#faults = faults;
+    this.#server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => this.#serve(client));
+  }
+
+  async listen(address: Address): Promise<void> {
+    await once(this.#server.listen(address), "listening");
+    // A failed accept costs one connection. It must not cost the run its rollbacks.
+    this.#server.on("error", () => {});
+  }
+
+  async close(): Promise<void> {
+    const closed = new Promise((resolve) => this.#server.close(resolve));
+    for (const cut of this.#cuts) cut();
+    await closed;
+  }
+
+  #serve(client: Socket): void {
+    const faults = this.#faults;
+    const number = this.#accepted++;
+    const random = (purpose: string): Random => seeded(`${faults.seed} ${number} ${purpose}`);
+    client.on("error", () => {});
+    if (random("fate")() < faults.terminate_prob) {
+      client.resetAndDestroy();
+      return;
+    }
+    const upstream = connect({ ...this.#upstream, allowHalfOpen: true, noDelay: true });
+    const ended = new AbortController();
+    setMaxListeners(0, ended.signal);
+    const cut = (): void => {
+      ended.abort();
+      client.destroy();
+      upstream.destroy();
+      this.#cuts.delete(cut);
+    };
+    this.#cuts.add(cut);
+    client.on("error", cut);
+    upstream.on("error", cut);
+    const jitter = random("jitter");
+    // Only answers are held back, so that a round trip grows by the delay once.
+    const delay = (): number => faults.delay_ms + (2 * jitter() - 1) * faults.jitter_ms;
+    Promise.all([
+      forward(
+        parcelsFrom(client, () => 0, ended.signal),
+        upstream,
+        faults,
+        random("requests"),
+        ended.signal,
+      ),
+      forward(parcelsFrom(upstream, delay, ended.signal), client, faults, random("answers"), ended.signal),
+    ]).then(cut, cut);
+  }
+}
+
+/** Each read is stamped as it arrives, so that the delays of a long stream overlap and do not add up. */
+function parcelsFrom(source: Socket, delay: () => number, signal: AbortSignal): AsyncIterable<Parcel> {
+  const stamper = new Transform({
+    signal,
+    readableObjectMode: true,
+    readableHighWaterMark: PARCELS_IN_FLIGHT,
+    transform: (bytes: Buffer, _encoding, done) => done(null, { bytes, due: performance.now() + delay() }),
+  });
+  return source.pipe(stamper.on("error", () => {}));
+}
+
+async function forward(
+  parcels: AsyncIterable<Parcel>,
+  sink: Socket,
+  { rate_bps, slice_bytes, corrupt_prob }: Faults,
+  random: Random,
+  signal: AbortSignal,
+): Promise<void> {
+  const until = (time: number): Promise<void> => pause((time - performance.now()) / 1000, signal);
+  const size = Math.min(slice_bytes || Infinity, Math.ceil(rate_bps / PIECES_A_SECOND) || Infinity);
+  let lineFree = 0;
+  for await (const { bytes, due } of parcels) {
+    await until(due);
+    if (corrupt_prob > 0) corrupt(bytes, corrupt_prob, random);
+    lineFree = Math.max(lineFree, due);
+    for (let start = 0; start < bytes.length; start += size) {
+      const piece = bytes.subarray(start, start + size);
+      if (rate_bps > 0) {
+        lineFree += (1000 * piece.length) / rate_bps;
+        await until(lineFree);
+      }
+      signal.throwIfAborted();
+      if (!sink.write(piece)) await once(sink, "drain", { signal });
+      if (slice_bytes > 0) await pause(SLICE_GAP_S, signal);
+    }
+  }
+  await once(sink.end(), "finish", { signal });
+}
+
+/** Flips one bit of each byte that is hit. */
+function corrupt(bytes: Buffer, probability: number, random: Random): void {
+  bytes.forEach((byte, index) => {
+    if (random() < probability) bytes[index] = byte ^ (1 << Math.floor(8 * random()));
+  });
+}
+
+/** Numbers from 0 up to 1, by xorshift. The same seed gives the same faults. */
+function seeded(seed: string): Random {
+  let state = createHash("sha256").update(seed).digest().readInt32LE() || 1;
+  return () => {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return (state >>> 0) / 2 ** 32;
+  };
+}

@@ -1,0 +1,72 @@
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, dirname, join, resolve, sep } from "node:path";
+import { readBytes } from "../ingest/documents.ts";
+import { ChaosGraphError, codeOf, messageOf } from "../model/errors.ts";
+import type { JsonObject } from "../model/json.ts";
+import { Field } from "../readers/field.ts";
+import { parse, textOf } from "../readers/syntax.ts";
+import { at, type Site } from "./site.ts";
+import { SHELL_NAME } from "./variables.ts";
+
+/** The script behind a function of a script plugin. The first plugin of that name wins, in Tumult's order. */
+export function findScript(plugin: string, name: string, site: Site): string {
+  const listed = process.env.TUMULT_PLUGIN_PATH?.split(delimiter).filter(Boolean) ?? [];
+  // The other folders were chosen by whoever started us. Only `./plugins` could be made to lead out of the root.
+  const places = [
+    { folder: "plugins", permit: site.permit },
+    ...[join(homedir(), ".tumult", "plugins"), ...listed].map((folder) => ({ folder, permit: resolve })),
+  ];
+  const problems: string[] = [];
+  for (const { folder, permit } of places) {
+    for (const path of manifestsIn(resolve(site.folder, folder))) {
+      let manifest: Field;
+      try {
+        manifest = at(path, () => new Field(parse(textOf(readBytes(permit(path))), "TOON")));
+        if (at(path, () => manifest.get("name").text()) !== plugin) continue;
+      } catch (error) {
+        problems.push(messageOf(error));
+        continue;
+      }
+      return permit(at(path, () => scriptOf(manifest, name, dirname(path))));
+    }
+  }
+  const unread = problems.length > 0 ? `. Could not read ${problems[0]}` : "";
+  throw new ChaosGraphError(
+    `no script plugin ${plugin}. Put its folder in ./plugins, ~/.tumult/plugins or a folder of TUMULT_PLUGIN_PATH${unread}`,
+  );
+}
+
+function manifestsIn(folder: string): string[] {
+  try {
+    return readdirSync(folder)
+      .sort()
+      .map((name) => join(folder, name, "plugin.toon"))
+      .filter(existsSync);
+  } catch (error) {
+    if (codeOf(error)) return [];
+    throw error;
+  }
+}
+
+function scriptOf(manifest: Field, name: string, folder: string): string {
+  const entries = [...manifest.get("actions").items(), ...manifest.get("probes").items()];
+  const names = entries.map((entry) => entry.get("name").text());
+  const script = entries[names.indexOf(name)]?.get("script").text();
+  if (script === undefined) throw new ChaosGraphError(`no function ${name}. The plugin has ${names.join(", ")}`);
+  const path = at(script, () => realpathSync(resolve(folder, script)));
+  if (path.startsWith(realpathSync(folder) + sep)) return path;
+  throw new ChaosGraphError(`${script} lies outside the plugin's folder. Move it there`);
+}
+
+/** A script gets its arguments as environment variables. */
+export function scriptEnvironment(input: JsonObject): Record<string, string> {
+  const env: Record<string, string> = {};
+  for (const [key, value] of Object.entries(input)) {
+    const name = `TUMULT_${key.toUpperCase()}`;
+    if (!SHELL_NAME.test(key)) throw new ChaosGraphError(`the argument "${key}" is no shell identifier. Rename it`);
+    if (name in env) throw new ChaosGraphError(`two arguments would both be ${name}. Rename one`);
+    env[name] = typeof value === "string" ? value : JSON.stringify(value);
+  }
+  return env;
+}

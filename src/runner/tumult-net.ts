@@ -1,0 +1,102 @@
+import { z } from "zod";
+import { ChaosGraphError, codeOf, messageOf } from "../model/errors.ts";
+import type { JsonObject } from "../model/json.ts";
+import { checked } from "./experiment.ts";
+import type { Effect } from "./processes.ts";
+import { type Address, type Faults, FaultyProxy } from "./proxy.ts";
+
+const address = z.string().transform((text, context): Address => {
+  const [, bracketed, plain, port] = /^(?:\[([^\]]+)\]|([^\s:/@]+)):(\d+)$/.exec(text) ?? [];
+  const host = bracketed ?? plain;
+  if (host && Number(port) >= 1 && Number(port) <= 65_535) return { host, port: Number(port) };
+  context.addIssue("must be host:port");
+  return z.NEVER;
+});
+
+/** A number that came from a variable is text. */
+function numeric(schema: z.ZodNumber): z.ZodType<number> {
+  return z
+    .preprocess((value) => (typeof value === "string" && value.trim() ? Number(value) : value), schema)
+    .default(0);
+}
+
+const milliseconds = numeric(z.number().min(0).max(86_400_000));
+const count = numeric(z.int().min(0));
+const chance = numeric(z.number().min(0).max(1));
+const ends = { listen: address, upstream: address, seed: z.coerce.string().default("0") };
+const delay = { delay_ms: milliseconds, jitter_ms: milliseconds };
+
+type Start = Partial<Faults> & { readonly listen: Address; readonly upstream: Address; readonly seed: string };
+
+// Unknown arguments are refused: with a misspelt `delay_ms`, a run would pass against a fault that never was.
+const STARTS: Readonly<Record<string, z.ZodType<Start>>> = {
+  inject_latency: z.strictObject({ ...ends, ...delay }),
+  throttle_bandwidth: z.strictObject({ ...ends, rate_bps: count }),
+  fragment_stream: z.strictObject({ ...ends, slice_bytes: count }),
+  corrupt_bytes: z
+    .strictObject({ ...ends, probability: chance })
+    .transform(({ probability, ...rest }) => ({ ...rest, corrupt_prob: probability })),
+  terminate_connections: z
+    .strictObject({ ...ends, probability: chance })
+    .transform(({ probability, ...rest }) => ({ ...rest, terminate_prob: probability })),
+  start_proxy: z.strictObject({
+    ...ends,
+    ...delay,
+    rate_bps: count,
+    slice_bytes: count,
+    corrupt_prob: chance,
+    terminate_prob: chance,
+  }),
+};
+
+const HARMLESS = { delay_ms: 0, jitter_ms: 0, rate_bps: 0, slice_bytes: 0, corrupt_prob: 0, terminate_prob: 0 };
+
+/** Checks a call of one of the plugin's functions, and gives what carries it out. */
+export function bindNet(name: string, input: JsonObject): (proxies: Proxies) => Promise<Effect> {
+  if (name === "stop_proxy") {
+    const { listen } = checked(z.object({ listen: address }), input);
+    return (proxies) => proxies.stop(listen);
+  }
+  const schema = Object.hasOwn(STARTS, name) ? STARTS[name] : undefined;
+  if (!schema) {
+    throw new ChaosGraphError(
+      `tumult-net has no function ${name}. It has ${Object.keys(STARTS).join(", ")}, stop_proxy`,
+    );
+  }
+  const { listen, upstream, ...faults } = checked(schema, input);
+  if (spell(listen) === spell(upstream)) throw new ChaosGraphError("listen and upstream must differ");
+  return (proxies) => proxies.start(listen, upstream, { ...HARMLESS, ...faults });
+}
+
+/** The proxies of one run, by the address that each listens on. */
+export class Proxies {
+  readonly #running = new Map<string, FaultyProxy>();
+
+  async start(listen: Address, upstream: Address, faults: Faults): Promise<Effect> {
+    const proxy = new FaultyProxy(upstream, faults);
+    try {
+      await proxy.listen(listen);
+    } catch (error) {
+      const problem = codeOf(error) === "EADDRINUSE" ? "the address is in use" : messageOf(error);
+      return { output: "", failure: `cannot listen on ${spell(listen)}: ${problem}` };
+    }
+    this.#running.set(spell(listen), proxy);
+    return { output: `proxy on ${spell(listen)} forwards to ${spell(upstream)}` };
+  }
+
+  async stop(listen: Address): Promise<Effect> {
+    const proxy = this.#running.get(spell(listen));
+    this.#running.delete(spell(listen));
+    await proxy?.close();
+    return { output: `${proxy ? "stopped the" : "no"} proxy on ${spell(listen)}` };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#running.values()].map((proxy) => proxy.close()));
+    this.#running.clear();
+  }
+}
+
+function spell({ host, port }: Address): string {
+  return `${host.includes(":") ? `[${host}]` : host}:${port}`;
+}
