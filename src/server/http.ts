@@ -10,6 +10,8 @@ export interface Route {
   /** A `GET` route answers `HEAD` too. */
   readonly method: "GET" | "POST";
   readonly path: string;
+  /** Needs no token, so it must show nothing of the store. */
+  readonly open?: true;
   /** A route that reads a body sets its own limit on it. */
   handle(request: IncomingMessage, response: ServerResponse): void | Promise<void>;
 }
