@@ -1,0 +1,96 @@
+import type { Graph } from "../graph/graph.ts";
+import { didYouMean, nearest } from "../graph/lookup.ts";
+import { ChaosGraphError } from "../model/errors.ts";
+import { kindOf } from "../model/graph.ts";
+import type { Json } from "../model/json.ts";
+import { plural, shorten } from "../model/text.ts";
+import type { Store } from "../store/store.ts";
+import { engineFor } from "./engine/engine.ts";
+import type { Rows } from "./engine/protocol.ts";
+import { LIMITS } from "./limits.ts";
+import { type Plan, plan } from "./rewrite/query.ts";
+import { RUN_KINDS } from "./schema.ts";
+import { Snapshot, type States } from "./snapshot.ts";
+import type { Parameters } from "./syntax/cursor.ts";
+import { parse } from "./syntax/parse.ts";
+import type { Query } from "./syntax/tree.ts";
+
+export interface Subject {
+  readonly graph: Graph;
+  readonly states: States;
+  readonly store: Store;
+}
+
+export interface Table {
+  readonly columns: string[];
+  readonly rows: Json[][];
+  readonly truncated: boolean;
+  readonly graph: Snapshot["size"];
+  readonly notices: readonly string[];
+}
+
+/** Room in an answer for its other fields and a notice. */
+const MARGIN_BYTES = 1_000;
+
+const snapshots = new WeakMap<Graph, Snapshot>();
+
+/** Refuses all but one reading query. It needs no store, so a refused query never reaches one. */
+export function admit(text: string, parameters: Parameters = {}): Query {
+  if (text.length > LIMITS.queryLength) {
+    throw new ChaosGraphError(`The query is longer than ${LIMITS.queryLength} characters. Give long lists in params.`);
+  }
+  return parse(text, parameters);
+}
+
+/** Without a `rowCap`, the answer is held to the usual number of rows and of bytes. */
+export async function ask(query: Query, subject: Subject, rowCap?: number, signal?: AbortSignal): Promise<Table> {
+  const snapshot = snapshotOf(subject);
+  const mostRows = rowCap === undefined ? LIMITS.usualRows : Math.max(1, Math.min(rowCap, LIMITS.mostRows));
+  const mostBytes = rowCap === undefined ? LIMITS.usualBytes : LIMITS.mostBytes;
+  const planned = (): Plan => plan(query, snapshot.schema, mostRows + 1);
+  let chosen = planned();
+  const { touchesRuns, columns } = chosen;
+
+  const answer = await engineFor(`${touchesRuns} ${subject.store.name}`).ask(
+    touchesRuns ? snapshot.whole : snapshot.withoutRuns,
+    () => {
+      // Loading runs may have shown the schema more attrs.
+      if (touchesRuns) chosen = planned();
+      const spent = MARGIN_BYTES + Buffer.byteLength(JSON.stringify([columns, chosen.notices]));
+      return { code: chosen.code, types: chosen.types, mostRows, mostBytes: mostBytes - spent };
+    },
+    signal,
+  );
+  const remark = answer.cutBy ? whyCut(answer, mostBytes) : answer.rows.length === 0 && whyEmpty(chosen, subject.graph);
+  return {
+    columns: [...columns],
+    rows: answer.rows,
+    truncated: answer.cutBy !== undefined,
+    graph: snapshot.size,
+    notices: remark ? [...chosen.notices, remark] : chosen.notices,
+  };
+}
+
+function snapshotOf({ graph, states, store }: Subject): Snapshot {
+  const kept = snapshots.get(graph);
+  const snapshot = kept?.states === states ? kept : new Snapshot(graph, states, store);
+  snapshots.set(graph, snapshot);
+  return snapshot;
+}
+
+function whyCut({ rows, cutBy }: Rows, mostBytes: number): string {
+  const raise = mostBytes === LIMITS.usualBytes || (cutBy === "rows" && rows.length < LIMITS.mostRows);
+  const cut = cutBy === "rows" ? plural(rows.length, "row") : `${mostBytes / 1000} KB`;
+  const more = raise ? `, or raise row_cap (up to ${LIMITS.mostRows})` : "";
+  return `The answer is cut at ${cut}. Return less, or page with ORDER BY and SKIP${more}.`;
+}
+
+function whyEmpty({ notices, strings }: Plan, graph: Graph): string | undefined {
+  if (notices.length > 0) return undefined;
+  const shared = (text: string): boolean => kindOf(text) !== undefined && !RUN_KINDS.includes(kindOf(text) ?? "");
+  const unknown = strings.find((text) => shared(text) && !graph.nodes.has(text));
+  if (unknown)
+    return `No node has the id "${shorten(unknown, 200)}".${didYouMean(nearest(unknown, graph.nodes.keys()))}`;
+  if (graph.series.length === 0) return "Nothing matches, and the store has no runs.";
+  return "Nothing matches. An id has a prefix (svc:db), and a label has none (db).";
+}

@@ -1,0 +1,50 @@
+import { messageOf } from "../model/errors.ts";
+import type { Database } from "./engine/database.ts";
+import type { Reply, Request } from "./engine/protocol.ts";
+import { LIMITS } from "./limits.ts";
+
+// The process that holds the engine, which has no limits of its own and cannot be interrupted. Queries run on the
+// engine's threads, so this one stays free to watch memory and to notice that the parent has gone.
+
+const WATCH_MS = 10;
+
+let database: Database | undefined;
+let loadedBytes = 0;
+
+/** An ordinary exit would wait for a running query. */
+function die(): void {
+  process.kill(process.pid, "SIGKILL");
+}
+
+async function handle(request: Request): Promise<Reply> {
+  if (request.kind === "begin") {
+    database?.close();
+    try {
+      database = new (await import("./engine/database.ts")).Database();
+    } catch (error) {
+      return { failure: "unavailable", message: messageOf(error) };
+    }
+  }
+  if (!database) throw new Error("no snapshot is loaded");
+  if (request.kind === "ask") return watchingMemory(database.ask(request));
+  if (request.kind === "add") await database.add(request);
+  if (request.kind === "seal") database.seal(request.folder);
+  loadedBytes = process.memoryUsage.rss();
+  return { rows: [] };
+}
+
+function watchingMemory(answer: Promise<Reply>): Promise<Reply> {
+  const watch = setInterval(() => {
+    if (process.memoryUsage.rss() - loadedBytes <= LIMITS.memoryBytes) return;
+    clearInterval(watch);
+    process.send?.({ failure: "memory", message: "" } satisfies Reply, die);
+  }, WATCH_MS);
+  return answer.finally(() => clearInterval(watch));
+}
+
+// With a handler, a signal waits until the temporary file is gone again.
+for (const event of ["disconnect", "SIGINT", "SIGTERM", "SIGHUP"]) process.on(event, die);
+process.on("message", async (request: Request) => {
+  const reply = await handle(request).catch((error): Reply => ({ failure: "refused", message: messageOf(error) }));
+  process.send?.(reply, (error: Error | null) => error && die());
+});

@@ -1,0 +1,69 @@
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import grafeo from "@grafeo-db/js";
+import type { Json } from "../../model/json.ts";
+import type { Batch, Question, Rows } from "./protocol.ts";
+import { toJson } from "./values.ts";
+
+/** A snapshot in the engine: filled, then sealed, then asked. */
+export class Database {
+  #db = grafeo.GrafeoDB.create();
+  readonly #numbers = new Map<string, number>();
+
+  async add({ nodes, edges }: Batch): Promise<void> {
+    for (const kind of new Set(nodes.map((node) => node.kind))) {
+      const some = nodes.filter((node) => node.kind === kind);
+      const numbers = await this.#db.batchCreateNodesWithProps(kind, some);
+      for (const [at, number] of numbers.entries()) this.#numbers.set(some[at]?.id ?? "", number);
+    }
+    await this.#db.batchCreateEdges(
+      edges.flatMap(({ rel: type, properties, ...ends }) => {
+        const [src, dst] = [this.#numbers.get(ends.src), this.#numbers.get(ends.dst)];
+        return src === undefined || dst === undefined ? [] : [{ src, dst, type, properties }];
+      }),
+    );
+  }
+
+  /**
+   * The engine is read-only only on a file. The file is removed as soon as it is open, and nothing can come between,
+   * so there is none to leave behind.
+   */
+  seal(folder: string): void {
+    this.#numbers.clear();
+    mkdirSync(folder, { mode: 0o700 });
+    try {
+      const file = join(folder, "snapshot.grafeo");
+      this.#db.save(file);
+      this.#db.close();
+      this.#db = grafeo.GrafeoDB.openReadOnly(file);
+    } finally {
+      removeFolder(folder);
+    }
+  }
+
+  async ask({ code, types, mostRows, mostBytes }: Question): Promise<Rows> {
+    const result = await this.#db.executeCypher(code);
+    const { columns, length } = result;
+    const rows: Json[][] = [];
+    for (let bytes = 0; rows.length < Math.min(length, mostRows); ) {
+      const cells = result.get(rows.length);
+      const row = types.map((type, at) => toJson(cells[columns[at] ?? ""], type, this.#db));
+      bytes += Buffer.byteLength(JSON.stringify(row)) + 2 * row.length;
+      if (bytes > mostBytes) return { rows, cutBy: "bytes" };
+      rows.push(row);
+    }
+    return length > mostRows ? { rows, cutBy: "rows" } : { rows };
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+}
+
+function removeFolder(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // Windows may keep an open file. The parent removes it when this process has ended.
+  }
+}

@@ -1,0 +1,95 @@
+import { ChaosGraphError } from "../../model/errors.ts";
+import { EngineProcess } from "./process.ts";
+import type { Batch, Question, Rows } from "./protocol.ts";
+
+const IDLE_MS = 10 * 60_000;
+const MOST_ENGINES = 4;
+
+/** What an engine can be filled with. It is loaded again only when another object is given. */
+export interface Source {
+  batches(): AsyncIterable<Batch> | Iterable<Batch>;
+}
+
+/** Keeps one snapshot in a child process, takes questions in turn, and starts a new child when the last one has ended. */
+export class Engine {
+  #process: EngineProcess | undefined;
+  #loaded: Source | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+  #idle: NodeJS.Timeout | undefined;
+
+  /** `question` is called once the source is loaded. */
+  ask(source: Source, question: () => Question, signal?: AbortSignal): Promise<Rows> {
+    const answer = this.#turn.then(async () => {
+      clearTimeout(this.#idle);
+      try {
+        const process = await this.#holding(source, signal);
+        return await process.send({ kind: "ask", ...question() }, signal);
+      } finally {
+        this.#idle = setTimeout(() => this.#stop(), IDLE_MS).unref();
+      }
+    });
+    this.#turn = answer.catch(() => undefined);
+    return signal ? unlessAborted(answer, signal) : answer;
+  }
+
+  /** Ends the child once the questions so far are answered. */
+  retire(): void {
+    this.#turn = this.#turn.then(() => this.#stop());
+  }
+
+  #stop(): void {
+    clearTimeout(this.#idle);
+    this.#process?.stop();
+    this.#loaded = undefined;
+  }
+
+  async #holding(source: Source, signal: AbortSignal | undefined): Promise<EngineProcess> {
+    signal?.throwIfAborted();
+    if (this.#process?.alive && this.#loaded === source) return this.#process;
+    const process = this.#process?.alive ? this.#process : new EngineProcess();
+    [this.#process, this.#loaded] = [process, undefined];
+    // The next batch is read while the child takes in the last.
+    let taken = process.send({ kind: "begin" });
+    try {
+      taken.catch(() => undefined);
+      for await (const batch of source.batches()) {
+        await taken;
+        signal?.throwIfAborted();
+        taken = process.send({ kind: "add", ...batch });
+        taken.catch(() => undefined);
+      }
+      await taken;
+      await process.send({ kind: "seal", folder: process.folder });
+    } catch (error) {
+      process.stop();
+      throw error;
+    }
+    this.#loaded = source;
+    signal?.throwIfAborted();
+    return process;
+  }
+}
+
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const cancel = (): void => reject(new ChaosGraphError("The query was cancelled."));
+    if (signal.aborted) cancel();
+    signal.addEventListener("abort", cancel);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", cancel));
+  });
+}
+
+const engines = new Map<string, Engine>();
+
+/** The engine kept under this name. Each holds a process, so those least lately used are let go. */
+export function engineFor(name: string): Engine {
+  const engine = engines.get(name) ?? new Engine();
+  engines.delete(name);
+  engines.set(name, engine);
+  const [oldest] = engines;
+  if (oldest && engines.size > MOST_ENGINES) {
+    engines.delete(oldest[0]);
+    oldest[1].retire();
+  }
+  return engine;
+}

@@ -1,0 +1,82 @@
+import { didYouMean, nearest } from "../../graph/lookup.ts";
+import { ChaosGraphError } from "../../model/errors.ts";
+import { shorten } from "../../model/text.ts";
+import type { Expression } from "../syntax/tree.ts";
+import { anyOf, INTEGER, isEntity, itemOf, loosened, NULL, type Type } from "../types.ts";
+import { backticked, literal, ofType, quoted, through } from "./code.ts";
+import type { Rewriting, Scope, Value } from "./scope.ts";
+
+// Reading a part of a value: a property, an item or a slice.
+
+const DATE_PARTS = ["year", "month", "day"];
+
+/** The keys of a map, or the properties of a node or a relationship. */
+export function fieldsOf(value: Value, { schema }: Rewriting, user: string): ReadonlyMap<string, Type> {
+  const cure = value.type.is === "list" ? "Read each item, as in [x IN list | x.id]." : "";
+  const { type } = ofType(value, ["node", "relationship", "map"], user, cure);
+  if (type.is === "relationship" && type.loose) {
+    throw new ChaosGraphError(
+      "A relationship's properties cannot be read once it has been through a comprehension, +, CASE, coalesce or reduce. " +
+        "Read them first, as in [r IN rs WHERE r.runs > 1 | r.run_id], or use UNWIND and WHERE.",
+    );
+  }
+  return type.is === "map" ? type.fields : isEntity(type) ? schema.fields(type) : new Map();
+}
+
+export function property(of: Value, name: string, rewriting: Rewriting): Value {
+  if (of.type.is === "date" || of.type.is === "datetime") {
+    if (DATE_PARTS.includes(name)) return { code: `${name}(${of.code})`, type: INTEGER };
+    throw new ChaosGraphError(
+      "Only the year, month and day of a time can be read. timestamp() is now, in milliseconds.",
+    );
+  }
+  const fields = fieldsOf(of, rewriting, `.${shorten(name, 80)}`);
+  const type = fields.get(name);
+  if (!type) {
+    if (of.type.is !== "null") rewriting.notices.add(missing(of.type, name, [...fields.keys()]));
+    return literal(null);
+  }
+  const code = through(of, (holder) => `${holder}.${backticked(name)}`, rewriting);
+  return { code, type: code.startsWith("head(") ? loosened(type) : type };
+}
+
+function missing(type: Type, name: string, known: readonly string[]): string {
+  const owner = isEntity(type) && type.names.length === 1 ? type.names[0] : type.is;
+  const advice = didYouMean(nearest(name, known).slice(0, 1));
+  const listed = shorten(known.join(", "), 300);
+  return `No ${owner} has the property "${shorten(name, 80)}", so it is null.${advice} There are: ${listed}.`;
+}
+
+export function subscript(of: Value, index: Expression, scope: Scope): Value {
+  if (of.type.is === "null") return of;
+  if (of.type.is === "list") {
+    return { code: `${of.code}[${ofType(scope.value(index), ["integer"], "An index").code}]`, type: itemOf(of.type) };
+  }
+  ofType(of, ["list", "map", "node", "relationship"], "[…]", "Cut text with substring().");
+  if (index.kind === "literal" && typeof index.value === "string") return property(of, index.value, scope.rewriting);
+  const key = ofType(scope.value(index), ["string"], "A key").code;
+  const fields = fieldsOf(of, scope.rewriting, "[…]");
+  const branches = [...fields.keys()].map(
+    (name) => `WHEN ${quoted(name)} THEN ${property(of, name, scope.rewriting).code}`,
+  );
+  if (branches.length === 0) return { code: "null", type: NULL };
+  return { code: `(CASE ${key} ${branches.join(" ")} END)`, type: loosened(anyOf(fields.values())) };
+}
+
+/** The engine gets negative and null bounds wrong, so it is given neither. */
+export function slice(of: Value, bounds: readonly (Value | undefined)[]): Value {
+  ofType(of, ["list"], "A slice", "Cut text with substring().");
+  const size = `size(${of.code})`;
+  const worked = bounds.flatMap((bound) => (bound && !/^\d+$/.test(bound.code) ? [bound] : []));
+  const [from, to] = bounds.map((bound) => {
+    if (!bound || !worked.includes(bound)) return bound?.code ?? "";
+    const { code } = ofType(bound, ["integer"], "A slice's bound");
+    return `(CASE WHEN ${code} >= 0 THEN ${code} WHEN ${size} + ${code} > 0 THEN ${size} + ${code} ELSE 0 END)`;
+  });
+  const cut = `${of.code}[${from || "0"}..${to}]`;
+  const unknown = worked.map(({ code }) => `${code} IS NULL`).join(" OR ");
+  // A CASE makes the engine forget relationships, so it is left out where no bound can be null.
+  return unknown && !worked.every(({ code }) => /^\(-\d+\)$/.test(code))
+    ? { code: `(CASE WHEN NOT (${unknown}) THEN ${cut} END)`, type: loosened(of.type) }
+    : { code: cut, type: of.type };
+}

@@ -1,0 +1,54 @@
+import { ChaosGraphError } from "../../model/errors.ts";
+import { shorten } from "../../model/text.ts";
+import type { Literal } from "../syntax/tree.ts";
+import { BOOLEAN, describe, FLOAT, INTEGER, NULL, STRING, type Type } from "../types.ts";
+import type { Rewriting, Value } from "./scope.ts";
+
+export function literal(value: Literal): Value {
+  if (value === null) return { code: "null", type: NULL };
+  if (typeof value === "boolean") return { code: String(value), type: BOOLEAN };
+  if (typeof value === "string") return { code: quoted(value), type: STRING };
+  const digits = typeof value === "bigint" ? String(value) : value.toExponential().replace("+", "");
+  return { code: value < 0 ? `(${digits})` : digits, type: typeof value === "bigint" ? INTEGER : FLOAT };
+}
+
+export function quoted(text: string): string {
+  // The engine's plan cache may take queries that differ only in their spacing for the same.
+  const escaped = text.replace(
+    /['\\]|[\s\p{Cc}]/gu,
+    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  return `'${escaped}'`;
+}
+
+/** A label, a relation or a key. */
+export function backticked(name: string): string {
+  if (/^$|[`\\\p{Cc}]/u.test(name)) {
+    throw new ChaosGraphError(`The key "${shorten(name, 80)}" cannot be empty, or hold a backtick or a backslash.`);
+  }
+  return `\`${name}\``;
+}
+
+/** `value`, if it is null or of one of the types that `user` takes. The engine would answer null to any other. */
+export function ofType(value: Value, allowed: readonly Type["is"][], user: string, cure = ""): Value {
+  if (value.type.is === "null" || allowed.includes(value.type.is)) return value;
+  const wanted = allowed.filter((is) => !allowed.includes("number") || (is !== "integer" && is !== "float"));
+  const convert = value.type.is === "mixed" ? "Convert it with toString() or toFloat()." : "";
+  throw new ChaosGraphError(
+    `${user} takes ${wanted.map((is) => describe({ is })).join(" or ")}, not ${describe(value.type)}. ${cure || convert}`.trim(),
+  );
+}
+
+/** Given anything but a variable, the engine's properties and functions of a node may be null. So this makes one. */
+export function through(of: Value, part: (variable: string) => string, rewriting: Rewriting): string {
+  if (/^v\d+$/.test(of.code)) return part(of.code);
+  const variable = rewriting.fresh(of.type).code;
+  return `head([${variable} IN [${of.code}] | ${part(variable)}])`;
+}
+
+/** A number or text as Cypher writes it. The engine leaves the `.0` off a whole float. */
+export function asText({ code, type }: Value): string {
+  const text = `toString(${code})`;
+  if (type.is === "string") return code;
+  return type.is === "float" ? `(CASE WHEN ${code} = floor(${code}) THEN ${text} + '.0' ELSE ${text} END)` : text;
+}

@@ -1,0 +1,48 @@
+import { ChaosGraphError } from "../../model/errors.ts";
+import { describe, INTEGER, isNumber, itemOf, NUMBERS, type Type } from "../types.ts";
+import { ofType, through } from "./code.ts";
+import type { Rewriting, Value } from "./scope.ts";
+
+export function equal(a: Value, b: Value, rewriting: Rewriting): string {
+  if (!comparable(a.type, b.type)) return "null";
+  // One node can be an integer in one place and a map in another, and then it differs from itself.
+  if (a.type.is === "node" || a.type.is === "relationship") {
+    const [left, right] = [a, b].map((side) => through(side, (entity) => `id(${entity})`, rewriting));
+    return `(${left} = ${right})`;
+  }
+  if (a.type.is === "map" || a.type.is === "path") {
+    throw new ChaosGraphError(`Compare a ${a.type.is} by its parts, as in a.key = b.key or nodes(p) = nodes(q).`);
+  }
+  if (a.type.is !== "list") return `(${a.code} = ${b.code})`;
+  // Item by item, because the engine takes two nulls in lists for equal.
+  const at = rewriting.fresh(INTEGER).code;
+  const item = ({ code, type }: Value): Value => ({ code: `${code}[${at}]`, type: itemOf(type) });
+  const items = `[${at} IN range(0, size(${a.code}) - 1) | ${equal(item(a), item(b), rewriting)}]`;
+  return `((size(${a.code}) = size(${b.code})) AND (NOT (false IN ${items})))`;
+}
+
+export function ordered(operator: string, a: Value, b: Value): string {
+  if (!comparable(a.type, b.type)) return "null";
+  ofType(a, [...NUMBERS, "string", "date", "datetime"], operator, "Compare ids, numbers or times.");
+  return `(${a.code} ${operator} ${b.code})`;
+}
+
+export function contained(item: Value, list: Value, rewriting: Rewriting): string {
+  const member = rewriting.fresh(itemOf(ofType(list, ["list"], "IN").type));
+  const test = equal(item, member, rewriting);
+  // The engine's own IN misses nodes, and is null for a null in an empty list.
+  return `(true IN [${member.code} IN ${list.code} | ${test}])`;
+}
+
+/** False when either is always null. Unlike types are refused: the engine would read '1' as 1. */
+function comparable(a: Type, b: Type): boolean {
+  if (a.is === "null" || b.is === "null") return false;
+  if ((a.is === b.is && a.is !== "mixed") || (isNumber(a) && isNumber(b))) return true;
+  const has = (is: Type["is"]): boolean => a.is === is || b.is === is;
+  let cure = "Convert one side with toString(), toInteger() or toFloat().";
+  if (has("node") || has("relationship")) cure = "Compare a property, as in n.id = 'svc:db'.";
+  else if (has("date") || has("datetime"))
+    cure = "Give both one type, as in datetime(j.started_at) > datetime('2026-07-01').";
+  else if (has("list")) cure = "Look in a list with x IN list.";
+  throw new ChaosGraphError(`Cannot compare ${describe(a)} with ${describe(b)}. ${cure}`);
+}

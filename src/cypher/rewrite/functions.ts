@@ -1,0 +1,191 @@
+import { didYouMean, nearest } from "../../graph/lookup.ts";
+import { ChaosGraphError } from "../../model/errors.ts";
+import { shorten } from "../../model/text.ts";
+import type { Call } from "../syntax/tree.ts";
+import { anyOf, BOOLEAN, FLOAT, INTEGER, itemOf, listOf, loosened, NUMBERS, STRING, type Type } from "../types.ts";
+import { fieldsOf, property } from "./access.ts";
+import { AGGREGATES, aggregate } from "./aggregates.ts";
+import { asText, literal, ofType, through } from "./code.ts";
+import { equal } from "./comparisons.ts";
+import type { Rewriting, Scope, Value } from "./scope.ts";
+import { TIME_FUNCTIONS, time } from "./times.ts";
+
+type Allowed = readonly Type["is"][];
+
+interface Builtin {
+  readonly takes: readonly (Allowed | "any")[];
+  readonly optional?: number;
+  /** A bare type means that the engine has the function, and gets it right. */
+  readonly gives: Type | ((first: Value, rest: readonly Value[], rewriting: Rewriting) => Value);
+}
+
+const TEXT: Allowed = ["string"];
+const WHOLE: Allowed = ["integer"];
+const LIST: Allowed = ["list"];
+const HOLDER: Allowed = ["node", "relationship", "map"];
+const CONVERTIBLE: Allowed = [...NUMBERS, "string", "boolean", "mixed"];
+
+const each = (names: string, builtin: Builtin): [string, Builtin][] => names.split(" ").map((name) => [name, builtin]);
+
+/** A function of one argument, with its code and its type worked out from that argument's. */
+function unary(takes: Allowed, code: (of: string) => string, type: (of: Type, rewriting: Rewriting) => Type): Builtin {
+  return { takes: [takes], gives: (of, _rest, rewriting) => ({ code: code(of.code), type: type(of.type, rewriting) }) };
+}
+
+function ofEntity(is: Type["is"], name: string, type: (rewriting: Rewriting) => Type): Builtin {
+  return {
+    takes: [[is]],
+    gives: (of, _rest, rewriting) => ({
+      code: through(of, (entity) => `${name}(${entity})`, rewriting),
+      type: type(rewriting),
+    }),
+  };
+}
+
+const same = (type: Type): Type => type;
+const anyNode = ({ schema }: Rewriting): Type => ({ is: "node", names: schema.names("node") });
+const anyRelationship = ({ schema }: Rewriting): Type => ({ is: "relationship", names: schema.names("relationship") });
+
+const BUILTINS = new Map<string, Builtin>([
+  ...each("tolower toupper lower upper trim ltrim rtrim", { takes: [TEXT], gives: STRING }),
+  ...each("left right", { takes: [TEXT, WHOLE], gives: STRING }),
+  ["substring", { takes: [TEXT, WHOLE, WHOLE], optional: 1, gives: STRING }],
+  ["replace", { takes: [TEXT, TEXT, TEXT], gives: STRING }],
+  ["split", { takes: [TEXT, TEXT], gives: split }],
+  ...each("ceil floor sqrt exp log log10 sin cos tan", { takes: [NUMBERS], gives: FLOAT }),
+  ...each("pi e rand", { takes: [], gives: FLOAT }),
+  ["sign", { takes: [NUMBERS], gives: INTEGER }],
+  ["abs", unary(NUMBERS, (x) => `abs(${x})`, same)],
+  ["round", { takes: [NUMBERS, WHOLE], optional: 1, gives: round }],
+  ["timestamp", { takes: [], gives: INTEGER }],
+  [
+    "tostring",
+    { takes: [[...CONVERTIBLE, "date", "datetime", "duration"]], gives: (x) => ({ code: asText(x), type: STRING }) },
+  ],
+  [
+    "tointeger",
+    unary(
+      CONVERTIBLE,
+      (x) => `coalesce(toInteger(${x}), toInteger(toFloat(${x})))`,
+      () => INTEGER,
+    ),
+  ],
+  ["tofloat", { takes: [[...NUMBERS, "string", "mixed"]], gives: FLOAT }],
+  ["toboolean", { takes: [["string", "boolean"]], gives: BOOLEAN }],
+  ["size", { takes: [["list", "string"]], gives: INTEGER }],
+  ["length", { takes: [["path", "list", "string"]], gives: INTEGER }],
+  [
+    "isempty",
+    unary(
+      ["list", "string"],
+      (x) => `(size(${x}) = 0)`,
+      () => BOOLEAN,
+    ),
+  ],
+  ["range", { takes: [WHOLE, WHOLE, WHOLE], optional: 1, gives: listOf(INTEGER) }],
+  ["head", unary(LIST, (x) => `head(${x})`, itemOf)],
+  ["last", unary(LIST, (x) => `last(${x})`, itemOf)],
+  ["tail", unary(LIST, (x) => `tail(${x})`, same)],
+  ["reverse", unary(["list", "string"], (x) => `reverse(${x})`, same)],
+  ["nullif", { takes: ["any", "any"], gives: nullIf }],
+  ["labels", ofEntity("node", "labels", () => listOf(STRING))],
+  ["type", ofEntity("relationship", "type", () => STRING)],
+  ...each("id elementid", { takes: [["node", "relationship"]], gives: identity }),
+  ["keys", { takes: [HOLDER], gives: keys }],
+  ["properties", { takes: [HOLDER], gives: properties }],
+  ["startnode", ofEntity("relationship", "startNode", anyNode)],
+  ["endnode", ofEntity("relationship", "endNode", anyNode)],
+  // The engine's nodes(p) holds maps, which DISTINCT would tell from the same nodes found in any other way.
+  ["nodes", { takes: [["path"]], gives: nodes }],
+  [
+    "relationships",
+    unary(
+      ["path"],
+      (p) => `relationships(${p})`,
+      (_of, rewriting) => listOf(anyRelationship(rewriting)),
+    ),
+  ],
+]);
+
+export function call(expression: Call, scope: Scope): Value {
+  const { name, distinct, args } = expression;
+  if (AGGREGATES.includes(name)) return aggregate(expression, scope);
+  if (distinct) throw new ChaosGraphError("DISTINCT belongs in an aggregate, as in collect(DISTINCT x).");
+  if (TIME_FUNCTIONS.includes(name)) return time(expression, scope);
+  const [first] = args;
+  if (first?.kind === "subquery" && args.length === 1) {
+    const counted = (name === "size" || name === "length") && (first.form === "bare" || first.form === "list");
+    if (counted) return scope.value({ ...first, form: "count" });
+    if (name === "exists" && first.form === "bare") return scope.value(first);
+  }
+  if (name === "exists" && first && args.length === 1)
+    return scope.value({ kind: "unary", operator: "IS NOT NULL", of: first });
+
+  const values = args.map((argument) => scope.value(argument));
+  const written = `${name}(${values.map(({ code }) => code).join(", ")})`;
+  if (name === "coalesce" && first) return { code: written, type: loosened(anyOf(values.map(({ type }) => type))) };
+  const { takes, optional = 0, gives } = builtin(name);
+  if (values.length > takes.length || values.length < takes.length - optional) {
+    throw new ChaosGraphError(`${name}() does not take ${values.length} arguments.`);
+  }
+  for (const [at, value] of values.entries()) {
+    const allowed = takes[at] ?? "any";
+    if (allowed !== "any") ofType(value, allowed, `${name}()`);
+    if (takes[0] === TEXT && value.code.startsWith("(-")) throw new ChaosGraphError(`${name}() counts from 0 up.`);
+  }
+  const [head = literal(null), ...rest] = values;
+  if (first && head.type.is === "null") return head;
+  return typeof gives === "function" ? gives(head, rest, scope.rewriting) : { code: written, type: gives };
+}
+
+function builtin(name: string): Builtin {
+  const found = BUILTINS.get(name);
+  if (found) return found;
+  if (name.endsWith("shortestpath") || name.endsWith("shortestpaths")) {
+    throw new ChaosGraphError("A shortest path is found in a MATCH, as in MATCH p = shortestPath((a)-[*]->(b)).");
+  }
+  const names = [...BUILTINS.keys(), ...AGGREGATES, ...TIME_FUNCTIONS, "coalesce", "exists"];
+  const advice = didYouMean(nearest(name, names).slice(0, 1)) || ` There are: ${names.sort().join(", ")}.`;
+  throw new ChaosGraphError(`Unknown function "${shorten(name, 80)}".${advice}`);
+}
+
+function split(text: Value, [by = text]: readonly Value[]): Value {
+  const parts = `split(${text.code}, ${by.code})`;
+  // On '' the engine adds an empty part at each end.
+  return { code: by.code === "''" ? `${parts}[1..size(${text.code}) + 1]` : parts, type: listOf(STRING) };
+}
+
+/** Halves go up, but away from zero when there are places. The point is moved in the text, where 1.005 is exact. */
+function round({ code }: Value, [places]: readonly Value[]): Value {
+  if (!places || places.code === "0") return { code: `floor(${code} + 0.5)`, type: FLOAT };
+  const shifted = `round(toFloat(toString(${code}) + 'e' + toString(${places.code})))`;
+  return { code: `toFloat(toString(${shifted}) + 'e' + toString(-${places.code}))`, type: FLOAT };
+}
+
+function nullIf(value: Value, [other = value]: readonly Value[], rewriting: Rewriting): Value {
+  return {
+    code: `(CASE WHEN ${equal(value, other, rewriting)} THEN null ELSE ${value.code} END)`,
+    type: loosened(value.type),
+  };
+}
+
+/** Our ids, never the engine's. A relationship's is its source, relation and destination. */
+function identity(of: Value, _rest: readonly Value[], rewriting: Rewriting): Value {
+  if (of.type.is === "node") return property(of, "id", rewriting);
+  const triple = (r: string): string => `(startNode(${r}).id + ' ' + type(${r}) + ' ' + endNode(${r}).id)`;
+  return { code: through(of, triple, rewriting), type: STRING };
+}
+
+function keys(of: Value, _rest: readonly Value[], rewriting: Rewriting): Value {
+  return { code: `keys(${properties(of, [], rewriting).code})`, type: listOf(STRING) };
+}
+
+function properties(of: Value, _rest: readonly Value[], rewriting: Rewriting): Value {
+  const type: Type = { is: "map", fields: fieldsOf(of, rewriting, "properties()") };
+  return of.type.is === "map" ? of : { code: through(of, (entity) => `properties(${entity})`, rewriting), type };
+}
+
+function nodes(path: Value, _rest: readonly Value[], rewriting: Rewriting): Value {
+  const { code, type } = rewriting.fresh(anyNode(rewriting));
+  return { code: `[${code} IN nodes(${path.code}) | ${code}]`, type: listOf(type) };
+}

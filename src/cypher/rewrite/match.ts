@@ -1,0 +1,160 @@
+import { ChaosGraphError } from "../../model/errors.ts";
+import { kindOf } from "../../model/graph.ts";
+import { shorten } from "../../model/text.ts";
+import { RUN_KINDS } from "../schema.ts";
+import type { Element, Expression, Hop, Match, Pattern } from "../syntax/tree.ts";
+import { describe, isEntity, listOf, type Type } from "../types.ts";
+import { property } from "./access.ts";
+import { backticked, ofType } from "./code.ts";
+import { equal } from "./comparisons.ts";
+import { allowedBy, hasLabels } from "./labels.ts";
+import { common, reach } from "./reach.ts";
+import type { Scope, Value } from "./scope.ts";
+
+export function condition(expression: Expression, scope: Scope, user: string): string {
+  return ofType(scope.value(expression), ["boolean"], user, "Compare it, or write x IS NOT NULL.").code;
+}
+
+/** What follows the word `MATCH`, and the scope after it. */
+export function match({ optional, patterns, where }: Match, outer: Scope): { body: string; scope: Scope } {
+  const { rewriting } = outer;
+  const subqueries = rewriting.subqueries;
+  const clause = new Clause(outer);
+  const drawings = patterns.map((pattern) => clause.bind(pattern));
+  const drawn = drawings.map((draw) => draw());
+  const conditions = [...clause.conditions, ...(where ? [condition(where, clause.scope, "WHERE")] : [])].join(" AND ");
+
+  if (optional && rewriting.subqueries > subqueries) {
+    throw new ChaosGraphError(
+      "The WHERE of an OPTIONAL MATCH cannot hold a pattern or a subquery. Test it afterwards, " +
+        "as in OPTIONAL MATCH (a)-->(b) RETURN a, collect(CASE WHEN NOT (b)-->() THEN b END).",
+    );
+  }
+  if (clause.shortest.some(({ code }) => mentions(conditions, code))) {
+    throw new ChaosGraphError(
+      "A WHERE cannot steer a shortest path. For the shortest that passes a test, write " +
+        "MATCH p = (a)-[*..6]->(b) WHERE … RETURN p ORDER BY length(p) LIMIT 1. To test the shortest, write WITH p WHERE ….",
+    );
+  }
+  return { body: drawn.join(", ") + (conditions && ` WHERE ${conditions}`), scope: clause.scope };
+}
+
+export function mentions(code: string, variable: string): boolean {
+  return new RegExp(`\\b${variable}\\b`).test(code.replace(/'[^']*'|`[^`]*`/g, ""));
+}
+
+/** The patterns of one `MATCH`. All their variables are bound before any of their conditions is read. */
+class Clause {
+  scope: Scope;
+  readonly conditions: string[] = [];
+  /** The variables that hold a shortest path, or its relationships. */
+  readonly shortest: Value[] = [];
+
+  constructor(scope: Scope) {
+    this.scope = scope;
+  }
+
+  /** Binds the pattern's variables, and gives what then writes it. */
+  bind(pattern: Pattern): () => string {
+    const { from, hops, shortest } = pattern;
+    const { rewriting } = this.scope;
+    const { schema } = rewriting;
+    const nodes = [from, ...hops.map(({ to }) => to)];
+    const labelled = nodes.map((node) => this.#kindsOf(node));
+    const steps = hops.map((hop) => ({ ...hop, relations: allowedBy(hop.labels, "relationship", schema) }));
+    const { kinds, touchesRuns } = reach(labelled, steps, schema.links());
+    rewriting.touchesRuns ||= touchesRuns;
+    const possible = kinds.every((some) => some.length > 0);
+    if (!possible) rewriting.notices.add(impossibility(pattern, this.scope));
+
+    const drawNode = (node: Element, at: number): (() => string) => {
+      const known = node.variable !== undefined && this.scope.variables.has(node.variable);
+      const value = this.#variable(node, { is: "node", names: (possible ? kinds : labelled)[at] ?? [] });
+      // Without a relationship to follow, the engine lets a null through.
+      if (known && hops.length === 0) this.conditions.push(`(${value.code} IS NOT NULL)`);
+      const [[label, other] = [], more] = node.labels;
+      if (other || more) this.conditions.push(hasLabels(value, node.labels, rewriting));
+      return () => `(${value.code}${label && !other ? `:${backticked(label)}` : ""}${this.#properties(node, value)})`;
+    };
+    const parts = [drawNode(from, 0)];
+    for (const [at, step] of steps.entries())
+      parts.push(this.#hop(step, step.relations, shortest), drawNode(step.to, at + 1));
+
+    if (pattern.variable !== undefined && hops.length === 0)
+      throw new ChaosGraphError("A named path needs a relationship.");
+    const path = pattern.variable === undefined ? undefined : this.#variable(pattern, { is: "path", names: [] });
+    if (path && shortest) this.shortest.push(path);
+    return () => {
+      const drawn = parts.map((draw) => draw()).join("");
+      return (path ? `${path.code} = ` : "") + (shortest ? `${shortest}(${drawn})` : drawn);
+    };
+  }
+
+  #hop(hop: Hop, relations: readonly string[], shortest: Pattern["shortest"]): () => string {
+    const { labels, length, direction, variable } = hop;
+    if (labels.length > 1)
+      throw new ChaosGraphError("A relationship has one type. For either, write [:injects|targets].");
+    const one: Type = { is: "relationship", names: relations };
+    const anonymous = variable === undefined && hop.properties.length === 0;
+    const value = this.#variable(hop, length ? listOf(one) : one);
+    if (shortest) this.shortest.push(value);
+    const types = labels.length > 0 ? `:${relations.map(backticked).join("|")}` : "";
+    const range = length ? `*${length.min}..${length.max ?? ""}` : "";
+    return () => {
+      const before = this.conditions.length;
+      const properties = this.#properties(hop, { code: value.code, type: one });
+      if (length && this.conditions.length > before) {
+        throw new ChaosGraphError("Test the relationships of a path with WHERE all(r IN relationships(p) WHERE …).");
+      }
+      const detail = `[${anonymous ? "" : value.code}${types}${range}${properties}]`;
+      return `${direction === "in" ? "<" : ""}-${detail}-${direction === "out" ? ">" : ""}`;
+    };
+  }
+
+  #kindsOf({ variable, labels, properties }: Element): string[] {
+    const bound = variable === undefined ? undefined : this.scope.variables.get(variable)?.type;
+    const allowed = allowedBy(labels, "node", this.scope.rewriting.schema);
+    const kinds = bound?.is === "node" ? common(allowed, bound.names) : allowed;
+    const [, id] = properties.find(([key]) => key === "id") ?? [];
+    const noRun = id?.kind === "literal" && typeof id.value === "string" && !RUN_KINDS.includes(kindOf(id.value) ?? "");
+    const shared = kinds.filter((kind) => !RUN_KINDS.includes(kind));
+    return noRun && shared.length > 0 ? shared : kinds;
+  }
+
+  #variable({ variable }: Pick<Element, "variable">, type: Type): Value {
+    const { variables, rewriting } = this.scope;
+    const isKnown = variable !== undefined && (variables.has(variable) || rewriting.hidden.has(variable));
+    const bound = isKnown ? this.scope.variable(variable) : undefined;
+    if (!bound) {
+      const value = rewriting.fresh(type);
+      if (variable !== undefined) this.scope = this.scope.with(variable, value);
+      return value;
+    }
+    const reusable = type.is === "node" || (type.is === "relationship" && isEntity(bound.type) && !bound.type.loose);
+    if (reusable && bound.type.is === type.is) return bound;
+    throw new ChaosGraphError(
+      `"${shorten(variable ?? "", 80)}" is already ${describe(bound.type)}. Use another name in this pattern.`,
+    );
+  }
+
+  /** Only constants stay in the pattern, where the engine takes a null to match a missing property. */
+  #properties({ properties, where }: Element, owner: Value): string {
+    const { rewriting } = this.scope;
+    const kept = properties.flatMap(([key, given]) => {
+      const value = this.scope.value(given);
+      const test = equal(property(owner, key, rewriting), value, rewriting);
+      if (given.kind === "literal" && given.value !== null) return [`${backticked(key)}: ${value.code}`];
+      this.conditions.push(test);
+      return [];
+    });
+    if (where) this.conditions.push(condition(where, this.scope, "WHERE"));
+    return kept.length > 0 ? ` {${kept.join(", ")}}` : "";
+  }
+}
+
+function impossibility({ hops }: Pattern, { rewriting }: Scope): string {
+  const named = hops.flatMap(({ labels }) => labels.flat());
+  const links = rewriting.schema.links().filter(({ rel }) => named.length === 0 || named.includes(rel));
+  const drawn = links.map(({ src, rel, dst }) => `(${src})-[${rel}]->(${dst})`).join(", ");
+  return `A pattern can match nothing. A node has one label, and the relations run: ${shorten(drawn, 600)}.`;
+}

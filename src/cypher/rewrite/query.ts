@@ -1,0 +1,122 @@
+import { ChaosGraphError } from "../../model/errors.ts";
+import { shorten } from "../../model/text.ts";
+import type { Schema } from "../schema.ts";
+import type { Clause, Part, Query } from "../syntax/tree.ts";
+import { anyOf, itemOf, NULL, type Type } from "../types.ts";
+import { ofType } from "./code.ts";
+import { rewriteExpression } from "./expressions.ts";
+import { match } from "./match.ts";
+import { project } from "./projection.ts";
+import { Rewriting, Scope, type Value } from "./scope.ts";
+
+const MOST_NOTICES = 5;
+
+/** A query in the part of Cypher that the engine gets right. */
+export interface Plan {
+  readonly code: string;
+  readonly columns: readonly string[];
+  readonly types: readonly Type[];
+  /** When false, a snapshot without runs and deviations gives the same answer. */
+  readonly touchesRuns: boolean;
+  readonly notices: readonly string[];
+  /** Its text constants, among which a mistyped id may be. */
+  readonly strings: readonly string[];
+}
+
+/** Checks a query against the schema and rewrites it. The engine may stop after `enough` rows. */
+export function plan(query: Query, schema: Schema, enough: number): Plan {
+  const rewriting = new Rewriting(schema, rewriteExpression);
+  const { code, columns } = union(query, () => new Scope(rewriting), ` LIMIT ${enough}`);
+  return {
+    code,
+    columns: [...columns.keys()],
+    types: [...columns.values()].map(({ type }) => type),
+    touchesRuns: rewriting.touchesRuns,
+    notices: [...rewriting.notices].slice(0, MOST_NOTICES),
+    strings: [...rewriting.strings],
+  };
+}
+
+function union(query: Query, start: (part: Part) => Scope, ending = ""): { code: string; columns: Map<string, Value> } {
+  const parts = query.parts.map((part) => {
+    let scope = start(part);
+    const imported = [...scope.variables.values()].map(({ code }) => code);
+    const clauses = [...part.clauses, part.result].map((clause) => {
+      const rewritten = rewriteClause(clause, scope);
+      scope = rewritten.scope;
+      return rewritten.code;
+    });
+    return { code: passing(imported) + clauses.join(" "), scope, imported };
+  });
+
+  const columns = new Map<string, Value>();
+  for (const { scope } of parts) {
+    for (const name of scope.variables.keys()) {
+      const types = parts.map((part) => part.scope.variables.get(name)?.type);
+      if (types.includes(undefined))
+        throw new ChaosGraphError("The parts of a UNION must return the same column names.");
+      if (!columns.has(name)) columns.set(name, scope.rewriting.fresh(anyOf(types.map((type) => type ?? NULL))));
+    }
+  }
+  const codes = parts.map(({ code, scope }) => {
+    const returned = [...columns].map(([name, column]) => `${scope.variable(name).code} AS ${column.code}`);
+    return `${code} RETURN ${returned.join(", ")}${query.keepsDuplicates ? ending : ""}`;
+  });
+  const all = codes.join(" UNION ALL ");
+  if (query.keepsDuplicates) return { code: all, columns };
+  // The engine's own UNION can keep one node twice.
+  const imported = [...new Set(parts.flatMap((part) => part.imported))];
+  const names = [...columns.values()].map(({ code }) => code).join(", ");
+  return { code: `${passing(imported)}CALL { ${all} } WITH DISTINCT ${names} RETURN ${names}${ending}`, columns };
+}
+
+function passing(variables: readonly string[]): string {
+  return variables.length > 0 ? `WITH ${variables.join(", ")} ` : "";
+}
+
+function rewriteClause(clause: Clause, scope: Scope): { code: string; scope: Scope } {
+  switch (clause.kind) {
+    case "match": {
+      const { body, scope: after } = match(clause, scope);
+      return { code: `${clause.optional ? "OPTIONAL " : ""}MATCH ${body}`, scope: after };
+    }
+    case "unwind": {
+      const list = ofType(scope.value(clause.list), ["list"], "UNWIND");
+      const item = scope.rewriting.fresh(itemOf(list.type));
+      return { code: `UNWIND ${list.code} AS ${item.code}`, scope: declare(scope, [[clause.variable, item]]) };
+    }
+    case "call": {
+      const { imports, query } = clause;
+      const start = (part: Part): Scope =>
+        new Scope(
+          scope.rewriting,
+          importsOf(imports, part, scope).map((name) => [name, scope.variable(name)]),
+        );
+      const lasting = imports === "*" ? scope.variables.keys() : (imports ?? []);
+      const { code, columns } = scope.rewriting.hiding(lasting, () => union(query, start));
+      return { code: `CALL { ${code} }`, scope: declare(scope, [...columns]) };
+    }
+    default:
+      return scope.rewriting.hiding(scope.variables.keys(), () => project(clause, scope));
+  }
+}
+
+/** A subquery sees what its `CALL (…)` names, or else its first `WITH`. */
+function importsOf(
+  imports: readonly string[] | "*" | undefined,
+  { clauses: [first] }: Part,
+  outer: Scope,
+): readonly string[] {
+  if (imports && imports !== "*") return imports;
+  if (imports || (first?.kind === "with" && first.star)) return [...outer.variables.keys()];
+  return first?.kind === "with"
+    ? first.items.flatMap(({ value }) => (value.kind === "variable" ? [value.name] : []))
+    : [];
+}
+
+function declare(scope: Scope, variables: readonly (readonly [string, Value])[]): Scope {
+  const [taken] = variables.find(([name]) => scope.variables.has(name)) ?? [];
+  if (taken !== undefined)
+    throw new ChaosGraphError(`"${shorten(taken, 80)}" is already defined. Use another name after AS.`);
+  return new Scope(scope.rewriting, [...scope.variables, ...variables]);
+}

@@ -1,0 +1,87 @@
+import { didYouMean, nearest } from "../../graph/lookup.ts";
+import { ChaosGraphError } from "../../model/errors.ts";
+import { shorten } from "../../model/text.ts";
+import type { Schema } from "../schema.ts";
+import { type Expression, signature } from "../syntax/tree.ts";
+import type { Type } from "../types.ts";
+
+/** An expression as the engine is to be given it. The code can stand as an operand without more brackets. */
+export interface Value {
+  readonly code: string;
+  readonly type: Type;
+}
+
+/** What the rewriting of one query shares, and finds out on its way. */
+export class Rewriting {
+  readonly schema: Schema;
+  readonly rewrite: (expression: Expression, scope: Scope) => Value;
+  readonly notices = new Set<string>();
+  readonly strings = new Set<string>();
+  touchesRuns = false;
+  subqueries = 0;
+  depth = 0;
+  steps = 0;
+  /** Names that a pattern must not take for new variables, because the caller means the ones outside. */
+  hidden: ReadonlySet<string> = new Set();
+  #names = 0;
+
+  constructor(schema: Schema, rewrite: Rewriting["rewrite"]) {
+    this.schema = schema;
+    this.rewrite = rewrite;
+  }
+
+  hiding<T>(names: Iterable<string>, work: () => T): T {
+    const before = this.hidden;
+    this.hidden = new Set([...before, ...names]);
+    const result = work();
+    this.hidden = before;
+    return result;
+  }
+
+  /** Each variable gets a name of its own, so the engine meets no shadowing and no keyword as a name. */
+  fresh(type: Type): Value {
+    return { code: `v${++this.#names}`, type };
+  }
+}
+
+interface Grouping {
+  /** Expressions whose value an earlier step holds, by signature. */
+  readonly computed?: ReadonlyMap<string, Value>;
+  /** Present where an aggregate may stand. It is given the aggregate, and gives the variable that will hold it. */
+  readonly hoist?: (aggregate: (rows: Scope) => Value) => Value;
+}
+
+/** The variables that an expression can see, by the caller's names for them. */
+export class Scope {
+  readonly rewriting: Rewriting;
+  readonly variables: ReadonlyMap<string, Value>;
+  readonly grouping: Grouping;
+
+  constructor(rewriting: Rewriting, variables: Iterable<readonly [string, Value]> = [], grouping: Grouping = {}) {
+    this.rewriting = rewriting;
+    this.variables = new Map(variables);
+    this.grouping = grouping;
+  }
+
+  value(expression: Expression): Value {
+    const variable = expression.kind === "variable" ? this.variables.get(expression.name) : undefined;
+    return variable ?? this.grouping.computed?.get(signature(expression)) ?? this.rewriting.rewrite(expression, this);
+  }
+
+  variable(name: string): Value {
+    const value = this.variables.get(name);
+    if (value) return value;
+    const advice = this.grouping.computed
+      ? " After DISTINCT or beside an aggregate, only what is returned or grouped by can be used."
+      : didYouMean(nearest(name, this.variables.keys())) || " A WITH passes on only what it names.";
+    throw new ChaosGraphError(`The variable "${shorten(name, 80)}" is not defined here.${advice}`);
+  }
+
+  /** The scope within a pattern, a comprehension or the like, which hides what was computed from an outer `name`. */
+  with(name: string, value: Value): Scope {
+    const hidden = signature({ kind: "variable", name });
+    const computed =
+      this.grouping.computed && new Map([...this.grouping.computed].filter(([key]) => !key.includes(hidden)));
+    return new Scope(this.rewriting, [...this.variables, [name, value]], { computed });
+  }
+}

@@ -1,0 +1,96 @@
+import { type Graph, sharedEdgesOf, tripleKey } from "../graph/graph.ts";
+import { hasDeviation, ownEdges } from "../mapping/rows.ts";
+import { type GraphEdge, kindOf } from "../model/graph.ts";
+import { type RunKey, runIdOf, startOf } from "../model/run-key.ts";
+import type { Store } from "../store/store.ts";
+import type { Source } from "./engine/engine.ts";
+import type { Batch } from "./engine/protocol.ts";
+import { nodeOf, propertiesOf } from "./properties.ts";
+import { runBatches } from "./runs.ts";
+import { type Properties, Schema } from "./schema.ts";
+
+/** The state of experiments and services, and the lineage status of articles, by id. */
+export type States = ReadonlyMap<string, string>;
+
+/** A graph as the engine is to hold it, in two sizes: most queries touch no run, and need not wait for any. */
+export class Snapshot {
+  readonly states: States;
+  /** It learns of unusual attrs of runs as they load. */
+  readonly schema = new Schema();
+  /** Of the whole graph, runs included. */
+  readonly size: { readonly nodes: number; readonly edges: number };
+  readonly withoutRuns: Source;
+  readonly whole: Source;
+
+  constructor(graph: Graph, states: States, store: Store) {
+    this.states = states;
+    const nodes = [...graph.nodes.values()].map((node) =>
+      nodeOf(
+        node,
+        states.has(node.id) ? { [node.kind === "compliance_article" ? "status" : "state"]: states.get(node.id) } : {},
+      ),
+    );
+    const tallies = tallyRuns(graph);
+    const edges = graph.edges.map((edge) => {
+      const { src, rel, dst, attrs } = edge;
+      return { src, rel, dst, properties: { ...propertiesOf(attrs), ...historyOf(edge, tallies) } };
+    });
+
+    const kind = (id: string): string => graph.nodes.get(id)?.kind ?? kindOf(id) ?? "";
+    for (const node of nodes) this.schema.observe("node", node.kind, node);
+    for (const { src, rel, dst, properties } of edges) {
+      this.schema.observe("relationship", rel, properties);
+      this.schema.addLink({ src: kind(src), rel, dst: kind(dst) });
+    }
+
+    const size = { nodes: nodes.length, edges: edges.length };
+    for (const { outline, timeline } of graph.series) {
+      size.nodes += timeline.keys.length * (hasDeviation(outline) ? 2 : 1);
+      size.edges += timeline.keys.length * ownEdges(outline, "").length;
+    }
+    this.size = size;
+
+    const { schema } = this;
+    const isShared = ({ src, dst }: Batch["edges"][number]): boolean => graph.nodes.has(src) && graph.nodes.has(dst);
+    this.withoutRuns = { batches: () => [{ nodes, edges: edges.filter(isShared) }] };
+    this.whole = {
+      async *batches(): AsyncGenerator<Batch> {
+        yield { nodes, edges: [] };
+        for await (const batch of runBatches(graph, store)) {
+          for (const node of batch.nodes) schema.observe("node", node.kind, node);
+          yield batch;
+        }
+        yield { nodes: [], edges };
+      },
+    };
+  }
+}
+
+interface Tally {
+  runs: number;
+  latest: RunKey;
+}
+
+function tallyRuns(graph: Graph): Map<string, Tally> {
+  const tallies = new Map<string, Tally>();
+  for (const { outline, timeline } of graph.series) {
+    const latest = timeline.keys.at(-1) ?? "";
+    for (const key of sharedEdgesOf(outline).map(tripleKey)) {
+      const tally = tallies.get(key) ?? { runs: 0, latest };
+      tally.runs += timeline.keys.length;
+      if (latest > tally.latest) tally.latest = latest;
+      tallies.set(key, tally);
+    }
+  }
+  return tallies;
+}
+
+/** An edge that no run wrote keeps what it was stored with, if it was stored. */
+function historyOf(
+  edge: GraphEdge & { run_id?: string; ts?: bigint },
+  tallies: ReadonlyMap<string, Tally>,
+): Properties {
+  const tally = tallies.get(tripleKey(edge));
+  if (tally) return { runs: tally.runs, run_id: runIdOf(tally.latest), ts: startOf(tally.latest) };
+  return edge.run_id === undefined ? { runs: 0 } : { runs: 0, run_id: edge.run_id, ts: edge.ts };
+}
