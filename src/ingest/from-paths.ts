@@ -1,17 +1,17 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { setImmediate as breathe } from "node:timers/promises";
 import { ChaosGraphError, codeOf } from "../model/errors.ts";
 import type { Corrections } from "../model/run.ts";
 import { isDuckDbFile } from "../store/duckdb/engine.ts";
 import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
 import type { Pacing } from "./batches.ts";
+import { decodeFiles, type LoadedFile } from "./decoding.ts";
 import { STDIN } from "./definitions.ts";
 import { readBytes, readStream, TooLargeError } from "./documents.ts";
 import { type FoundFile, findFiles, unreadable } from "./files.ts";
 import { ingestStore } from "./from-store.ts";
-import { documentOf, Ingestion } from "./ingestion.ts";
+import { Ingestion } from "./ingestion.ts";
 import type { IngestReport } from "./report.ts";
 
 export interface IngestOptions extends Pacing {
@@ -39,13 +39,16 @@ export async function ingestPaths(
   );
   if (paths.includes(STDIN)) files.push({ path: STDIN, named: true });
 
+  const stores: string[] = [];
+  const loaded = load(definitionsFirst(files), report, stores);
   let done = 0;
-  for (const file of definitionsFirst(files)) {
+  for await (const document of decodeFiles(loaded, files.length, ingestion)) {
     options.signal?.throwIfAborted();
-    await ingestFile(file, ingestion, options);
+    if (document) await ingestion.add(document);
     options.onProgress?.({ done: ++done, total: files.length });
-    // Files are read without yielding; a server must still answer its other calls.
-    if (done % 64 === 0) await breathe();
+  }
+  for (const path of stores) {
+    if ((await ingestStore(openStore(path), ingestion, options)) === 0) report.skip(path, "a store with no runs");
   }
   return ingestion.finish();
 }
@@ -56,20 +59,19 @@ function definitionsFirst(files: readonly FoundFile[]): FoundFile[] {
   return [...files.filter((file) => !isJournal(file)), ...files.filter(isJournal)];
 }
 
-async function ingestFile({ path, named }: FoundFile, ingestion: Ingestion, pacing: Pacing): Promise<void> {
-  const { report } = ingestion;
-  let bytes: Uint8Array | undefined;
-  try {
-    if (path === STDIN) bytes = await readStream(process.stdin);
-    else if (!named || !(await isStore(path))) bytes = readBytes(path);
-  } catch (error) {
-    if (!(error instanceof ChaosGraphError) && !codeOf(error)) throw error;
-    if (error instanceof TooLargeError && !named && !/\.(toon|jsonl?|ndjson|ya?ml)$/i.test(path)) report.ignored++;
-    else report.refuse(path, unreadable(error));
-    return;
+/** The files' contents. Those that cannot be read are reported, and stores are set aside. */
+async function* load(files: readonly FoundFile[], report: IngestReport, stores: string[]): AsyncGenerator<LoadedFile> {
+  for (const { path, named } of files) {
+    try {
+      if (path === STDIN) yield { path, named, bytes: await readStream(process.stdin) };
+      else if (named && (await isStore(path))) stores.push(path);
+      else yield { path, named, bytes: readBytes(path) };
+    } catch (error) {
+      if (!(error instanceof ChaosGraphError) && !codeOf(error)) throw error;
+      if (error instanceof TooLargeError && !named && !/\.(toon|jsonl?|ndjson|ya?ml)$/i.test(path)) report.ignored++;
+      else report.refuse(path, unreadable(error));
+    }
   }
-  if (bytes) await ingestion.add(documentOf(path, bytes, named));
-  else if ((await ingestStore(openStore(path), ingestion, pacing)) === 0) report.skip(path, "a store with no runs");
 }
 
 async function isStore(path: string): Promise<boolean> {

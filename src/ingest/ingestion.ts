@@ -4,10 +4,11 @@ import type { Source, StoredRun } from "../model/stored-run.ts";
 import { type Reading, readDocument } from "../readers/index.ts";
 import { redactVariables } from "../readers/redact.ts";
 import type { FoundDefinition } from "../store/definitions.ts";
+import { findStoredFiles, rememberFiles, remembersFiles, type StoredFile } from "../store/files.ts";
 import { readSharedNodes } from "../store/nodes.ts";
 import { readOutlines } from "../store/outlines.ts";
 import type { Store } from "../store/store.ts";
-import { BATCH_RUNS, inBatches } from "./batches.ts";
+import { BATCH_RUNS } from "./batches.ts";
 import { Intake } from "./intake.ts";
 import { IngestReport } from "./report.ts";
 import { mergeCorrections } from "./upgrade.ts";
@@ -17,6 +18,8 @@ export interface Document {
   readonly reading: Reading;
   /** False for a file that was merely found in a folder. */
   readonly named: boolean;
+  /** Whether to note the file once it is stored whole, so that `withoutStored` can pass over it next time. */
+  readonly memorable?: boolean;
 }
 
 export function documentOf(path: string, bytes: Uint8Array, named = true): Document {
@@ -31,6 +34,9 @@ export class Ingestion {
   readonly #corrections: Corrections;
   #definitions: FoundDefinition[] = [];
   #records: StoredRun[] = [];
+  /** With the index in `#records` of each file's first run. */
+  #files: (StoredFile & { readonly start: number })[] = [];
+  #remembersFiles: Promise<boolean> | undefined;
 
   constructor(store: Store, corrections: Corrections = {}) {
     this.#store = store;
@@ -38,8 +44,20 @@ export class Ingestion {
     this.#corrections = { ...corrections, variables: redactVariables({ ...corrections.variables }) };
   }
 
+  /** Leaves out the files that an earlier ingest stored whole, counting their runs as duplicates. */
+  async withoutStored<File extends { readonly source: Source }>(files: readonly File[]): Promise<readonly File[]> {
+    this.#remembersFiles ??= this.#store
+      .stamp()
+      .then((stamp) => stamp !== undefined && this.#store.read(remembersFiles));
+    if (!(await this.#remembersFiles)) return files;
+    const digests = files.map(({ source }) => this.#digestOf(source));
+    const stored = await this.#store.read((session) => findStoredFiles(session, digests));
+    for (const runs of stored.values()) this.report.duplicate += runs;
+    return files.filter((_, index) => !stored.has(digests[index] ?? ""));
+  }
+
   /** `own` is the definition that the document's runs are known to have used; no other will replace it. */
-  async add({ source, reading, named }: Document, own?: Omit<FoundDefinition, "path">): Promise<void> {
+  async add({ source, reading, named, memorable }: Document, own?: Omit<FoundDefinition, "path">): Promise<void> {
     const { report } = this;
     if (reading.unrecognised && !named) {
       report.ignored++;
@@ -54,6 +72,10 @@ export class Ingestion {
       const digest = index === 0 && source.sha256 ? source.sha256 : sha256(JSON.stringify(definition));
       this.#definitions.push({ digest, path: source.path, definition });
     });
+    const { runs, definitions, refused, skipped, warnings } = reading;
+    if (memorable && runs.length > 0 && definitions.length + refused.length + skipped.length + warnings.length === 0) {
+      this.#files.push({ digest: this.#digestOf(source), runs: runs.length, start: this.#records.length });
+    }
     const pairing = own && { digest: own.digest, path: "", distance: -1 };
     await this.addRecords(
       reading.runs.map((run) => ({ run, origin: "journal", source, pairing })),
@@ -75,7 +97,7 @@ export class Ingestion {
   async finish(): Promise<IngestReport> {
     const { report } = this;
     // A mistyped path should not leave an empty store behind.
-    if (this.#records.length + this.#definitions.length + report.skipped > 0) await this.#flush();
+    if (this.#records.length + this.#definitions.length + report.skipped + report.duplicate > 0) await this.#flush();
     if (report.sawNamespaces) {
       await this.#store.read(async (session) => {
         const aliases = (await readSharedNodes(session)).flatMap(({ attrs }) => attrs.aliases ?? []).map(String);
@@ -87,10 +109,17 @@ export class Ingestion {
   }
 
   async #flush(): Promise<void> {
-    const [definitions, records] = [this.#definitions, this.#records];
-    this.#definitions = [];
-    this.#records = [];
+    const [definitions, records, files] = [this.#definitions, this.#records, this.#files];
+    [this.#definitions, this.#records, this.#files] = [[], [], []];
     await this.#intake.take(definitions, []);
-    for (const batch of inBatches(records)) await this.#intake.take([], batch);
+    for (let from = 0; from < records.length; from += BATCH_RUNS) {
+      // Only a file that one transaction stores is sure to be whole: a run can be forgotten between two.
+      const whole = files.filter(({ start, runs }) => start >= from && start + runs <= from + BATCH_RUNS);
+      await this.#intake.take([], records.slice(from, from + BATCH_RUNS), (session) => rememberFiles(session, whole));
+    }
+  }
+
+  #digestOf({ path, sha256: content }: Source): string {
+    return sha256(JSON.stringify([path, content, this.#corrections])).slice(0, 32);
   }
 }
