@@ -1,3 +1,4 @@
+import { cypher } from "./cypher.ts";
 import { estateQuestions } from "./estate.ts";
 import { explain } from "./explain.ts";
 import { forget } from "./forget.ts";
@@ -6,14 +7,15 @@ import { neighbors } from "./neighbors.ts";
 import { query } from "./query.ts";
 import { readJournal } from "./read-journal.ts";
 import { rebuild } from "./rebuild.ts";
+import { runExperiment } from "./run-experiment.ts";
 import type { Tool } from "./tool.ts";
 import { topologyImport } from "./topology-import.ts";
 
 /** The questions that a store answers, by the name of their command. */
-export const questions = { query, neighbors, explain, ...estateQuestions };
+export const questions = { query, neighbors, explain, ...estateQuestions, cypher };
 
 /** What MCP serves, as far as each one's access is allowed. */
-export const tools: readonly Tool[] = [...Object.values(questions), readJournal, ingest, topologyImport];
+export const tools: readonly Tool[] = [...Object.values(questions), readJournal, ingest, topologyImport, runExperiment];
 
 /** Commands that no agent is offered. */
 export const maintenance: readonly Tool[] = [rebuild, forget];
