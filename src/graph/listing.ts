@@ -1,5 +1,6 @@
-import { type GraphNode, idOf } from "../model/graph.ts";
+import { type GraphNode, idOf, kindOf } from "../model/graph.ts";
 import type { Verdict } from "../model/run.ts";
+import type { Graph } from "./graph.ts";
 import { idOfRun, type RunRef, timeOfRun } from "./series.ts";
 
 /** A node as answers show it. */
@@ -19,4 +20,11 @@ export function listed({ id, kind, label }: GraphNode): ListedNode {
 export function listedRun(run: RunRef, kind: "journal" | "deviation"): ListedNode {
   const { status, verdict } = run.series.outline;
   return { id: idOf(kind, idOfRun(run)), kind, label: status, verdict, started_at: timeOfRun(run) };
+}
+
+export function listedById(graph: Graph, id: string): ListedNode | undefined {
+  const shared = graph.nodes.get(id);
+  if (shared) return listed(shared);
+  const run = graph.run(id);
+  return run && listedRun(run, kindOf(id) === "journal" ? "journal" : "deviation");
 }

@@ -3,7 +3,7 @@ import { idOf, kindOf, type Triple } from "../model/graph.ts";
 import type { Verdict } from "../model/run.ts";
 import { compareText } from "../model/text.ts";
 import { type Graph, tripleKey } from "./graph.ts";
-import { type ListedNode, listed, listedRun } from "./listing.ts";
+import { type ListedNode, listedById, listedRun } from "./listing.ts";
 import { idOfRun, newestFirst, type RunRef, type Series, slice } from "./series.ts";
 
 type Part = "journal" | "deviation";
@@ -72,7 +72,7 @@ export class Neighborhood {
     link(loops, (id) => id === this.#centre);
     for (const id of ids.slice(1)) link(graph.edgesAt(id), (end) => listedSoFar.has(end));
     const sharedEdges = [...edges.values()].sort(compareTriples);
-    const nodes = ids.sort().flatMap((id) => this.#listed(id));
+    const nodes = ids.sort().flatMap((id) => listedById(graph, id) ?? []);
 
     edges.clear();
     for (const run of slice(newestFirst([...this.#series.values()]), runs.offset, runs.limit)) {
@@ -115,13 +115,6 @@ export class Neighborhood {
 
   #follows(rel: string): boolean {
     return this.#rels?.has(rel) ?? true;
-  }
-
-  #listed(id: string): ListedNode[] {
-    const shared = this.#graph.nodes.get(id);
-    if (shared) return [listed(shared)];
-    const run = this.#graph.run(id);
-    return run ? [listedRun(run, kindOf(id) === "journal" ? "journal" : "deviation")] : [];
   }
 
   /** Leaves out a node that was also reached on its own, as the centre may be. */

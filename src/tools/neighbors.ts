@@ -6,7 +6,7 @@ import { kindOf } from "../model/graph.ts";
 import { VERDICTS } from "../model/run.ts";
 import { graphHolding } from "./annotated.ts";
 import { continuation, fitted, moreLine } from "./budget.ts";
-import { listedNode, nextOffset, paging, storePath, triple } from "./params.ts";
+import { depth, listedNode, nextOffset, paging, storePath, triple } from "./params.ts";
 import { defineTool } from "./tool.ts";
 import { drawEdges } from "./wording.ts";
 
@@ -27,7 +27,7 @@ export const neighbors = defineTool({
   input: z.object({
     node_id: z.string().describe("exp:<title>, svc:<name>, fault:…, run:…"),
     rel: z.string().optional().describe("Relations to follow"),
-    depth: z.int().min(0).default(1).meta({ shared: true, description: "How many edges to follow" }),
+    depth: depth.default(1),
     ...paging,
     store_path: storePath,
   }),

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { MAX_AGE_DAYS } from "../graph/estate.ts";
+import { FRAMEWORKS } from "../model/articles.ts";
 import { VERDICTS } from "../model/run.ts";
 
 // Arguments that several tools take. The server explains those marked `shared` once, and not in every tool.
@@ -16,6 +18,26 @@ export const paging = {
     .meta({ shared: true, description: "The most items to list; by default, as many as keep the answer small" }),
   offset: z.int().min(0).default(0).meta({ shared: true, description: "Items to skip: an answer's next_offset" }),
 };
+
+function sharedText(description: string): z.ZodOptional<z.ZodString> {
+  return z.string().optional().meta({ shared: true, description });
+}
+
+/** What every question about state takes. */
+export const scope = {
+  as_of: sharedText("Ignore runs that started later; a bare date means its end in UTC"),
+  environment: sharedText("Only its runs; by default state is worked out per environment, and the worst is shown"),
+  max_age_days: z
+    .int()
+    .min(0)
+    .optional()
+    .meta({ shared: true, description: `Days until a pass is stale; by default ${MAX_AGE_DAYS}` }),
+};
+
+export const service = sharedText("A service, by id, name or alias");
+export const framework = sharedText(`A compliance framework: ${FRAMEWORKS.join(", ")}`);
+export const control = sharedText("One of a framework's controls, such as Art.25");
+export const depth = z.int().min(0).meta({ shared: true, description: "How many edges to follow" });
 
 // Result fields that several tools give.
 

@@ -41,3 +41,20 @@ export function whyNoGaps(plugins: number): string {
     ? "Every action of these plugins has been tested."
     : "No run uses a Tumult plugin and no plugin manifest was found, so no action is listed as untested.";
 }
+
+/** `2 broke, 5 passed`, leaving out what there is none of. */
+export function countsInWords(counts: Readonly<Record<string, number>>): string {
+  const present = Object.entries(counts).filter(([, count]) => count > 0);
+  return present.map(([name, count]) => `${count} ${name}`).join(", ") || "none";
+}
+
+export function inEnvironment(environment: string | null | undefined): string {
+  return environment ? ` in ${environment}` : "";
+}
+
+/** The day of a time as answers give it. */
+export function dayOf(time: string): string {
+  return time.slice(0, time.indexOf("T"));
+}
+
+export const NO_TOPOLOGY = "No dependencies are declared. Add them with: chaosgraph topology import <file>";

@@ -1,0 +1,117 @@
+import { z } from "zod";
+import type { Estate } from "../graph/estate.ts";
+import { journalOf } from "../graph/graph.ts";
+import { whyInconclusive } from "../graph/history.ts";
+import { cellOf } from "../graph/lineage.ts";
+import { findArticles, findService } from "../graph/lookup.ts";
+import { type Recommendation, recommendations } from "../graph/recommend.ts";
+import { timeOfRun } from "../graph/series.ts";
+import type { Familiarity } from "../graph/toolbox.ts";
+import { CATEGORIES } from "../model/run.ts";
+import { pluginsOf } from "./annotated.ts";
+import { continuation, fitted, moreLine } from "./budget.ts";
+import { framework, nextOffset, paging, scope, service, storePath } from "./params.ts";
+import { estateFor, pastTheEnd, whyNoServices } from "./scope.ts";
+import { defineTool } from "./tool.ts";
+import { dayOf, inEnvironment } from "./wording.ts";
+
+export const USUAL_RECOMMENDATIONS = 3;
+
+export const recommendation = z.object({
+  service_id: z.string(),
+  plugin: z.string().describe("For a step that calls no plugin, the tool that ran it"),
+  action: z.string(),
+  category: z.enum(CATEGORIES),
+  experiment: z.string().optional().describe("The experiment to run again, when there is one"),
+  article_id: z.string().nullable(),
+  strength: z.string().nullable(),
+  score: z.number(),
+  reasons: z.array(z.string()),
+});
+
+export const recommend = defineTool({
+  name: "tumult_recommend_injection",
+  description: "What to run next, and why.",
+  access: "read",
+  command: { name: "topology recommend", summary: "Say what to run next, and why" },
+  input: z.object({ framework, service, ...scope, ...paging, store_path: storePath }),
+  output: z.object({ recommendations: z.array(recommendation), next_offset: nextOffset }),
+
+  async run({ limit, offset, ...args }, call) {
+    const articles = args.framework === undefined ? undefined : findArticles(args.framework);
+    const estate = await estateFor(call, args);
+    const service = findService(estate.graph, args.service);
+    const all = recommendations(estate, pluginsOf(call), { articles, service });
+    if (all.length === 0) {
+      const done = articles
+        ? "Each of the framework's controls has evidence, and nothing that maps to one broke or went stale."
+        : "Nothing broke or went stale, and no known action suits a category that is still untested.";
+      call.notices.push(estate.services.length === 0 && !service ? whyNoServices(estate) : done);
+    }
+    call.notices.push(...pastTheEnd(offset, all.length));
+    return fitted(limit, USUAL_RECOMMENDATIONS, (size) => ({
+      recommendations: all.slice(offset, offset + size).map((one) => worded(estate, one)),
+      ...continuation(offset + size, all.length),
+    }));
+  },
+
+  render: (result, { offset }) =>
+    result.recommendations.length === 0
+      ? ["nothing to recommend"]
+      : [...recommendationLines(result.recommendations, offset), ...moreLine(result)],
+});
+
+export function recommendationLines(all: readonly z.output<typeof recommendation>[], offset = 0): string[] {
+  return all.flatMap(({ service_id, plugin, action, category, experiment, score, reasons }, at) => [
+    `${offset + at + 1}. ${service_id}: ${plugin}::${action} (${category}), score ${score}`,
+    ...(experiment ? [`   rerun ${experiment}`] : []),
+    ...reasons.map((reason) => `   - ${reason}`),
+  ]);
+}
+
+export function worded(estate: Estate, one: Recommendation): z.output<typeof recommendation> {
+  const { service, plugin, action, category, run, article, score, dependents, brokenNeed, familiarity } = one;
+  const reasons = [
+    needInWords(one),
+    dependents > 0 && (dependents === 1 ? "1 service depends on it" : `${dependents} services depend on it`),
+    brokenNeed && `it depends on ${brokenNeed}, which broke`,
+    familiarity && `${plugin} ${FAMILIARITY_IN_WORDS[familiarity]}`,
+    evidenceInWords(estate, one),
+  ];
+  return {
+    service_id: service,
+    plugin,
+    action,
+    category,
+    experiment: run?.series.outline.experiment,
+    article_id: article?.id ?? null,
+    strength: article?.strength ?? null,
+    score,
+    reasons: reasons.filter((reason): reason is string => Boolean(reason)),
+  };
+}
+
+const FAMILIARITY_IN_WORDS: Readonly<Record<Familiarity, string>> = {
+  "used on it": "is already used on this service",
+  used: "is already used on other services",
+  installed: "is installed",
+  new: "comes with Tumult; no plugin in use has such a fault for it",
+};
+
+function needInWords({ need, category, run }: Recommendation): string {
+  if (!run)
+    return need === "untested" ? "no fault has been applied to it" : `no ${category} fault has been applied to it`;
+  const { outline } = run.series;
+  const when = `on ${dayOf(timeOfRun(run))}${inEnvironment(outline.environment)} (${journalOf(run)})`;
+  if (need === "broke") return `it broke ${when}; a pass will show that it is fixed`;
+  return need === "stale" ? `its pass ${when} is stale` : `the run ${when} proved nothing: ${whyInconclusive(outline)}`;
+}
+
+function evidenceInWords(estate: Estate, { article, service, run }: Recommendation): string | undefined {
+  if (!article) return undefined;
+  const name = `${article.framework} ${article.control_id}`;
+  if (!run?.series.outline.articles.includes(article.id))
+    return `${name} has no evidence for it; map the experiment to it`;
+  const { status, stale } = cellOf(estate, article, service);
+  return `it is ${article.strength} evidence toward ${name}, which is ${stale ? "stale" : status} here`;
+}

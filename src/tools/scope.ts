@@ -1,0 +1,52 @@
+import { type Estate, estateOf, MAX_AGE_DAYS, NS_PER_DAY } from "../graph/estate.ts";
+import { findEnvironment } from "../graph/lookup.ts";
+import { UsageError } from "../model/errors.ts";
+import { shorten } from "../model/text.ts";
+import { formatTime, parseTime } from "../model/time.ts";
+import type { Call } from "./workspace.ts";
+
+interface ScopeArguments {
+  readonly as_of?: string | undefined;
+  readonly environment?: string | undefined;
+  readonly max_age_days?: number | undefined;
+}
+
+/** The runs that a question about state is to look at. */
+export async function estateFor(call: Call, { as_of, environment, max_age_days }: ScopeArguments): Promise<Estate> {
+  const asOf = as_of === undefined ? undefined : endOf(as_of);
+  const graph = await call.graph();
+  return estateOf(graph, {
+    asOf,
+    environment: environment === undefined ? undefined : findEnvironment(graph, environment),
+    maxAgeDays: max_age_days ?? MAX_AGE_DAYS,
+  });
+}
+
+/** The last nanosecond of a date. A whole second counts whole too, since that is how answers give a run's time. */
+function endOf(text: string): bigint {
+  const time = parseTime(text);
+  if (time === undefined) {
+    throw new UsageError(`as_of "${shorten(text, 80)}" is not a date. Write it as 2026-01-31 or 2026-01-31T12:00:00Z.`);
+  }
+  if (!/\d[:t]\d/i.test(text)) return time + NS_PER_DAY - 1n;
+  return /\d\d[.,]\d/.test(text) ? time : time + 999_999_999n;
+}
+
+/** Why an estate has no run to speak of. */
+export function whyNoRuns({ graph, latest, scope: { asOf, environment } }: Estate): string {
+  if (graph.series.length === 0) {
+    return "The store has no runs. Add some with: chaosgraph ingest <journal files or folders>";
+  }
+  if (latest.length > 0 || asOf === undefined) return "Every experiment in scope is retired.";
+  return `No run${environment === undefined ? "" : ` in ${environment}`} had started by ${formatTime(asOf)}.`;
+}
+
+export function whyNoServices(estate: Estate): string {
+  return estate.counted.length === 0
+    ? whyNoRuns(estate)
+    : "No run names a service. Say which with chaosgraph ingest --service, or declare them with topology import.";
+}
+
+export function pastTheEnd(offset: number, total: number): string[] {
+  return total > 0 && offset >= total ? [`The offset is past the last of the ${total}.`] : [];
+}
