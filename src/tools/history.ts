@@ -50,7 +50,7 @@ export const history = defineTool({
   command: { name: "history", summary: "Show what regressed, is flaky or stale, or proves nothing" },
   input: z.object({
     service,
-    experiment: z.string().optional().meta({ shared: true, description: "An experiment, by id or title" }),
+    experiment: z.string().optional().describe("An experiment, by id or title"),
     state: z
       .string()
       .optional()

@@ -48,7 +48,7 @@ export const lineage = defineTool({
     status: z
       .enum([...CELL_STATUSES, "stale"])
       .optional()
-      .meta({ shared: true, description: "Only the cells with this status; stale ones are also evidenced" }),
+      .describe("Only the cells with this status; stale ones are also evidenced"),
     ...scope,
     ...paging,
     store_path: storePath,

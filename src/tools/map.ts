@@ -68,7 +68,7 @@ export const map = defineTool({
     framework,
     control,
     format: z.enum(FORMATS).default("text"),
-    recommend: z.boolean().default(true).meta({ shared: true, description: "Add to the map what to run next" }),
+    recommend: z.boolean().default(true).describe("Add what to run next"),
     ...scope,
     limit: paging.limit.meta({ shared: false, description: "Recommendations (3); a high one shows every service" }),
     offset: paging.offset,

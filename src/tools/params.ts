@@ -27,11 +27,7 @@ function sharedText(description: string): z.ZodOptional<z.ZodString> {
 export const scope = {
   as_of: sharedText("Ignore runs that started later; a bare date means its end in UTC"),
   environment: sharedText("Only its runs; by default state is worked out per environment, and the worst is shown"),
-  max_age_days: z
-    .int()
-    .min(0)
-    .optional()
-    .meta({ shared: true, description: `Days until a pass is stale; by default ${MAX_AGE_DAYS}` }),
+  max_age_days: z.int().min(0).default(MAX_AGE_DAYS).meta({ shared: true, description: "Days until a pass is stale" }),
 };
 
 export const service = sharedText("A service, by id, name or alias");

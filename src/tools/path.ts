@@ -18,8 +18,8 @@ export const path = defineTool({
   access: "read",
   command: { name: "path", summary: "Show how two nodes are connected", positionals: ["from", "to"] },
   input: z.object({
-    from: z.string().meta({ shared: true, description: "The node at which a path starts" }),
-    to: z.string().meta({ shared: true, description: "The node at which it ends" }),
+    from: z.string().describe("A node's id or name"),
+    to: z.string().describe("Another node"),
     ...paging,
     store_path: storePath,
   }),

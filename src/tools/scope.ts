@@ -1,4 +1,4 @@
-import { type Estate, estateOf, MAX_AGE_DAYS, NS_PER_DAY } from "../graph/estate.ts";
+import { type Estate, estateOf, NS_PER_DAY } from "../graph/estate.ts";
 import { findEnvironment } from "../graph/lookup.ts";
 import { UsageError } from "../model/errors.ts";
 import { shorten } from "../model/text.ts";
@@ -8,7 +8,7 @@ import type { Call } from "./workspace.ts";
 interface ScopeArguments {
   readonly as_of?: string | undefined;
   readonly environment?: string | undefined;
-  readonly max_age_days?: number | undefined;
+  readonly max_age_days: number;
 }
 
 /** The runs that a question about state is to look at. */
@@ -18,7 +18,7 @@ export async function estateFor(call: Call, { as_of, environment, max_age_days }
   return estateOf(graph, {
     asOf,
     environment: environment === undefined ? undefined : findEnvironment(graph, environment),
-    maxAgeDays: max_age_days ?? MAX_AGE_DAYS,
+    maxAgeDays: max_age_days,
   });
 }
 
