@@ -3,7 +3,12 @@ import { oneLine } from "../model/text.ts";
 
 /** Everything but an answer goes to stderr: stdout may be a pipe, or the protocol itself. */
 export function log(message: string): void {
-  process.stderr.write(`${oneLine(message)}\n`);
+  process.stderr.write(`${oneLine(withoutPasswords(message))}\n`);
+}
+
+/** A complaint about a mistyped flag or command quotes it, and it may be a database's address. */
+function withoutPasswords(message: string): string {
+  return message.replace(/(:\/\/[^\s:/]*:)\S*@/g, "$1***@").replace(/(password=)[^\s&']+/gi, "$1***");
 }
 
 export function logError(message: string): void {

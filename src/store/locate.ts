@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { UsageError } from "../model/errors.ts";
+import { isPostgresAddress } from "./postgres/address.ts";
 
 export interface Location {
   /** Where writes go. */
@@ -11,6 +13,10 @@ export interface Location {
 
 export function locateStore(named?: string): Location {
   const chosen = named || process.env.CHAOSGRAPH_STORE;
+  if (chosen && isPostgresAddress(chosen)) return { store: chosen };
+  if (chosen && isAddress(chosen)) {
+    throw new UsageError("A store is a file, or a PostgreSQL address such as postgres://user@host:5432/database.");
+  }
   if (chosen) return { store: expand(chosen) };
   const store = join(homedir(), ".chaosgraph", "graph.duckdb");
   if (existsSync(store)) return { store };
@@ -19,6 +25,11 @@ export function locateStore(named?: string): Location {
     .flatMap((path) => (path ? [expand(path)] : []))
     .find((path) => existsSync(path));
   return { store, fallback };
+}
+
+/** Whether this was meant for a database or a server. Taken for a path, it would be repeated with its password. */
+export function isAddress(location: string): boolean {
+  return isPostgresAddress(location) || /^\s*[a-z][\w+.:-]+:\/\/|(?:^|[\s;])password\s*=/i.test(location);
 }
 
 /** An agent's configuration is read by no shell, so `~` arrives as written. */

@@ -1,7 +1,9 @@
 import { DuckDbStore } from "./duckdb/engine.ts";
+import { isPostgresAddress } from "./postgres/address.ts";
+import { PostgresStore } from "./postgres/engine.ts";
 import type { Store } from "./store.ts";
 
 /** Touches nothing until it is first read or written. */
 export function openStore(location: string): Store {
-  return new DuckDbStore(location);
+  return isPostgresAddress(location) ? new PostgresStore(location) : new DuckDbStore(location);
 }

@@ -21,6 +21,19 @@ export const TABLES = {
   chaosgraph_forgotten: "run_id TEXT NOT NULL",
 } as const;
 
+export interface Column {
+  readonly name: string;
+  readonly type: string;
+}
+
+/** The columns of one of `TABLES`, in order. */
+export function columnsIn(table: string): Column[] {
+  return TABLES[table as keyof typeof TABLES].split(",").map((column) => {
+    const [name = "", type = ""] = column.trim().split(" ");
+    return { name, type };
+  });
+}
+
 /** The store's format version, or 0 if we have never written to it. Refuses one that is newer than this program. */
 export async function checkFormat(session: Session, store: string): Promise<number> {
   const version = Number((await readMeta(session)).format_version ?? 0);

@@ -3,7 +3,7 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "nod
 import type { Graph } from "../graph/graph.ts";
 import { View } from "../graph/view.ts";
 import { ChaosGraphError, UsageError } from "../model/errors.ts";
-import { locateStore } from "../store/locate.ts";
+import { isAddress, locateStore } from "../store/locate.ts";
 import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
 import type { CallOptions } from "./tool.ts";
@@ -15,6 +15,8 @@ export interface WorkspaceOptions {
   readonly root?: string;
   /** So must `store_path`. */
   readonly confineStore?: boolean;
+  /** No call may name another store at all. */
+  readonly fixedStore?: boolean;
 }
 
 /** Each view holds a whole graph in memory. */
@@ -30,8 +32,14 @@ export class Workspace {
   }
 
   begin(storePath?: string, options: CallOptions = {}): Call {
-    const { store, confineStore } = this.options;
-    return new Call(this, storePath && confineStore ? this.permit(storePath) : storePath || store, options);
+    const { store, confineStore, fixedStore } = this.options;
+    // Some clients send an empty string for an argument that they mean to leave out.
+    if (!storePath?.trim()) return new Call(this, store, options);
+    if (fixedStore) throw new UsageError("This server answers from its own store only. Leave out store_path.");
+    if (confineStore && isAddress(storePath)) {
+      throw new UsageError("Over HTTP, store_path can name only a file. Start the server with --store for a database.");
+    }
+    return new Call(this, confineStore ? this.permit(storePath) : storePath, options);
   }
 
   /** Starts to load the store, so that the first question does not wait. Its faults are reported to that question. */
@@ -61,6 +69,11 @@ export class Workspace {
 
   /** The absolute form of a path that a tool was given, which need not exist yet. Throws if it is out of bounds. */
   permit(path: string): string {
+    if (isAddress(path)) {
+      throw new UsageError(
+        "A path must name a file or a folder, and not an address. A database is given as the store.",
+      );
+    }
     const { root } = this.options;
     if (root === undefined) return resolve(path);
     const absolute = resolve(root, path);

@@ -1,0 +1,126 @@
+import { randomUUID } from "node:crypto";
+import type { Pool, QueryConfig } from "pg";
+import { codeOf } from "../../model/errors.ts";
+import { readMeta, writeMeta } from "../meta.ts";
+import { checkFormat, ensureSchema } from "../schema.ts";
+import { type Session, type Store, StoreMissingError } from "../store.ts";
+import { parseAddress } from "./address.ts";
+import { explained } from "./errors.ts";
+import { PostgresSession } from "./session.ts";
+import { createTables } from "./tables.ts";
+
+const PATIENCE_MS = 10_000;
+const UNDEFINED_TABLE = "42P01";
+/** Any number would do, as long as every version of ChaosGraph takes the same. */
+const WRITE_LOCK = 0x63_68_61_6f_73;
+
+// Nothing outlives a transaction, neither a setting nor a lock nor a prepared statement, so a pooler may sit between.
+const BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off";
+// Read committed, so that what follows the lock sees the last holder's work. A holder that vanishes loses it.
+const BEGIN_WRITE = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; SET LOCAL lock_timeout = '60s';
+  SET LOCAL idle_in_transaction_session_timeout = '45s'; SELECT pg_advisory_xact_lock(${WRITE_LOCK})`;
+
+const STAMP: QueryConfig & { query_timeout: number } = {
+  text: "SELECT value FROM chaosgraph_meta WHERE key = 'stamp'",
+  query_timeout: PATIENCE_MS,
+};
+
+/** A store in a PostgreSQL database, which any number of processes share. */
+export class PostgresStore implements Store {
+  readonly name: string;
+  readonly files: readonly string[] = [];
+  readonly #url: string;
+  #pool: Promise<Pool> | undefined;
+  #writing: Promise<unknown> = Promise.resolve();
+
+  constructor(location: string) {
+    ({ name: this.name, url: this.#url } = parseAddress(location));
+  }
+
+  async stamp(): Promise<string | undefined> {
+    try {
+      const { rows } = await (await this.#connections()).query<{ value: string }>({ ...STAMP });
+      return rows[0]?.value;
+    } catch (error) {
+      if (codeOf(error) === UNDEFINED_TABLE) return undefined;
+      throw explained(error, this.name);
+    }
+  }
+
+  read<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return this.#transaction(BEGIN_READ, async (session) => {
+      if (!session.tables.has("chaosgraph_meta")) throw new StoreMissingError(this.name);
+      await checkFormat(session, this.name);
+      return work(session);
+    });
+  }
+
+  /** Our own writes queue here, where waiting takes no connection from the readers. */
+  write<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    const written = this.#writing.then(() =>
+      this.#transaction(BEGIN_WRITE, async (session) => {
+        await checkFormat(session, this.name);
+        await createTables(session, this.name);
+        await ensureSchema(session, this.name);
+        const result = await work(session);
+        if (session.changed) await writeMeta(session, "stamp", randomUUID());
+        return result;
+      }),
+    );
+    this.#writing = written.catch(() => undefined);
+    return written;
+  }
+
+  async close(): Promise<void> {
+    await this.#writing;
+    const pool = this.#pool;
+    this.#pool = undefined;
+    await (await pool)?.end();
+  }
+
+  async #transaction<T>(begin: string, work: (session: PostgresSession) => Promise<T>): Promise<T> {
+    const client = await this.#connections()
+      .then((pool) => pool.connect())
+      .catch((error: unknown) => Promise.reject(explained(error, this.name)));
+    const session = new PostgresSession(client, this.name);
+    let broken = false;
+    try {
+      await session.begin(begin);
+      session.stamp = (await readMeta(session)).stamp ?? "";
+      const result = await work(session);
+      await session.commit();
+      return result;
+    } catch (error) {
+      await session.run("ROLLBACK").catch(() => {
+        broken = true;
+      });
+      throw error;
+    } finally {
+      client.release(broken);
+    }
+  }
+
+  #connections(): Promise<Pool> {
+    this.#pool ??= startPool(this.#url);
+    return this.#pool;
+  }
+}
+
+async function startPool(connectionString: string): Promise<Pool> {
+  const { default: pg } = await import("pg");
+  const types = new pg.TypeOverrides();
+  types.setTypeParser(pg.types.builtins.INT8, BigInt);
+  const pool = new pg.Pool({
+    connectionString,
+    types,
+    fallback_application_name: "chaosgraph",
+    min: 1,
+    max: 8,
+    allowExitOnIdle: true,
+    connectionTimeoutMillis: PATIENCE_MS,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: PATIENCE_MS,
+  });
+  // A lost connection fails the query that needed it, and the next one opens another. Unheard, it would end the process.
+  return pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+}
