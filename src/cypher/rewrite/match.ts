@@ -67,13 +67,21 @@ class Clause {
     const possible = kinds.every((some) => some.length > 0);
     if (!possible) rewriting.notices.add(impossibility(pattern, this.scope));
 
+    const before = this.scope;
     const drawNode = (node: Element, at: number): (() => string) => {
-      const known = node.variable !== undefined && this.scope.variables.has(node.variable);
-      const value = this.#variable(node, { is: "node", names: (possible ? kinds : labelled)[at] ?? [] });
+      const isIn = ({ variables }: Scope): boolean => node.variable !== undefined && variables.has(node.variable);
+      const closesCycle = isIn(this.scope) && !isIn(before);
+      const type: Type = { is: "node", names: (possible ? kinds : labelled)[at] ?? [] };
+      const named = this.#variable(node, type);
+      // In a subquery the engine overlooks that a pattern comes back to one of its own nodes.
+      const value = closesCycle ? rewriting.fresh(type) : named;
+      if (closesCycle) this.conditions.push(equal(named, value, rewriting));
       // Without a relationship to follow, the engine lets a null through.
-      if (known && hops.length === 0) this.conditions.push(`(${value.code} IS NOT NULL)`);
+      if (isIn(before) && hops.length === 0) this.conditions.push(`(${value.code} IS NOT NULL)`);
       const [[label, other] = [], more] = node.labels;
       if (other || more) this.conditions.push(hasLabels(value, node.labels, rewriting));
+      // Two hops with no test between them take a short cut, which fails when the first finds nothing.
+      if (!label && at > 0 && at < hops.length) this.conditions.push(`(${value.code}.id IS NOT NULL)`);
       return () => `(${value.code}${label && !other ? `:${backticked(label)}` : ""}${this.#properties(node, value)})`;
     };
     const parts = [drawNode(from, 0)];
