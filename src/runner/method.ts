@@ -65,7 +65,7 @@ export async function runMethod(
   const lanes = Math.min(background.length, plan.experiment.max_concurrent_faults ?? Number.POSITIVE_INFINITY);
   const [, sampling, results] = await Promise.all([
     Promise.all(plan.guards.map(watch)),
-    sampleUntil(plan.hypothesis, performer, over),
+    sampleUntil(plan.hypothesis, performer, over, stop),
     Promise.all([inLanes(foreground, 1, take), inLanes(background, lanes, take)]).finally(() => done.abort()),
   ]);
   return { results: results.flat(), peak: lanes, sampling, breach };

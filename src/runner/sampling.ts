@@ -8,6 +8,7 @@ import type { Plan, Step } from "./plan.ts";
 
 const INTERVAL_S = 1;
 const MOST_ROUNDS = 300;
+const LAST_ROUND_MS = 5_000;
 const RECOVERY_WINDOW_S = 30;
 
 interface Sample {
@@ -46,11 +47,20 @@ async function sampleRound(
   return signal.aborted ? undefined : round;
 }
 
-export async function sampleUntil(probes: readonly Step[], performer: Performer, over: AbortSignal): Promise<Sampling> {
+/** A round that is under way when the method is `over` may finish, since a slow probe is the likeliest to miss. */
+export async function sampleUntil(
+  probes: readonly Step[],
+  performer: Performer,
+  over: AbortSignal,
+  stop: AbortSignal,
+): Promise<Sampling> {
+  const overdue = new AbortController();
+  over.addEventListener("abort", () => setTimeout(() => overdue.abort(), LAST_ROUND_MS).unref());
+  const cut = AbortSignal.any([stop, overdue.signal]);
   const start = performer.now();
   const rounds: Round[] = [];
   while (probes.length > 0 && !over.aborted) {
-    const round = rounds.length < MOST_ROUNDS ? await sampleRound(probes, performer, over) : undefined;
+    const round = rounds.length < MOST_ROUNDS ? await sampleRound(probes, performer, cut) : undefined;
     if (round) rounds.push(round);
     await pause(INTERVAL_S, over);
   }
