@@ -1,6 +1,6 @@
-.PHONY: build test demo lint docs
+.PHONY: build test demo demo-proof lint docs
 
-build test demo docs: node_modules/.package-lock.json
+build test demo demo-proof docs: node_modules/.package-lock.json
 	@npm run --silent $@
 
 lint: node_modules/.package-lock.json

@@ -1,30 +1,50 @@
-// Ingests the sample journals into a scratch store, and asks the built command about them.
-import { spawnSync } from "node:child_process";
+// Starts the shop, runs its experiments, and asks the graph what they showed. Takes a folder to work in, or uses .demo.
+import { once } from "node:events";
 import { mkdirSync, rmSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+import { join, relative, resolve } from "node:path";
+import { text } from "node:stream/consumers";
 import { quote } from "shell-quote";
+import { DRILLS, LATENCY, PROJECT, Shop } from "./shop.ts";
 
-const STORE = ".demo/graph.duckdb";
-const MAIN = "dist/cli/main.js";
-const EXPERIMENT = "exp:Checkout survives a slow ledger";
+const QUESTIONS: readonly (readonly [question: string, ...args: string[]])[] = [
+  ["What does the first experiment touch?", "neighbors", LATENCY, "--rel", "injects,targets"],
+  ["What broke?", "history"],
+  ["Why?", "explain", "exp:Checkout survives a slow ledger"],
+  ["Who suffers when the ledger does?", "blast-radius", "svc:ledger"],
+  ["What has never been tested?", "coverage-gaps", "--limit", "5"],
+  ["What should run next?", "topology", "recommend"],
+];
 
-function show(question: string, ...args: string[]): void {
-  console.log(`# ${question}\n$ chaosgraph ${args.map((arg) => (arg.includes(" ") ? quote([arg]) : arg)).join(" ")}`);
-  const env = { ...process.env, CHAOSGRAPH_STORE: STORE };
-  const { status } = spawnSync(process.execPath, [MAIN, ...args], { env, stdio: "inherit" });
-  if (status !== 0) process.exit(status ?? 1);
-  console.log();
+/** Prints a command and its output. Fails unless it exits as expected. */
+async function show(shop: Shop, caption: string, args: readonly string[], expectedCode = 0): Promise<string> {
+  console.log(`\n# ${caption}\n$ chaosgraph ${args.map((arg) => (arg.includes(" ") ? quote([arg]) : arg)).join(" ")}`);
+  const command = shop.chaosgraph(args, ["ignore", "pipe", "inherit"]);
+  const [output, [code]] = await Promise.all([command.stdout ? text(command.stdout) : "", once(command, "exit")]);
+  process.stdout.write(output);
+  if (code !== expectedCode) throw new Error(`chaosgraph ${args[0]} exited with ${code}, not ${expectedCode}.`);
+  return output;
 }
 
-process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-rmSync(".demo", { recursive: true, force: true });
-mkdirSync(".demo");
+const [given] = process.argv.slice(2);
+const folder = resolve(given ?? join(PROJECT, ".demo"));
+if (given === undefined) rmSync(folder, { recursive: true, force: true });
+mkdirSync(folder, { recursive: true });
 
-show("Read a folder of Tumult and Chaos Toolkit journals.", "ingest", "demo/journals");
-show("Which experiments have run?", "query", "experiment");
-show("What does this one touch?", "neighbors", EXPERIMENT, "--rel", "injects,targets");
-show("What has been done to the ledger, by any tool?", "neighbors", "svc:ledger");
-show("Why did its latest run break?", "explain", EXPERIMENT);
+await Shop.during(folder, async (shop) => {
+  console.log(["# A shop of four processes is open.", ...shop.addresses].join("\n  "));
+  await show(shop, "Say which service needs which.", ["topology", "import", "topology.toml"]);
+  for (const { story, file, variables = {}, status } of DRILLS) {
+    const flags = Object.entries(variables).flatMap(([name, value]) => ["--var", `${name}=${value}`]);
+    const output = await show(shop, story, ["run", file, ...flags], status === "completed" ? 0 : 1);
+    if (!output.startsWith(status)) throw new Error(`${file} should have ended as ${status}.`);
+  }
+  for (const [question, ...args] of QUESTIONS) await show(shop, question, args);
+});
 
-console.log(`Ask your own questions:  node ${MAIN} query service --store ${STORE}`);
-console.log(`Or let an agent ask:     node ${MAIN} mcp --store ${STORE}`);
+const [main, store] = [join(PROJECT, "dist/cli/main.js"), join(folder, "graph.duckdb")].map((path) =>
+  relative(".", path),
+);
+console.log(`
+The shop has closed. Its journals and its store remain.
+  Ask your own questions:  node ${main} topology map --store ${store}
+  Or let an agent ask:     node ${main} mcp --store ${store}`);
