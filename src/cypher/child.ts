@@ -1,5 +1,6 @@
 import { messageOf } from "../model/errors.ts";
 import type { Database } from "./engine/database.ts";
+import { removeFolder } from "./engine/folder.ts";
 import type { Reply, Request } from "./engine/protocol.ts";
 import { LIMITS } from "./limits.ts";
 
@@ -8,11 +9,13 @@ import { LIMITS } from "./limits.ts";
 
 const WATCH_MS = 10;
 
+const [, , folder = ""] = process.argv;
 let database: Database | undefined;
 let loadedBytes = 0;
 
 /** An ordinary exit would wait for a running query. */
 function die(): void {
+  removeFolder(folder);
   process.kill(process.pid, "SIGKILL");
 }
 
@@ -28,7 +31,7 @@ async function handle(request: Request): Promise<Reply> {
   if (!database) throw new Error("no snapshot is loaded");
   if (request.kind === "ask") return watchingMemory(database.ask(request));
   if (request.kind === "add") await database.add(request);
-  if (request.kind === "seal") database.seal(request.folder);
+  if (request.kind === "seal") database.seal(folder);
   loadedBytes = process.memoryUsage.rss();
   return { rows: [] };
 }

@@ -47,7 +47,10 @@ function* matches(patterns, row: Row, used = []) {
     if (length >= min) yield* arrive(hop.to, at, rest, row, used);
     for (const edge of length < max ? EDGES : []) {
       if (used.includes(edge) || (hop.types.length > 0 && !hop.types.includes(edge.rel))) continue;
-      const ends = [hop.way !== "in" && edge.src === at.id && edge.dst, hop.way !== "out" && edge.dst === at.id && edge.src];
+      const ends = [
+        hop.way !== "in" && edge.src === at.id && edge.dst,
+        hop.way !== "out" && edge.dst === at.id && edge.src,
+      ];
       for (const end of ends) if (end) yield* travel(nodeOf(end), [hop, ...rest], length + 1, row, [...used, edge]);
     }
   }
@@ -60,7 +63,11 @@ const linked = pattern.filter(({ hops }) => hops.length > 0);
 
 const simple = fc.oneof(
   variable.map((v) => ({ needs: [v], text: `${v}.n > 1`, holds: (row) => known(row[v]?.n, (n) => n > 1) })),
-  variable.map((v) => ({ needs: [v], text: `${v}.tier IN ['data']`, holds: (row) => known(row[v]?.tier, (tier) => tier === "data") })),
+  variable.map((v) => ({
+    needs: [v],
+    text: `${v}.tier IN ['data']`,
+    holds: (row) => known(row[v]?.tier, (tier) => tier === "data"),
+  })),
   variable.map((v) => ({ needs: [v], text: `${v}.id = 'c'`, holds: (row) => known(row[v], ({ id }) => id === "c") })),
   variable.map((v) => ({ needs: [v], text: `${v} IS NULL`, holds: (row) => row[v] === null })),
   fc.tuple(variable, variable).map(([v, w]) => ({
@@ -69,9 +76,16 @@ const simple = fc.oneof(
     holds: (row) => row[v] && row[w] && row[v] !== row[w],
   })),
   linked.map((one) => ({ needs: [], text: draw(one), holds: (row) => !matches([one], row).next().done })),
-  linked.map((one) => ({ needs: [], text: `COUNT { ${draw(one)} } > 1`, holds: (row) => [...matches([one], row)].length > 1 })),
+  linked.map((one) => ({
+    needs: [],
+    text: `COUNT { ${draw(one)} } > 1`,
+    holds: (row) => [...matches([one], row)].length > 1,
+  })),
 );
-const negatable = fc.oneof(simple, simple.map((a) => ({ ...a, text: `NOT ${a.text}`, holds: (row) => not(a.holds(row)) })));
+const negatable = fc.oneof(
+  simple,
+  simple.map((a) => ({ ...a, text: `NOT ${a.text}`, holds: (row) => not(a.holds(row)) })),
+);
 const condition = fc.oneof(
   negatable,
   fc.tuple(negatable, fc.boolean(), negatable).map(([a, isOr, b]) => ({
@@ -124,7 +138,9 @@ it("matches what trying everything matches, or refuses", async () => {
   const wrong: string[] = [];
   let answered = 0;
   for (const { query, rows } of cases) {
-    const found = await rowsOf(query).catch((error) => (error instanceof ChaosGraphError ? undefined : [error.message]));
+    const found = await rowsOf(query).catch((error) =>
+      error instanceof ChaosGraphError ? undefined : [error.message],
+    );
     if (found?.length) answered++;
     if (found && String(sorted(found)) !== String(sorted(rows))) wrong.push(`${query} gave ${found[0]}`);
   }

@@ -1,7 +1,8 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import grafeo from "@grafeo-db/js";
 import type { Json } from "../../model/json.ts";
+import { removeFolder } from "./folder.ts";
 import type { Batch, Question, Rows } from "./protocol.ts";
 import { toJson } from "./values.ts";
 
@@ -30,7 +31,7 @@ export class Database {
    */
   seal(folder: string): void {
     this.#numbers.clear();
-    mkdirSync(folder, { mode: 0o700 });
+    mkdirSync(folder, { mode: 0o700, recursive: true });
     try {
       const file = join(folder, "snapshot.grafeo");
       this.#db.save(file);
@@ -57,13 +58,5 @@ export class Database {
 
   close(): void {
     this.#db.close();
-  }
-}
-
-function removeFolder(folder: string): void {
-  try {
-    rmSync(folder, { recursive: true, force: true });
-  } catch {
-    // Windows may keep an open file. The parent removes it when this process has ended.
   }
 }

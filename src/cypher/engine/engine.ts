@@ -59,7 +59,7 @@ export class Engine {
         taken.catch(() => undefined);
       }
       await taken;
-      await process.send({ kind: "seal", folder: process.folder });
+      await process.send({ kind: "seal" });
     } catch (error) {
       process.stop();
       throw error;

@@ -1,12 +1,12 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ChaosGraphError } from "../../model/errors.ts";
 import { shorten } from "../../model/text.ts";
 import { LIMITS } from "../limits.ts";
+import { removeFolder } from "./folder.ts";
 import type { Reply, Request, Rows } from "./protocol.ts";
 
 const SCRIPT = fileURLToPath(new URL("../../../dist/cypher/child.js", import.meta.url));
@@ -14,15 +14,16 @@ const NARROW = "Give nodes labels, join patterns by a shared variable, bound pat
 
 /** One child process, from the parent's side. It keeps the parent alive only while it owes an answer. */
 export class EngineProcess {
-  /** Where the child may keep a file for a moment. */
-  readonly folder = join(tmpdir(), `chaosgraph-cypher-${randomUUID()}`);
+  /** The child's temporary folder, so that whatever the engine leaves is in one place. */
+  readonly #folder = join(tmpdir(), `chaosgraph-cypher-${randomUUID()}`);
   readonly #child: ChildProcess;
   #settle: ((outcome: Reply | Error) => void) | undefined;
   #ended: Error | undefined;
 
   constructor() {
-    this.#child = fork(SCRIPT, {
+    this.#child = fork(SCRIPT, [this.#folder], {
       execArgv: [],
+      env: { ...process.env, TMPDIR: this.#folder, TMP: this.#folder, TEMP: this.#folder },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "ignore", "ipc"],
     });
@@ -32,11 +33,6 @@ export class EngineProcess {
       this.stop(
         new ChaosGraphError(`The Cypher engine ended (${signal ?? code}), perhaps for want of memory. ${NARROW}`),
       );
-      try {
-        rmSync(this.folder, { recursive: true, force: true });
-      } catch {
-        // A temporary folder that cannot be used has been reported already.
-      }
     });
   }
 
@@ -73,6 +69,7 @@ export class EngineProcess {
   stop(reason: Error = new ChaosGraphError("The Cypher engine was stopped.")): void {
     this.#ended ??= reason;
     this.#child.kill("SIGKILL");
+    removeFolder(this.#folder);
     this.#settle?.(this.#ended);
   }
 }

@@ -30,7 +30,7 @@ export interface Rows {
 export type Request =
   | { readonly kind: "begin" }
   | ({ readonly kind: "add" } & Batch)
-  | { readonly kind: "seal"; readonly folder: string }
+  | { readonly kind: "seal" }
   | ({ readonly kind: "ask" } & Question);
 
 export type Reply = Rows | { readonly failure: "unavailable" | "refused" | "memory"; readonly message: string };

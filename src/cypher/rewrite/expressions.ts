@@ -10,15 +10,13 @@ import { condition, match } from "./match.ts";
 import { operation } from "./operators.ts";
 import type { Scope, Value } from "./scope.ts";
 
-const DEEPEST = 100;
 /** Some rewrites say an operand twice, so nesting them could double the work at each level. */
 const MOST_STEPS = 50_000;
 const LONGEST_CODE = 2_000_000;
 
 export function rewriteExpression(expression: Expression, scope: Scope): Value {
   const { rewriting } = scope;
-  const value = ++rewriting.depth <= DEEPEST && ++rewriting.steps <= MOST_STEPS && rewrite(expression, scope);
-  rewriting.depth--;
+  const value = ++rewriting.steps <= MOST_STEPS && rewrite(expression, scope);
   if (value && value.code.length <= LONGEST_CODE) return value;
   throw new ChaosGraphError("An expression is too involved. Name its parts with WITH.");
 }

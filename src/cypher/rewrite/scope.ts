@@ -19,7 +19,6 @@ export class Rewriting {
   readonly strings = new Set<string>();
   touchesRuns = false;
   subqueries = 0;
-  depth = 0;
   steps = 0;
   /** Names that a pattern must not take for new variables, because the caller means the ones outside. */
   hidden: ReadonlySet<string> = new Set();

@@ -1,9 +1,12 @@
+import { ChaosGraphError } from "../../model/errors.ts";
 import { Cursor, type Parameters } from "./cursor.ts";
 import { parseExpression } from "./expressions.ts";
 import { guard, READING_CLAUSES } from "./guard.ts";
 import { parseMatch } from "./patterns.ts";
 import { tokenize } from "./tokens.ts";
 import type { Clause, Item, Part, Projection, Query } from "./tree.ts";
+
+const DEEPEST_TREE = 200;
 
 /** The tree of one reading query, with its parameters filled in. Anything else is an error that names the place. */
 export function parse(query: string, parameters: Parameters = {}): Query {
@@ -13,7 +16,18 @@ export function parse(query: string, parameters: Parameters = {}): Query {
   const tree = parseQuery(cursor);
   cursor.take(";");
   if (cursor.peek().kind !== "end") throw cursor.error("Expected the end of the query");
+  if (depthOf(tree) > DEEPEST_TREE)
+    throw new ChaosGraphError("An expression is too involved. Name its parts with WITH.");
   return tree;
+}
+
+/** A chain such as `1 + 1 + 1` is parsed in a loop, yet gives a tree as deep as it is long. */
+function depthOf(tree: object): number {
+  let depth = 0;
+  for (let level = [tree]; level.length > 0; depth++) {
+    level = level.flatMap((part) => Object.values(part).filter((value) => typeof value === "object" && value !== null));
+  }
+  return depth;
 }
 
 function parseQuery(cursor: Cursor): Query {

@@ -1,0 +1,123 @@
+import { join } from "node:path";
+import { encode } from "gpt-tokenizer/encoding/o200k_base";
+import { expect, it } from "vitest";
+import { chaosgraph, chaosgraphJson } from "../support/command.ts";
+import { sql } from "../support/duckdb.ts";
+import { estate, manyRuns } from "../support/estate.ts";
+import { connect } from "../support/mcp.ts";
+import { scratch } from "../support/scratch.ts";
+import { TUMULT_RUNS, TUMULT_VERSIONS, tumultStore } from "../support/tumult-store.ts";
+import { LATENCY, RUNS, shop } from "./shop.ts";
+
+const DRILL = { title: "Drill", faults: [`${LATENCY} db:5432`] };
+const TWO_DEPENDENTS = ["db", "api", "web"]
+  .map((name) => `[[service]]\nname = "${name}"\ndepends_on = [${name === "db" ? "" : '"db"'}]`)
+  .join("\n");
+
+it("gives each match once, at 1 run and at 1,000, and holds a long answer to its caps", async () => {
+  const { add, ask, answer, declare } = estate();
+  const query = `MATCH (e:experiment)-[:injects]->(f:fault)-[:observed_on]->(s:service)
+    WHERE (other:service)-[:depends_on]->(s)
+    RETURN e.id, f.id, s.id`;
+  const runs = manyRuns(1000);
+  await declare(TWO_DEPENDENTS);
+  for (const some of [runs.slice(0, 1), runs.slice(1)]) {
+    await add(DRILL, some);
+    const { result, text } = await answer("cypher", { query });
+    expect(result).toMatchObject({ columns: ["e.id", "f.id", "s.id"], truncated: false });
+    expect(text).toBe(`1 row  columns: e.id, f.id, s.id\n  exp:Drill | fault:${LATENCY} | svc:db`);
+  }
+  expect((await ask("cypher", { query: "MATCH ()-[r:injects]->() RETURN r.runs, r.run_id, r.ts" })).rows).toEqual([
+    [1000, runs[999].id, `${Date.parse(runs[999].at)}000123`],
+  ]);
+
+  const times = "MATCH (j:journal) RETURN j.started_at ORDER BY j.started_at_ns DESC";
+  const capped = await ask("cypher", { query: times });
+  expect(capped).toMatchObject({ truncated: true, notice: expect.stringContaining("cut at 500 rows") });
+  expect(capped.rows).toEqual(
+    runs
+      .slice(500)
+      .map(({ at }) => [at.replace(".000", "")])
+      .reverse(),
+  );
+  expect(await ask("cypher", { query: times, row_cap: 1000 })).toMatchObject({
+    truncated: false,
+    rows: { length: 1000 },
+  });
+  const most = await ask("cypher", { query: "MATCH (a:journal), (b:journal), (c:journal) RETURN 1", row_cap: 99_999 });
+  expect(most).toMatchObject({ truncated: true, rows: { length: 10_000 } });
+
+  const wide = await answer("cypher", { query: "MATCH (j:journal) RETURN j" });
+  expect(wide.result).toMatchObject({ truncated: true, notice: expect.stringContaining("cut at 32 KB") });
+  for (const form of [wide.text, JSON.stringify(wide.result)]) expect(form.length).toBeLessThanOrEqual(32_000);
+});
+
+it("gives nodes, relationships and paths as plain JSON with our ids", async () => {
+  const { ask, rows } = await shop();
+  const [[experiment, edge, path]] = await rows("MATCH p = (e {id: 'exp:Slow db'})-[r:injects]->() RETURN e, r, p");
+  expect(experiment).toEqual({ id: "exp:Slow db", kind: "experiment", label: "Slow db", state: "regressed" });
+  expect(edge).toMatchObject({ src: "exp:Slow db", rel: "injects", dst: `fault:${LATENCY}`, runs: 3, run_id: "r02" });
+  expect(path).toEqual({ nodes: [experiment, expect.objectContaining({ id: `fault:${LATENCY}` })], edges: [edge] });
+  expect(JSON.stringify(path)).not.toContain('"_');
+
+  const [[run]] = await rows("MATCH (j {id: 'run:r02'}) RETURN j");
+  expect(run).toMatchObject({ verdict: "broke", duration_ms: 900, started_at_ns: `${Date.parse(RUNS[2].at)}000123` });
+  expect(
+    await rows("MATCH (s:service {id: 'svc:db'}), (a {id: 'compliance:DORA/Art.24'}) RETURN s.state, a.status"),
+  ).toEqual([["broke", "broken"]]);
+
+  const { rows: counts, graph } = await ask("cypher", { query: "MATCH (n) RETURN count(n), sum(COUNT { (n)-->() })" });
+  expect(counts).toEqual([[graph.nodes, graph.edges]]);
+  expect(await rows("MATCH (g:coverage_gap)-[:gap_in]->() RETURN count(g)")).toEqual([
+    [(await ask("query", { kind: "coverage_gap" })).count],
+  ]);
+  expect((await ask("cypher", { query: "MATCH (s {id: 'svc:cahce'}) RETURN s" })).notice).toContain('"svc:cache"');
+});
+
+it("applies aliases, and treats a title as text", async () => {
+  const { add, answer, ask, declare } = estate();
+  const title = "x'}) DETACH DELETE n //\nNote: | `";
+  await add({ ...DRILL, title }, manyRuns(1));
+  await declare('[[service]]\nname = "postgres"\naliases = ["db"]');
+  const query = "MATCH (e:experiment {label: $title})-[:targets]->(s) RETURN e.label, s.id";
+  const { result, text } = await answer("cypher", { query, params: { title } });
+  const { label } = (await ask("query", { kind: "experiment" })).nodes[0];
+  expect(result.rows).toEqual([[label, "svc:postgres"]]);
+  expect(text.split("\n")).toEqual([expect.any(String), `  ${JSON.stringify(label)} | svc:postgres`]);
+});
+
+it.each(TUMULT_VERSIONS)("reads the runs in a %s store of Tumult's", async (version) => {
+  const { ask } = estate(await tumultStore(join(scratch(), "lake.duckdb"), version));
+  const { rows } = await ask("cypher", {
+    query: "MATCH (j:journal) RETURN j.id, j.verdict, j.duration_ms ORDER BY j.started_at",
+  });
+  const listed = (await ask("query", { kind: "journal" })).nodes.reverse();
+  expect(rows).toHaveLength(TUMULT_RUNS.length);
+  expect(rows).toEqual(listed.map(({ id, verdict }) => [id, verdict, 900]));
+});
+
+it("shows the kinds and relations that another tool left", async () => {
+  const store = await tumultStore(join(scratch(), "lake.duckdb"), "v3");
+  await sql(
+    store,
+    `INSERT INTO graph_nodes VALUES ('rec:1', 'recommendation', 'try it', '{"score": 0.5}');
+     INSERT INTO graph_edges VALUES ('rec:1', 'enacted', 'run:t-pass', 'auto', 1, '{}')`,
+  );
+  const { rows } = await estate(store).ask("cypher", {
+    query: "MATCH (r:recommendation)-[:enacted]->(x) RETURN r.score, x.id",
+  });
+  expect(rows).toEqual([[0.5, "run:t-pass"]]);
+});
+
+it("is a command with parameters, and a tool that costs few tokens", async () => {
+  const { add, folder, store } = estate();
+  await add(DRILL, manyRuns(3));
+  const query = "MATCH (e)-[r:targets]->({id: $id}) WHERE r.runs >= $n RETURN e.id";
+  const args = ["cypher", query, "--store", store, "--param", "id=svc:db", "--param", "n=3"];
+  expect((await chaosgraphJson(folder, args)).rows).toEqual([["exp:Drill"]]);
+  expect(await chaosgraph(folder, ["cypher", "MATCH (n) DELETE n"])).toMatchObject({ code: 1, stdout: "" });
+
+  const { tools } = await connect(folder);
+  const { name, description, inputSchema } = tools.find((tool) => tool.name === "tumult_chaosgraph_cypher");
+  expect(encode(JSON.stringify({ name, description, inputSchema })).length).toBeLessThanOrEqual(190);
+});
