@@ -1,14 +1,15 @@
-import { ARTICLE_NODES, hasDeviation, ownEdges, sharedEdges, sharedNodes } from "../mapping/rows.ts";
-import { type GraphEdge, type GraphNode, idOf, kindOf, nameOf, type Triple } from "../model/graph.ts";
-import type { Json, JsonObject } from "../model/json.ts";
-import type { Outline } from "../model/outline.ts";
+import { ARTICLE_NODES, hasDeviation, ownEdges } from "../mapping/rows.ts";
+import { type GraphEdge, type GraphNode, idOf, kindOf, nameOf } from "../model/graph.ts";
 import { compareText } from "../model/text.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { type Aliases, aliasesOf } from "./aliases.ts";
-import { append, derived } from "./derived.ts";
+import { append } from "./derived.ts";
 import { type Resolution, resolveRuns } from "./resolve.ts";
 import type { RunLog } from "./run-log.ts";
 import { idOfRun, type RunRef, type Series } from "./series.ts";
+import { skeletonOf, tripleKey } from "./skeleton.ts";
+
+export { sharedEdgesOf, tripleKey } from "./skeleton.ts";
 
 type Stored = Pick<Snapshot, "nodes" | "edges" | "meta">;
 
@@ -45,7 +46,8 @@ export class Graph {
     this.#resolution = resolveRuns(log, this.aliases);
     this.series = this.#resolution.series;
 
-    const nodes = sharedNodes(this.series.map(({ outline }) => outline));
+    const skeleton = skeletonOf(this.series.map(({ outline }) => outline));
+    const nodes = new Map(skeleton.nodes);
     for (const node of snapshot.nodes) {
       const replaced = this.#resolution.renamed.has(node.id) && !nodes.has(node.id) && !node.attrs.declared;
       // What a fault's runs say of it does not depend on which came first, as its stored node does.
@@ -57,12 +59,12 @@ export class Graph {
     for (const node of [...nodes.values()].sort((a, b) => compareText(a.id, b.id)))
       append(this.#byKind, node.kind, node);
 
-    const edges = new Map<string, GraphEdge>();
     for (const series of this.series) {
       const { experiment, causes } = series.outline;
-      for (const [key, edge] of keyedEdgesOf(series.outline)) edges.set(key, combined(edges.get(key), edge));
-      for (const id of [experiment, ...causes.map(({ fault }) => fault)]) append(this.#seriesAt, id, series);
+      append(this.#seriesAt, experiment, series);
+      for (const { fault } of causes) append(this.#seriesAt, fault, series);
     }
+    const edges = new Map(skeleton.edges);
     for (const edge of snapshot.edges) {
       const [src, dst] = [this.#shownAs(edge.src), this.#shownAs(edge.dst)];
       if (!src || !dst || edge.rel === "gap_in") continue;
@@ -138,44 +140,6 @@ export function journalOf(run: RunRef): string {
   return idOf("journal", idOfRun(run));
 }
 
-export function tripleKey({ src, rel, dst }: Triple): string {
-  return `${src}\0${rel}\0${dst}`;
-}
-
 export function isAboutGaps(kind: string | undefined): boolean {
   return kind === "coverage_gap" || kind === "fault_domain";
-}
-
-// An outline outlives the graphs that are built on it, one after each write.
-export const sharedEdgesOf = derived((outline: Outline): readonly GraphEdge[] => sharedEdges(outline));
-
-const keyedEdgesOf = derived((outline: Outline) =>
-  sharedEdgesOf(outline).map((edge) => [tripleKey(edge), edge] as const),
-);
-
-const PLURALS = Object.entries({
-  category: "categories",
-  environment: "environments",
-  endpoint: "endpoints",
-  namespace: "namespaces",
-});
-
-/** Several series stand behind one edge. As within a run, the first speaks, and lists hold the rest. */
-function combined(known: GraphEdge | undefined, edge: GraphEdge): GraphEdge {
-  if (!known) return edge;
-  let { attrs } = known;
-  for (const [name, plural] of PLURALS) {
-    if (edge.attrs[name] === attrs[name] && edge.attrs[plural] === undefined) continue;
-    const had = valuesOf(attrs, name, plural);
-    const more = valuesOf(edge.attrs, name, plural).filter((value) => !had.includes(value));
-    if (more.length === 0) continue;
-    const all = [...had, ...more];
-    attrs = { ...attrs, [name]: all[0], ...(all.length > 1 && { [plural]: all }) };
-  }
-  return attrs === known.attrs ? known : { ...known, attrs };
-}
-
-function valuesOf(attrs: JsonObject, name: string, plural: string): readonly Json[] {
-  const [one, many] = [attrs[name], attrs[plural]];
-  return Array.isArray(many) ? many : one === undefined ? [] : [one];
 }

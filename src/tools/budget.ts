@@ -15,6 +15,10 @@ export function fitted<Result>(limit: number | undefined, usual: number, answer:
   }
 }
 
+export function fits(result: unknown): boolean {
+  return estimateTokens(JSON.stringify(result)) <= BUDGET;
+}
+
 /** `next_offset`, if a page that ends at `end` leaves some of `total` items out. */
 export function continuation(end: number, total: number): { next_offset?: number } {
   return end < total ? { next_offset: end } : {};

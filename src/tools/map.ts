@@ -8,7 +8,7 @@ import { recommendations } from "../graph/recommend.ts";
 import { SERVICE_STATES, standingOf } from "../graph/standing.ts";
 import { nameOf } from "../model/graph.ts";
 import { pluginsOf } from "./annotated.ts";
-import { continuation, fitted, moreLine } from "./budget.ts";
+import { continuation, fits, fitted, moreLine } from "./budget.ts";
 import { causeInWords, causeOf } from "./lineage.ts";
 import { toMermaid } from "./mermaid.ts";
 import { control, framework, nextOffset, paging, scope, service, storePath } from "./params.ts";
@@ -111,9 +111,11 @@ export const map = defineTool({
       const notes = [...partInWords(result, centre !== undefined), ...notices];
       return format === "mermaid" ? { ...result, mermaid: diagramOf(result, asked, notes) } : result;
     };
-    const usual = fitted(undefined, USUAL_SERVICES, (size) =>
-      size > 1 ? answer(size, USUAL_RECOMMENDATIONS, Infinity) : answer(1, 1, 2),
-    );
+    const fitting = (recommended: number): Result =>
+      fitted(undefined, USUAL_SERVICES, (size) => answer(size, recommended, size > 1 ? Infinity : 2));
+    const roomy = fitting(USUAL_RECOMMENDATIONS);
+    // Where room is short it goes to services, since recommendations have a tool of their own.
+    const usual = roomy.next_offset === undefined && fits(roomy) ? roomy : fitting(1);
     // Tumult's limit counts recommendations, and a client that asks for one must not lose the map.
     return limit === undefined ? usual : answer(Math.max(limit, usual.map.services.length), limit, Infinity);
   },
@@ -172,7 +174,7 @@ function partInWords({ count, map: { services } }: Result, centred: boolean): st
 
 function headingOf({ id, run_state, shown_by, tier, owner }: z.output<typeof mapped>): string {
   const remarks = [tier && `tier ${tier}`, owner && `owner ${owner}`].filter(Boolean).join(", ");
-  return `${id} ${run_state}${shown_by ? ` in ${shown_by}` : ""}${remarks ? ` (${remarks})` : ""}`;
+  return `${id}${remarks ? ` (${remarks})` : ""} ${run_state}${shown_by ? `, shown by ${shown_by}` : ""}`;
 }
 
 function controlLines({ broken, evidenced, stale = [], untested, left_out }: z.output<typeof mapped>): string[] {

@@ -11,12 +11,11 @@ export interface Diagram {
   readonly notes: readonly string[];
 }
 
-const [RED, AMBER, GREY, GREEN] = [
-  "fill:#fde2e1,stroke:#b42318,color:#1a1a1a",
-  "fill:#fef0c7,stroke:#b54708,color:#1a1a1a",
-  "fill:#f2f4f7,stroke:#667085,color:#1a1a1a",
-  "fill:#dcfae6,stroke:#067647,color:#1a1a1a",
-];
+// Named colours cost fewer tokens than hex. Text is black so that it reads in a dark theme too.
+const RED = "fill:pink,color:black";
+const AMBER = "fill:khaki,color:black";
+const GREY = "fill:silver,color:black";
+const GREEN = "fill:lightgreen,color:black";
 
 const STYLES: Readonly<Record<string, string>> = {
   broke: RED,

@@ -72,7 +72,7 @@ export function recommendationLines(all: readonly z.output<typeof recommendation
 export function worded(estate: Estate, one: Recommendation): z.output<typeof recommendation> {
   const { service, plugin, action, category, run, article, score, dependents, brokenNeed, familiarity } = one;
   const reasons = [
-    needInWords(one),
+    needInWords(estate, one),
     dependents > 0 && (dependents === 1 ? "1 service depends on it" : `${dependents} services depend on it`),
     brokenNeed && `it depends on ${brokenNeed}, which broke`,
     familiarity && `${plugin} ${FAMILIARITY_IN_WORDS[familiarity]}`,
@@ -98,13 +98,16 @@ const FAMILIARITY_IN_WORDS: Readonly<Record<Familiarity, string>> = {
   new: "comes with Tumult; no plugin in use has such a fault for it",
 };
 
-function needInWords({ need, category, run }: Recommendation): string {
-  if (!run)
-    return need === "untested" ? "no fault has been applied to it" : `no ${category} fault has been applied to it`;
+function needInWords({ scope }: Estate, { need, category, run }: Recommendation): string {
+  if (!run) {
+    return `no ${need === "untested" ? "" : `${category} `}fault has been applied to it${inEnvironment(scope.environment)}`;
+  }
   const { outline } = run.series;
   const when = `on ${dayOf(timeOfRun(run))}${inEnvironment(outline.environment)} (${journalOf(run)})`;
   if (need === "broke") return `it broke ${when}; a pass will show that it is fixed`;
-  return need === "stale" ? `its pass ${when} is stale` : `the run ${when} proved nothing: ${whyInconclusive(outline)}`;
+  if (need === "stale") return `its pass ${when} is stale`;
+  const cure = outline.status === "completed" ? "; add a check first" : "";
+  return `the run ${when} is inconclusive: ${whyInconclusive(outline)}${cure}`;
 }
 
 function evidenceInWords(estate: Estate, { article, service, run }: Recommendation): string | undefined {
