@@ -12,16 +12,20 @@ import type { Session } from "./store.ts";
 import { groupForeignRuns, packedKeys, readTumultRows } from "./tumult.ts";
 
 /** What the in-memory view is built from. */
-export interface Snapshot {
+export interface Snapshot extends SharedRows {
   readonly position: Position;
   /** Whether `runs` holds only those added since the position given. The other fields are always whole. */
   readonly incremental: boolean;
   readonly runs: readonly RunGroup[];
+  readonly meta: Meta;
+}
+
+/** These are the same arrays as in the last snapshot when they are known not to have changed. */
+interface SharedRows {
   /** All but runs and deviations. */
   readonly nodes: readonly GraphNode[];
   /** The edges that no run wrote: the topology, and whatever other tools left. */
   readonly edges: readonly LooseEdge[];
-  readonly meta: Meta;
 }
 
 export interface RunGroup {
@@ -41,6 +45,7 @@ export interface Position {
   readonly epoch?: string;
   readonly revision: bigint;
   readonly census: Census;
+  readonly shared: SharedRows;
   /** Present when another tool's runs are here: the nodes that their rows name, some of which we do not show. */
   readonly foreignNodes?: ReadonlySet<string>;
 }
@@ -48,12 +53,13 @@ export interface Position {
 /** Cheap totals. Where they differ from what our own records add up to, another tool has added or purged runs. */
 interface Census {
   readonly journals: bigint;
+  readonly sharedNodes: bigint;
   readonly yielded: bigint;
   readonly times: bigint;
   readonly tumultRuns: bigint;
 }
 
-const NOTHING: Census = { journals: 0n, yielded: 0n, times: 0n, tumultRuns: 0n };
+const NOTHING: Census = { journals: 0n, sharedNodes: 0n, yielded: 0n, times: 0n, tumultRuns: 0n };
 
 export async function readSnapshot(session: Session, since?: Position): Promise<Snapshot> {
   const meta = await readMeta(session);
@@ -69,10 +75,29 @@ export async function readSnapshot(session: Session, since?: Position): Promise<
     ? { runs: await withOutlines(session, added), foreignNodes: since?.foreignNodes }
     : await readAllRuns(session, here.census);
 
-  const shared = await readSharedNodes(session);
-  const nodes = foreignNodes ? shared.filter(({ id, attrs }) => attrs.declared || !foreignNodes.has(id)) : shared;
-  const edges = await readLooseEdges(session, foreignNodes !== undefined);
-  return { position: { ...here, foreignNodes }, incremental, runs, nodes, edges, meta };
+  const unchanged = incremental && since && (await onlyGainedRuns(session, since, here));
+  const shared = unchanged ? since.shared : await readSharedRows(session, foreignNodes);
+  return { position: { ...here, foreignNodes, shared }, incremental, runs, ...shared, meta };
+}
+
+/** Whether every write since stored runs, and none that brought a new shared node. This is the common case. */
+async function onlyGainedRuns(
+  session: Session,
+  since: Position,
+  here: Pick<Position, "revision" | "census">,
+): Promise<boolean> {
+  if (isTumultStore(session) || here.revision === since.revision) return false;
+  if (here.census.sharedNodes !== since.census.sharedNodes) return false;
+  const [row] = await session.all<{ writes: bigint }>(
+    `SELECT count(DISTINCT revision) AS writes FROM chaosgraph_runs WHERE revision > ${since.revision}`,
+  );
+  return row?.writes === here.revision - since.revision;
+}
+
+async function readSharedRows(session: Session, foreignNodes: ReadonlySet<string> | undefined): Promise<SharedRows> {
+  const stored = await readSharedNodes(session);
+  const nodes = foreignNodes ? stored.filter(({ id, attrs }) => attrs.declared || !foreignNodes.has(id)) : stored;
+  return { nodes, edges: await readLooseEdges(session, foreignNodes !== undefined) };
 }
 
 async function readAllRuns(
@@ -127,8 +152,10 @@ async function takeCensus(session: Session): Promise<Census> {
   const tumultRuns = isTumultStore(session) ? "(SELECT count(*) FROM experiments)" : "0::BIGINT";
   const [row] = await session.all<Partial<Omit<Census, "times">> & { times?: string | null }>(
     session.tables.has("graph_edges")
-      ? `SELECT (SELECT count(*) FROM graph_nodes WHERE kind = 'journal') AS journals, ${tumultRuns} AS "tumultRuns",
-                count(*) AS yielded, sum(ts)::TEXT AS times FROM graph_edges WHERE rel = 'yielded'`
+      ? `SELECT *, ${tumultRuns} AS "tumultRuns"
+         FROM (SELECT count(*) FILTER (WHERE kind = 'journal') AS journals,
+                      count(*) FILTER (WHERE kind NOT IN ('journal', 'deviation')) AS "sharedNodes" FROM graph_nodes) n,
+              (SELECT count(*) AS yielded, sum(ts)::TEXT AS times FROM graph_edges WHERE rel = 'yielded') e`
       : `SELECT ${tumultRuns} AS "tumultRuns"`,
   );
   return { ...NOTHING, ...row, times: BigInt(row?.times ?? 0) };

@@ -189,3 +189,22 @@ it("gives the same graph in any order, however often a file is repeated", async 
     { seed: 2, numRuns: 10 },
   );
 });
+
+it("stores a large folder the same on several threads, and is not fooled by what it remembers of the files", async () => {
+  const { ask, folder, store } = estate();
+  const runs = manyRuns(900);
+  const files = Object.fromEntries(runs.map((run, index) => [`runs/${index}.json`, journalOf(latency, run)]));
+  writeFiles(folder, { ...files, "runs/slow.toon": definitionOf(latency), "runs/cut.json": first.slice(0, 99) });
+  const again = (corrections = {}) => ask("ingest", { path: join(folder, "runs"), ...corrections });
+
+  expect(await again()).toMatchObject({ ingested: 900, refused: [{ path: join(folder, "runs/cut.json") }] });
+  const oneThread = estate();
+  await oneThread.add(latency, runs);
+  expect(await graphRows(store)).toEqual(await graphRows(oneThread.store));
+
+  writeFiles(folder, { "runs/0.json": second });
+  expect(await again()).toMatchObject({ ingested: 1, duplicate: 899, refused: [{}] });
+  await ask("forget", { node_id: "run:r2" });
+  expect(await again()).toMatchObject({ ingested: 1, duplicate: 899 });
+  for (const environment of ["a", "b", "a"]) expect(await again({ environment })).toMatchObject({ upgraded: 900 });
+});

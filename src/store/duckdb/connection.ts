@@ -89,13 +89,13 @@ export class Attachment implements Session {
 
   all<Row>(sql: string, ...parameters: Parameter[]): Promise<Row[]> {
     return guarded(async () => {
-      const reader = await this.#engine.connection.runAndReadAll(sql, ...this.#bind(parameters));
+      const reader = await this.#engine.connection.runAndReadAll(...this.#bind(sql, parameters));
       return reader.getRowObjects() as Row[];
     });
   }
 
   async run(sql: string, ...parameters: Parameter[]): Promise<void> {
-    await guarded(() => this.#engine.connection.run(sql, ...this.#bind(parameters)));
+    await guarded(() => this.#engine.connection.run(...this.#bind(sql, parameters)));
   }
 
   async append(table: string, rows: readonly (readonly Cell[])[]): Promise<void> {
@@ -120,16 +120,39 @@ export class Attachment implements Session {
     });
   }
 
-  #bind(parameters: readonly Parameter[]): [DuckDb.DuckDBValue[]?, DuckDb.DuckDBType[]?] {
-    if (parameters.length === 0) return [];
+  #bind(statement: string, given: readonly Parameter[]): [string, DuckDb.DuckDBValue[]?, DuckDb.DuckDBType[]?] {
+    if (given.length === 0) return [statement];
+    const { sql, parameters } = withShortListsSpeltOut(statement, given);
     const { listValue, LIST, VARCHAR, BIGINT } = this.#engine.api;
     return [
+      sql,
       parameters.map((value) => (typeof value === "object" ? listValue(value) : value)),
       parameters.map((value) =>
         typeof value === "object" ? LIST(VARCHAR) : typeof value === "string" ? VARCHAR : BIGINT,
       ),
     ];
   }
+}
+
+const SHORT_LIST = 16;
+
+/** DuckDB joins a table with a list, which reads every row. It filters by `IN`, which can use an index and skip most. */
+function withShortListsSpeltOut(
+  statement: string,
+  given: readonly Parameter[],
+): { sql: string; parameters: Parameter[] } {
+  let sql = statement;
+  const parameters = [...given];
+  given.forEach((value, index) => {
+    const membership = `= ANY($${index + 1}::TEXT[])`;
+    if (typeof value !== "object" || value.length > SHORT_LIST || !sql.includes(membership)) return;
+    const [first, ...rest] = value;
+    if (first === undefined) return;
+    parameters[index] = first;
+    const places = [index + 1, ...rest.map((item) => parameters.push(item))];
+    sql = sql.split(membership).join(`IN (${places.map((place) => `$${place}`).join(", ")})`);
+  });
+  return { sql, parameters };
 }
 
 async function guarded<T>(work: () => Promise<T>): Promise<T> {
