@@ -1,5 +1,5 @@
 import { cypher } from "./cypher.ts";
-import { estateQuestions } from "./estate.ts";
+import { estateCommands, estateQuestions } from "./estate.ts";
 import { explain } from "./explain.ts";
 import { forget } from "./forget.ts";
 import { ingest } from "./ingest.ts";
@@ -18,4 +18,4 @@ export const questions = { query, neighbors, explain, ...estateQuestions, cypher
 export const tools: readonly Tool[] = [...Object.values(questions), readJournal, ingest, topologyImport, runExperiment];
 
 /** Commands that no agent is offered. */
-export const maintenance: readonly Tool[] = [rebuild, forget];
+export const maintenance: readonly Tool[] = [...estateCommands, rebuild, forget];
