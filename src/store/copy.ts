@@ -1,0 +1,101 @@
+import { mapRun } from "../mapping/map-run.ts";
+import { ARTICLE_NODES } from "../mapping/rows.ts";
+import { ChaosGraphError } from "../model/errors.ts";
+import type { StoredRun } from "../model/stored-run.ts";
+import { beginEpoch, writeMeta } from "./meta.ts";
+import { addMissingNodes } from "./nodes.ts";
+import { PostgresSession } from "./postgres/session.ts";
+import { putRuns } from "./runs.ts";
+import { columnsIn, edgeAttrs, FORMAT_VERSION, isTumultStore, TABLES } from "./schema.ts";
+import { Spool } from "./spool.ts";
+import { type Cell, type Session, type Store, StoreMissingError } from "./store.ts";
+import { foreignRunIds, readForeignRuns } from "./tumult.ts";
+
+/** Rows of one of our tables, or runs that rest on Tumult's own tables, which stay behind. */
+type Part = { readonly table: string; readonly rows: Cell[][] } | { readonly records: StoredRun[] };
+
+const PART_SIZE = 2_000;
+
+/**
+ * Copies one state of `source` in one transaction, and returns the number of runs. The rows go by way of the disk:
+ * a process can hold only one DuckDB file at a time, and a slow target should not keep the source's writers waiting.
+ */
+export async function copyStore(
+  source: Store,
+  target: Store,
+  onProgress?: (progress: { done: number; total: number }) => void,
+): Promise<number> {
+  await target
+    .read((session) => checkVacant(session, target.name))
+    .catch((error: unknown) => {
+      if (!(error instanceof StoreMissingError)) throw error;
+    });
+  const spool = await Spool.open<Part>();
+  try {
+    await source.read(async (session) => {
+      for await (const part of partsOf(session, source.name)) await spool.add(part);
+    });
+    return await target.write(async (session) => {
+      await checkVacant(session, target.name);
+      for (const table of Object.keys(TABLES)) await session.run(`DELETE FROM ${table}`);
+      let done = 0;
+      for await (const part of spool) {
+        await ("table" in part ? session.append(part.table, part.rows) : adopt(session, part.records));
+        onProgress?.({ done: ++done, total: spool.length });
+      }
+      await addMissingNodes(session, ARTICLE_NODES);
+      await writeMeta(session, "format_version", String(FORMAT_VERSION));
+      await beginEpoch(session);
+      return countRuns(session);
+    });
+  } finally {
+    await spool.close();
+  }
+}
+
+async function checkVacant(session: Session, store: string): Promise<void> {
+  if (isTumultStore(session)) throw new ChaosGraphError(`${store} is Tumult's store. Copy to a new one.`);
+  if ((await countRuns(session)) > 0) {
+    throw new ChaosGraphError(`${store} already has runs, and is untouched. Copy to a new file or an empty database.`);
+  }
+}
+
+async function countRuns(session: Session): Promise<number> {
+  if (!session.tables.has("graph_nodes")) return 0;
+  const [row] = await session.all<{ runs: bigint }>("SELECT count(*) AS runs FROM graph_nodes WHERE kind = 'journal'");
+  return Number(row?.runs);
+}
+
+async function* partsOf(session: Session, store: string): AsyncGenerator<Part> {
+  for (const table of Object.keys(TABLES).filter((name) => session.tables.has(name))) {
+    const attrs = table === "graph_edges" ? await edgeAttrs(session) : "attrs::TEXT";
+    const columns = columnsIn(table).map(({ name }) => (name === "attrs" ? `${attrs} AS attrs` : name));
+    const pages = session instanceof PostgresSession ? byCursor : byRowId;
+    for await (const rows of pages(session, table, columns.join(", "))) yield { table, rows: rows.map(Object.values) };
+  }
+  const ids = isTumultStore(session) ? await foreignRunIds(session) : [];
+  for (let start = 0; start < ids.length; start += PART_SIZE) {
+    yield { records: await readForeignRuns(session, ids.slice(start, start + PART_SIZE), store) };
+  }
+}
+
+async function* byCursor(session: Session, table: string, columns: string): AsyncGenerator<object[]> {
+  await session.run(`DECLARE ${table}_rows NO SCROLL CURSOR FOR SELECT ${columns} FROM ${table}`);
+  for (;;) {
+    const rows = await session.all<object>(`FETCH ${PART_SIZE} FROM ${table}_rows`);
+    if (rows.length === 0) return;
+    yield rows;
+  }
+}
+
+async function* byRowId(session: Session, table: string, columns: string): AsyncGenerator<object[]> {
+  const [bounds] = await session.all<{ last: bigint }>(`SELECT coalesce(max(rowid), -1) AS last FROM ${table}`);
+  for (let first = 0; first <= Number(bounds?.last); first += PART_SIZE) {
+    yield session.all<object>(`SELECT ${columns} FROM ${table} WHERE rowid >= ${first} AND rowid < ${first + PART_SIZE}`);
+  }
+}
+
+async function adopt(session: Session, records: readonly StoredRun[]): Promise<void> {
+  const runs = records.map((record) => ({ record, run: record.run, mapping: mapRun(record.run) }));
+  await putRuns(session, runs, new Set(runs.map(({ run }) => run.id)));
+}
