@@ -16,10 +16,13 @@ interface McpFlags {
   readonly transport: "stdio" | "http";
   readonly host?: string;
   readonly port?: number;
+  readonly authConfig?: string;
+  readonly rateLimit?: number;
 }
 
 const DEFAULT_HOST = "127.0.0.1";
 const DEFAULT_PORT = 3100;
+const DEFAULT_RATE = 200;
 
 export function addMcpCommand(program: Command, tools: readonly Tool[]): void {
   program
@@ -27,12 +30,21 @@ export function addMcpCommand(program: Command, tools: readonly Tool[]): void {
     .description("Serve the tools to an agent over the Model Context Protocol")
     .addOption(storeFlag("The store to answer from when a call names none"))
     .option("--root <folder>", "Paths given to tools must lie under this folder (default: the working directory)")
-    .option("--allow-write", "Also offer the tools that write to the store")
+    .option("--allow-write", "Also offer the tools that write to the store, and over HTTP the import route")
     .option("--allow-run", "Also offer the tools that run experiments, which execute commands")
     .option("--text-only", "Answer in text alone, without structured content or output schemas")
     .addOption(new Option("--transport <transport>", "How clients connect").choices(["stdio", "http"]).default("stdio"))
-    .option("--host <host>", `The loopback address to listen on over HTTP (default: ${DEFAULT_HOST})`)
+    .option(
+      "--host <host>",
+      `The address to listen on over HTTP; any but loopback needs tokens (default: ${DEFAULT_HOST})`,
+    )
     .option("--port <n>", `The port to listen on over HTTP; 0 takes a free one (default: ${DEFAULT_PORT})`, parsePort)
+    .option("--auth-config <file>", "A TOML file of tokens and their roles; else CHAOSGRAPH_TOKEN is an operator's")
+    .option(
+      "--rate-limit <n>",
+      `Requests a second for each token; 0 for no limit (default: ${DEFAULT_RATE})`,
+      parseRate,
+    )
     .action((flags: McpFlags) => serve(tools, flags));
 }
 
@@ -41,8 +53,19 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
   if (!http && (flags.host !== undefined || flags.port !== undefined)) {
     throw new UsageError("--host and --port need --transport http.");
   }
+  if (!http && (flags.authConfig !== undefined || flags.rateLimit !== undefined)) {
+    throw new UsageError("--auth-config and --rate-limit need --transport http.");
+  }
+  const tokens = http ? (await import("../server/tokens.ts")).Tokens.load(flags.authConfig) : undefined;
   const allowed = { read: true, write: flags.allowWrite, run: flags.allowRun };
-  const workspace = new Workspace({ store: flags.store, root: rootFolder(flags.root), confineStore: http });
+  const workspace = new Workspace({
+    store: flags.store,
+    root: rootFolder(flags.root),
+    confineStore: http,
+    fixedStore: tokens !== undefined,
+  });
+  // A malformed address stops the server now. A database that is down does not: it may come back.
+  if (http) workspace.begin().ownView();
   const stop = stopSignal();
   // The store loads while the SDK does.
   workspace.warm();
@@ -51,15 +74,9 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
     const offered = tools.filter((tool) => allowed[tool.access]);
     const service = new ToolService(offered, workspace, { textOnly: flags.textOnly ?? false });
     if (http) {
-      const [{ serveHttp }, { mcpRoute }] = await Promise.all([
-        import("../server/http.ts"),
-        import("../server/mcp-route.ts"),
-      ]);
-      await serveHttp(
-        [mcpRoute(service)],
-        { host: flags.host ?? DEFAULT_HOST, port: flags.port ?? DEFAULT_PORT },
-        stop,
-      );
+      const { serveOverHttp } = await import("../server/network.ts");
+      const { host = DEFAULT_HOST, port = DEFAULT_PORT, rateLimit = DEFAULT_RATE, allowWrite = false } = flags;
+      await serveOverHttp(service, workspace, { host, port, tokens, rateLimit, allowWrite }, stop);
     } else {
       const { serveOverStdio } = await import("../server/stdio.ts");
       await serveOverStdio(service, stop);
@@ -81,5 +98,10 @@ function rootFolder(root = "."): string {
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  return Number(text);
+}
+
+function parseRate(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
   return Number(text);
 }

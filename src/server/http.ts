@@ -2,8 +2,10 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { ChaosGraphError, codeOf, messageOf, UsageError } from "../model/errors.ts";
+import { Gate, type GateOptions, Refusal } from "./gate.ts";
 import { log, logDefect } from "./log.ts";
-import { foreignRequest, isLoopback } from "./loopback.ts";
+import { isLoopback } from "./loopback.ts";
+import type { Caller, Role } from "./tokens.ts";
 import { VERSION } from "./version.ts";
 
 export interface Route {
@@ -13,7 +15,7 @@ export interface Route {
   /** Needs no token, so it must show nothing of the store. */
   readonly open?: true;
   /** A route that reads a body sets its own limit on it. */
-  handle(request: IncomingMessage, response: ServerResponse): void | Promise<void>;
+  handle(request: IncomingMessage, response: ServerResponse, role?: Role): void | Promise<void>;
 }
 
 export interface Address {
@@ -21,25 +23,54 @@ export interface Address {
   readonly port: number;
 }
 
+export interface ServerOptions extends GateOptions {
+  readonly logRequests?: boolean;
+}
+
 /** How long requests in flight may take to finish once the server is told to stop. */
 const GRACE_MS = 2000;
+/** Longer than the minute for which proxies keep an idle connection, so that they never reuse one as it closes. */
+const KEEP_ALIVE_MS = 75_000;
 
 const health: Route = {
   method: "GET",
   path: "/health",
+  open: true,
   handle: (_request, response) => sendJson(response, 200, { status: "ok", version: VERSION }),
 };
 
 /** Serves `routes` and `/health` until `stop` aborts. It prints the address of the first route. */
-export async function serveHttp(routes: readonly Route[], address: Address, stop: AbortSignal): Promise<void> {
+export async function serveHttp(
+  routes: readonly Route[],
+  address: Address,
+  stop: AbortSignal,
+  options: ServerOptions = {},
+): Promise<void> {
+  if (!options.tokens && !isLoopback(address.host)) {
+    throw new UsageError(
+      `--host must be a loopback address such as 127.0.0.1, and "${address.host}" is not one. ` +
+        "To serve other machines, run chaosgraph mcp --transport http with --auth-config or CHAOSGRAPH_TOKEN.",
+    );
+  }
   const all = [...routes, health];
-  const server = createServer((request, response) => {
+  const gate = new Gate(options);
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, async (request, response) => {
+    const path = request.url?.split("?")[0];
+    const here = all.filter((route) => route.path === path);
+    const caller = gate.identify(request);
+    if (options.logRequests) logWhenDone(request, response, here[0]?.path, caller);
     response.on("close", () => stop.aborted && server.closeIdleConnections());
-    dispatch(all, request, response).catch((error: unknown) => {
-      logDefect(error);
-      if (response.headersSent) response.destroy();
-      else sendJson(response, 500, { error: "ChaosGraph failed unexpectedly. Its log has the cause." });
-    });
+    response.setHeader("x-content-type-options", "nosniff");
+    try {
+      const route = here.find(({ method }) => method === (request.method === "HEAD" ? "GET" : request.method));
+      gate.admit(request, caller, route?.open ?? false);
+      if (route) return await route.handle(request, response, caller?.role);
+      if (here.length === 0) throw new Refusal(404, `Nothing is here. Try ${all[0]?.path}.`);
+      const allow = here.map(({ method }) => method).join(", ");
+      throw new Refusal(405, `${path} takes ${allow}.`, { allow });
+    } catch (error) {
+      sendFailure(response, error);
+    }
   });
   log(`Listening on ${await listen(server, address)}${all[0]?.path}`);
 
@@ -53,26 +84,26 @@ export function sendJson(response: ServerResponse, status: number, body: unknown
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
-async function dispatch(routes: readonly Route[], request: IncomingMessage, response: ServerResponse): Promise<void> {
-  response.setHeader("x-content-type-options", "nosniff");
-  const refusal = foreignRequest(request.headers);
-  if (refusal) return sendJson(response, 403, { error: refusal });
+function sendFailure(response: ServerResponse, error: unknown): void {
+  if (!(error instanceof Refusal)) logDefect(error);
+  if (response.headersSent) return void response.destroy();
+  const { status, message, headers } =
+    error instanceof Refusal ? error : new Refusal(500, "ChaosGraph failed unexpectedly. Its log has the cause.");
+  for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
+  sendJson(response, status, { error: message });
+}
 
-  const path = request.url?.split("?")[0];
-  const here = routes.filter((route) => route.path === path);
-  if (here.length === 0) return sendJson(response, 404, { error: `Nothing is here. Try ${routes[0]?.path}.` });
-
-  const route = here.find(({ method }) => method === (request.method === "HEAD" ? "GET" : request.method));
-  if (route) return route.handle(request, response);
-  const methods = here.map(({ method }) => method).join(", ");
-  response.setHeader("allow", methods);
-  sendJson(response, 405, { error: `${path} takes ${methods}.` });
+/** Logs no text of the caller's, neither a query nor an unknown path: a misplaced token may be in either. */
+function logWhenDone(request: IncomingMessage, response: ServerResponse, path = "-", caller?: Caller): void {
+  const [began, peer] = [performance.now(), request.socket.remoteAddress];
+  response.on("close", () => {
+    const status = response.writableFinished ? response.statusCode : "aborted";
+    const took = `${Math.round(performance.now() - began)}ms`;
+    log([new Date().toISOString(), peer, caller?.name ?? "-", request.method, path, status, took].join(" "));
+  });
 }
 
 async function listen(server: Server, { host, port }: Address): Promise<string> {
-  if (!isLoopback(host)) {
-    throw new UsageError(`--host must be a loopback address such as 127.0.0.1, and "${host}" is not one.`);
-  }
   try {
     await once(server.listen(port, host.replace(/^\[|\]$/g, "")), "listening");
   } catch (error) {

@@ -17,3 +17,14 @@ export function foreignRequest({ host = "", origin }: IncomingHttpHeaders): stri
   }
   return undefined;
 }
+
+/**
+ * The same for a server with tokens, which goes by any name: a page that borrows a name has no token. A proxy in front
+ * changes the scheme and perhaps the host, so the browser's own word that the page is ours counts too.
+ */
+export function foreignOrigin(headers: IncomingHttpHeaders): string | undefined {
+  if (headers.origin === undefined || headers["sec-fetch-site"] === "same-origin") return undefined;
+  const hosts = `${headers.host},${headers["x-forwarded-host"] ?? ""}`.toLowerCase().split(/\s*,\s*/);
+  const [, host] = /^https?:\/\/(.+)$/.exec(headers.origin.toLowerCase()) ?? [];
+  return host && hosts.includes(host) ? undefined : "The Origin header must be this server's own.";
+}

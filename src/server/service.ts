@@ -13,6 +13,7 @@ import { callTool, type Progress, type Tool } from "../tools/tool.ts";
 import type { Workspace } from "../tools/workspace.ts";
 import { instructionsFor, listTool } from "./listing.ts";
 import { logDefect } from "./log.ts";
+import type { Role } from "./tokens.ts";
 import { VERSION } from "./version.ts";
 
 export interface ServiceOptions {
@@ -27,32 +28,39 @@ export class ToolService {
   readonly #tools: readonly Tool[];
   readonly #workspace: Workspace;
   readonly #textOnly: boolean;
+  /** Arguments that would only be refused. */
+  readonly #unlisted: readonly string[];
   readonly #instructions: string;
   readonly #running = new Set<Promise<CallToolResult>>();
-  #listing: ListedTool[] | undefined;
+  readonly #listings: Partial<Record<Role, ListedTool[]>> = {};
 
   constructor(tools: readonly Tool[], workspace: Workspace, { textOnly }: ServiceOptions) {
     this.#tools = tools;
     this.#workspace = workspace;
     this.#textOnly = textOnly;
-    this.#instructions = instructionsFor(tools);
+    this.#unlisted = workspace.options.fixedStore ? ["store_path"] : [];
+    this.#instructions = instructionsFor(tools, this.#unlisted);
   }
 
   /**
    * A server for one stdio connection or one HTTP request. It is the SDK's low-level one, because the other would
    * check each call a second time and word its errors in its own way.
    */
-  createServer(observe?: CallObserver): Server {
+  createServer(role: Role = "operator", observe?: CallObserver): Server {
     const server = new Server(
       { name: "chaosgraph", title: "ChaosGraph", version: VERSION },
       { capabilities: { tools: {} }, instructions: this.#instructions },
     );
     server.setRequestHandler("tools/list", () => {
-      this.#listing ??= this.#tools.map((tool) => listTool(tool, this.#textOnly));
-      return { tools: this.#listing };
+      this.#listings[role] ??= this.#tools
+        .filter((tool) => mayCall(role, tool))
+        .map((tool) => listTool(tool, this.#textOnly, this.#unlisted));
+      return { tools: this.#listings[role] };
     });
     server.setRequestHandler("tools/call", ({ params }, context) => {
-      const call = this.#call(this.#find(params.name), params.arguments ?? {}, context);
+      const tool = this.#find(params.name);
+      if (!mayCall(role, tool)) return failure(`A viewer's token cannot call ${tool.name}. Use an operator's.`);
+      const call = this.#call(tool, params.arguments ?? {}, context);
       this.#running.add(call);
       observe?.(context.mcpReq.id, call);
       return call.finally(() => this.#running.delete(call));
@@ -84,10 +92,17 @@ export class ToolService {
     } catch (error) {
       const expected = error instanceof ChaosGraphError || signal.aborted;
       if (!expected) logDefect(error);
-      const message = expected ? messageOf(error) : `ChaosGraph failed unexpectedly: ${messageOf(error)}`;
-      return { content: [{ type: "text", text: `Error: ${oneLine(message)}` }], isError: true };
+      return failure(expected ? messageOf(error) : `ChaosGraph failed unexpectedly: ${messageOf(error)}`);
     }
   }
+}
+
+function mayCall(role: Role, { access }: Tool): boolean {
+  return role === "operator" || access === "read";
+}
+
+function failure(message: string): CallToolResult {
+  return { content: [{ type: "text", text: `Error: ${oneLine(message)}` }], isError: true };
 }
 
 function notifier({ mcpReq }: ServerContext): ((progress: Progress) => void) | undefined {

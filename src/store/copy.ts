@@ -91,7 +91,9 @@ async function* byCursor(session: Session, table: string, columns: string): Asyn
 async function* byRowId(session: Session, table: string, columns: string): AsyncGenerator<object[]> {
   const [bounds] = await session.all<{ last: bigint }>(`SELECT coalesce(max(rowid), -1) AS last FROM ${table}`);
   for (let first = 0; first <= Number(bounds?.last); first += PART_SIZE) {
-    yield session.all<object>(`SELECT ${columns} FROM ${table} WHERE rowid >= ${first} AND rowid < ${first + PART_SIZE}`);
+    yield session.all<object>(
+      `SELECT ${columns} FROM ${table} WHERE rowid >= ${first} AND rowid < ${first + PART_SIZE}`,
+    );
   }
 }
 

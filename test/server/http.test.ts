@@ -105,7 +105,7 @@ it("aborts a long call after SIGTERM, and waits for it", async () => {
   (await connectTo(url)).call("hold").catch(() => {});
   await started(folder);
   child.kill("SIGTERM");
-  expect(await exited).toMatchObject({ code: 0, stderr: `Listening on ${url}\n` });
+  expect(await exited).toMatchObject({ code: 0, stderr: expect.not.stringContaining("Error") });
   expect(existsSync(join(folder, "cleaned-up"))).toBe(true);
 });
 

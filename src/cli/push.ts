@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { UsageError } from "../model/errors.ts";
+import { log } from "../server/log.ts";
+import { ingest, ingestResult } from "../tools/ingest.ts";
+import { defineTool } from "../tools/tool.ts";
+
+/** `ingest` as the command line has it: with `--server`, which no agent is offered. */
+export const ingestOrPush = defineTool({
+  ...ingest,
+  input: ingest.input.extend({
+    server: z
+      .string()
+      .optional()
+      .describe("Send the files to the ChaosGraph server at this URL, with the token in CHAOSGRAPH_TOKEN"),
+  }),
+
+  async run({ server, ...args }, call) {
+    if (server === undefined) return ingest.run(args, call);
+    const { paths = [], environment, variables, service, store_path } = args;
+    if (store_path !== undefined) throw new UsageError("Give --server or --store, not both.");
+    if (paths.length === 0) throw new UsageError("Name a journal file or a folder to ingest.");
+    const [{ ImportClient, PAUSES_MS }, { Push }] = await Promise.all([
+      import("../server/import/client.ts"),
+      import("../server/import/push.ts"),
+    ]);
+    const client = new ImportClient(server, { pausesMs: PAUSES_MS, onRetry: (problem) => log(`${problem} Retrying.`) });
+    const report = await new Push(client, { environment, variables, service }).run(call.inputPaths(paths), call.pacing);
+    const { ingested, duplicate, upgraded, skipped, definitions, refused } = report;
+    if (ingested + duplicate + upgraded + skipped + definitions + refused.length === 0) {
+      call.notices.push("No journal was found there. Hidden folders and node_modules are searched only when named.");
+    }
+    return ingestResult(report, Number.POSITIVE_INFINITY);
+  },
+});

@@ -1,0 +1,109 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { ChaosGraphError, codeOf, messageOf, UsageError } from "../../model/errors.ts";
+import { isObject } from "../../model/json.ts";
+import { shorten } from "../../model/text.ts";
+import { ingest } from "../../tools/ingest.ts";
+import { ownToken } from "../tokens.ts";
+import { BUNDLE_TYPE, type Bundle, IMPORT_PATH, packBundle } from "./bundle.ts";
+
+export type IngestResult = ReturnType<typeof ingest.output.parse>;
+
+export interface Patience {
+  /** The pause before each further attempt, unless the server asks for a longer one. */
+  readonly pausesMs: readonly number[];
+  readonly onRetry?: (problem: string) => void;
+}
+
+/** About half a minute, which outlasts a restart or a failover. */
+export const PAUSES_MS: readonly number[] = [250, 500, 1000, 2000, 4000, 4000, 4000, 4000, 4000, 4000, 4000];
+const LONGEST_PAUSE_MS = 30_000;
+/** Longer than a server waits for its store. */
+const TIMEOUT_MS = 90_000;
+const PASSING_CODE = /^(?:ECONN|EPIPE|ETIMEDOUT|EHOST|ENET|EAI_AGAIN|UND_ERR_)/;
+
+const CURES: Readonly<Record<number, string>> = {
+  401: "Set CHAOSGRAPH_TOKEN to an operator's token.",
+  404: "Check the address, and that the server was started with --allow-write.",
+};
+
+interface Failure {
+  readonly problem: string;
+  /** Present when another attempt may fare better: the least time to wait for it. */
+  readonly retryMs?: number;
+}
+
+/** Sends bundles to a server. Sending one twice is safe, since the second time its runs are duplicates. */
+export class ImportClient {
+  readonly name: string;
+  readonly #patience: Patience;
+  readonly #headers: Record<string, string> = { "content-type": BUNDLE_TYPE };
+
+  constructor(server: string, patience: Patience) {
+    const url = URL.canParse(server) ? new URL(server) : undefined;
+    if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
+      throw new UsageError("--server takes an address such as https://host:3100. A token goes in CHAOSGRAPH_TOKEN.");
+    }
+    // The address that a server prints ends in /mcp.
+    this.name = url.origin + url.pathname.replace(/(?:\/mcp|\/api\/import\/journal)?\/*$/, "");
+    this.#patience = patience;
+    const token = ownToken();
+    if (token) this.#headers.authorization = `Bearer ${token}`;
+  }
+
+  async send(bundle: Bundle): Promise<IngestResult | "too large"> {
+    const body = packBundle(bundle);
+    for (let attempt = 0; ; attempt++) {
+      const outcome = await this.#attempt(body);
+      if (outcome === "too large" || !("problem" in outcome)) return outcome;
+      const pauseMs = this.#patience.pausesMs[attempt];
+      if (outcome.retryMs === undefined) throw new ChaosGraphError(outcome.problem);
+      if (pauseMs === undefined) throw new ChaosGraphError(`${outcome.problem} Gave up after ${attempt + 1} attempts.`);
+      if (attempt === 0) this.#patience.onRetry?.(outcome.problem);
+      // Clients that were turned away together should not all come back together.
+      await sleep(Math.max(pauseMs, Math.min(outcome.retryMs, LONGEST_PAUSE_MS)) * (1 + Math.random() / 4));
+    }
+  }
+
+  async #attempt(body: Buffer): Promise<IngestResult | "too large" | Failure> {
+    let response: Response;
+    let text: string;
+    try {
+      const signal = AbortSignal.timeout(TIMEOUT_MS);
+      // A redirect is not followed: it would send the journals somewhere that the user did not name.
+      const init = { method: "POST", headers: this.#headers, body, signal, redirect: "manual" } as const;
+      response = await fetch(this.name + IMPORT_PATH, init);
+      text = await response.text();
+    } catch (error) {
+      const cause = (error instanceof Error && error.cause) || error;
+      const passing = PASSING_CODE.test(codeOf(cause) ?? "") || (error as Error).name === "TimeoutError";
+      const problem = `Cannot reach ${this.name}: ${messageOf(cause).trim() || codeOf(cause)}.`;
+      return passing ? { problem, retryMs: 0 } : { problem };
+    }
+
+    const { status } = response;
+    const reply = jsonIn(text);
+    if (status === 413) return "too large";
+    if (status === 200) {
+      const problem = `${this.name} did not answer as a ChaosGraph server does. Check the address.`;
+      return ingest.output.safeParse(reply).data ?? { problem };
+    }
+    const said = isObject(reply) && typeof reply.error === "string" ? shorten(reply.error, 500) : undefined;
+    const cure = status < 400 ? "Give the address that it redirects to." : CURES[status];
+    const problem = `${this.name} answered ${status}. ${cure ?? said ?? ""}`.trimEnd();
+    return status === 408 || status === 429 || status >= 500 ? { problem, retryMs: retryAfter(response) } : { problem };
+  }
+}
+
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** In milliseconds. The header holds seconds or a date. */
+function retryAfter({ headers }: Response): number {
+  const value = headers.get("retry-after") ?? "";
+  return /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now() || 0;
+}

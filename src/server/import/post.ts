@@ -1,0 +1,52 @@
+import { STDIN } from "../../ingest/definitions.ts";
+import { type Document, documentOf } from "../../ingest/ingestion.ts";
+import { fits } from "../../mapping/pairing.ts";
+import { sha256 } from "../../model/digest.ts";
+import { ChaosGraphError } from "../../model/errors.ts";
+import { isObject } from "../../model/json.ts";
+import { type Reading, readDocument } from "../../readers/index.ts";
+import { parse, syntaxOf, textOf } from "../../readers/syntax.ts";
+import type { FoundDefinition } from "../../store/definitions.ts";
+
+/** One posted document, and the definition that came with it. */
+export interface Post {
+  readonly document: Document;
+  readonly own?: Omit<FoundDefinition, "path">;
+}
+
+/** Reads any file that ingest reads, or Tumult's `{journal, experiment}`. Like standard input, it has no path. */
+export function readPost(body: Uint8Array): Post {
+  const { journal, experiment } = envelopeOf(body) ?? {};
+  if (!journal) return { document: documentOf(STDIN, body) };
+
+  const reading = readValue(journal);
+  const document = { source: { path: STDIN, sha256: sha256(body) }, reading, named: true };
+  if (!experiment || reading.runs.length === 0) return { document };
+
+  const { definitions, refused } = readValue(experiment);
+  const [definition] = definitions;
+  if (definition && reading.runs.every((run) => fits(run, definition))) {
+    return { document, own: { digest: sha256(JSON.stringify(definition)), definition } };
+  }
+  // Tumult does not post twice, so the run is worth more than its definition.
+  reading.warnings.push(`the experiment was left out: ${refused[0] ?? "its title or steps are not the journal's"}`);
+  return { document };
+}
+
+function envelopeOf(body: Uint8Array): Readonly<Record<string, unknown>> | undefined {
+  try {
+    const text = textOf(body);
+    if (syntaxOf(text) !== "JSON" || !/"journal"\s*:/.test(text)) return undefined;
+    // This parser keeps long integers exact, as the strings that the readers expect.
+    const value = parse(text, "JSON");
+    return isObject(value) && isObject(value.journal) ? value : undefined;
+  } catch (error) {
+    // Reading it as a file says what is wrong with it.
+    if (error instanceof ChaosGraphError) return undefined;
+    throw error;
+  }
+}
+
+function readValue(value: unknown): Reading {
+  return readDocument(Buffer.from(JSON.stringify(value)));
+}

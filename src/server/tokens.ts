@@ -1,0 +1,85 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { parse, TomlError } from "smol-toml";
+import { unreadable } from "../ingest/files.ts";
+import { UsageError } from "../model/errors.ts";
+import { isObject } from "../model/json.ts";
+import { decodeText } from "../readers/encoding.ts";
+
+export type Role = "viewer" | "operator";
+
+export interface Caller {
+  readonly role: Role;
+  /** Stands for the token in the log and in the rate limit. */
+  readonly name: string;
+}
+
+/** Tumult 3 has two roles above operator, which can do no more here. */
+const ROLES = new Map<string, Role>([
+  ["viewer", "viewer"],
+  ["operator", "operator"],
+  ["approver", "operator"],
+  ["admin", "operator"],
+]);
+
+const SENDABLE = /^[!-~]+$/;
+const SENDABLE_RULE = "must be printable ASCII without spaces";
+
+/** The tokens that a server accepts. */
+export class Tokens {
+  readonly #entries: readonly (readonly [Buffer, Caller])[];
+
+  private constructor(roles: ReadonlyMap<string, Role>) {
+    this.#entries = [...roles].map(([token, role], at) => [digestOf(token), { role, name: `${role}#${at + 1}` }]);
+  }
+
+  /** From the file if one is named, else from the environment. Undefined when there are none. */
+  static load(file?: string): Tokens | undefined {
+    if (file !== undefined) return new Tokens(readConfig(file));
+    const token = ownToken();
+    return token === undefined ? undefined : new Tokens(new Map([[token, "operator"]]));
+  }
+
+  /** Compares digests, and all of them, so that the time taken says nothing of any token. */
+  identify(authorization = ""): Caller | undefined {
+    const given = digestOf(/^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? "");
+    return this.#entries.filter(([digest]) => timingSafeEqual(digest, given))[0]?.[1];
+  }
+}
+
+/** `CHAOSGRAPH_TOKEN`, which a server accepts and a client sends. */
+export function ownToken(): string | undefined {
+  const token = process.env.CHAOSGRAPH_TOKEN?.trim();
+  if (token && !SENDABLE.test(token)) throw new UsageError(`CHAOSGRAPH_TOKEN ${SENDABLE_RULE}.`);
+  return token || undefined;
+}
+
+function digestOf(token: string): Buffer {
+  return createHash("sha256").update(token).digest();
+}
+
+/** No message quotes the file, since any part of it may be a token. */
+function readConfig(file: string): Map<string, Role> {
+  const refuse = (problem: string): never => {
+    throw new UsageError(`--auth-config ${file}: ${problem}.`);
+  };
+  let entries: unknown;
+  try {
+    entries = parse(decodeText(readFileSync(file))).tokens;
+  } catch (error) {
+    refuse(error instanceof TomlError ? `line ${error.line} is not valid TOML` : unreadable(error));
+  }
+  if (!Array.isArray(entries) || entries.length === 0) {
+    return refuse('it has no [[tokens]] entry. Add one, with token = "…" and role = "viewer" or "operator"');
+  }
+  const roles = new Map<string, Role>();
+  for (const [at, entry] of (entries as unknown[]).entries()) {
+    const { token, role } = isObject(entry) ? entry : { token: undefined, role: undefined };
+    const place = `[[tokens]] entry ${at + 1}`;
+    if (typeof token !== "string" || !SENDABLE.test(token)) return refuse(`the token of ${place} ${SENDABLE_RULE}`);
+    if (roles.has(token)) return refuse(`${place} repeats an earlier token. Remove one of them`);
+    const known = ROLES.get(String(role).trim().toLowerCase());
+    roles.set(token, known ?? refuse(`the role of ${place} must be "viewer" or "operator"`));
+  }
+  return roles;
+}
