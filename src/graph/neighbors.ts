@@ -71,6 +71,10 @@ export class Neighborhood {
     const loops = others.offset + runs.offset === 0 ? graph.edgesAt(this.#centre) : [];
     link(loops, (id) => id === this.#centre);
     for (const id of ids.slice(1)) link(graph.edgesAt(id), (end) => listedSoFar.has(end));
+    // An edge to a run or a deviation is known only at that end, which may be on an earlier page.
+    for (const id of listedSoFar) {
+      if (!graph.nodes.has(id)) link(graph.edgesAt(id), (end) => end === id || ids.includes(end, 1));
+    }
     const sharedEdges = [...edges.values()].sort(compareTriples);
     const nodes = ids.sort().flatMap((id) => listedById(graph, id) ?? []);
 

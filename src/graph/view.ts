@@ -1,5 +1,6 @@
 import { Definitions } from "../ingest/definitions.ts";
-import { findRuns, type MappedRun } from "../store/runs.ts";
+import { type RunKey, runIdOf } from "../model/run-key.ts";
+import { type MappedRun, readRecords } from "../store/runs.ts";
 import { type Position, readSnapshot } from "../store/snapshot.ts";
 import { type Store, StoreBusyError, StoreMissingError } from "../store/store.ts";
 import { Graph } from "./graph.ts";
@@ -43,19 +44,18 @@ export class View {
     return sight;
   }
 
-  /** The full records of some runs, which only the store holds. Those lately asked for are kept. */
-  async records(ids: readonly string[]): Promise<Map<string, MappedRun>> {
+  /** The full records of some runs, by id. Only the store holds them; those lately asked for are kept. */
+  async records(keys: readonly RunKey[]): Promise<Map<string, MappedRun>> {
     const found = new Map<string, MappedRun>();
-    for (const id of ids) {
+    for (const id of keys.map(runIdOf)) {
       const kept = this.#records.get(id);
       if (kept) found.set(id, kept);
     }
-    const missing = ids.filter((id) => !found.has(id));
+    const missing = keys.filter((key) => !found.has(runIdOf(key)));
     if (missing.length === 0) return found;
     await this.store.read(
       async (session) => {
-        const { known } = await findRuns(session, missing, this.store.name);
-        const records = [...known.values()].map(({ record }) => record);
+        const records = await readRecords(session, missing, this.store.name);
         const definitions = await Definitions.of(session, records);
         if (this.#records.size > MOST_RECORDS) this.#records.clear();
         for (const record of records) {

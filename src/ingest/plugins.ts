@@ -16,18 +16,23 @@ export interface Installed {
 
 let last: { readonly signature: string; readonly installed: Installed } | undefined;
 
-/** Looks where Tumult does, in its order. The answer is the same object until a manifest comes, goes or changes. */
-export function findPlugins(workingDirectory: string): Installed {
+/** Where Tumult looks for plugins, in its order. The first is the working directory's. */
+export function pluginFolders(workingDirectory: string): string[] {
   const listed = process.env.TUMULT_PLUGIN_PATH?.split(delimiter).filter(Boolean) ?? [];
-  const manifests = ["plugins", join(homedir(), ".tumult", "plugins"), ...listed].flatMap((folder) =>
-    manifestsIn(resolve(workingDirectory, folder)),
+  return ["plugins", join(homedir(), ".tumult", "plugins"), ...listed].map((folder) =>
+    resolve(workingDirectory, folder),
   );
+}
+
+/** The answer is the same object until a manifest comes, goes or changes. */
+export function findPlugins(workingDirectory: string): Installed {
+  const manifests = pluginFolders(workingDirectory).flatMap(manifestsIn);
   const signature = JSON.stringify(manifests);
   if (last?.signature !== signature) last = { signature, installed: readAll(manifests.map(({ path }) => path)) };
   return last.installed;
 }
 
-function manifestsIn(folder: string): { path: string; stamp: string }[] {
+export function manifestsIn(folder: string): { path: string; stamp: string }[] {
   const present = ifReachable(() => statSync(folder, { throwIfNoEntry: false }));
   const names = (present && ifReachable(() => readdirSync(folder))) ?? [];
   return names.sort().flatMap((name) => {

@@ -33,10 +33,12 @@ export function hitsOf(outline: Outline): Hit[] {
   return [...outline.injections.flatMap((injection) => injection.hits), ...(outline.targets ?? [])];
 }
 
+const NO_ATTRS: JsonObject = {};
+
 /** The experiments, faults and services of some outlines, each once. The order of the outlines makes no difference. */
 export function sharedNodes(outlines: Iterable<Outline>): Map<string, GraphNode> {
   const nodes = new Map<string, GraphNode>();
-  const add = (kind: Kind, id: string, attrs: JsonObject = {}): void => {
+  const add = (kind: Kind, id: string, attrs = NO_ATTRS): void => {
     const known = nodes.get(id);
     if (!known || saysMore(attrs, known.attrs)) nodes.set(id, { id, kind, label: nameOf(id), attrs });
   };
@@ -51,6 +53,7 @@ export function sharedNodes(outlines: Iterable<Outline>): Map<string, GraphNode>
 
 /** Runs can describe one fault differently: a definition says more than a step's bare name. */
 function saysMore(attrs: JsonObject, other: JsonObject): boolean {
+  if (attrs === other || (attrs.function !== undefined && attrs.function === other.function)) return false;
   const rank = (of: JsonObject): number => (Object.keys(of).length === 0 ? 0 : "activity" in of ? 1 : 2);
   return (rank(attrs) - rank(other) || compareText(JSON.stringify(other), JSON.stringify(attrs))) > 0;
 }

@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
-import { delimiter, dirname, join, resolve, sep } from "node:path";
+import { realpathSync } from "node:fs";
+import { dirname, resolve, sep } from "node:path";
 import { readBytes } from "../ingest/documents.ts";
-import { ChaosGraphError, codeOf, messageOf } from "../model/errors.ts";
+import { manifestsIn, pluginFolders } from "../ingest/plugins.ts";
+import { ChaosGraphError, messageOf } from "../model/errors.ts";
 import type { JsonObject } from "../model/json.ts";
 import { Field } from "../readers/field.ts";
 import { parse, textOf } from "../readers/syntax.ts";
@@ -11,15 +11,11 @@ import { SHELL_NAME } from "./variables.ts";
 
 /** The script behind a function of a script plugin. The first plugin of that name wins, in Tumult's order. */
 export function findScript(plugin: string, name: string, site: Site): string {
-  const listed = process.env.TUMULT_PLUGIN_PATH?.split(delimiter).filter(Boolean) ?? [];
-  // The other folders were chosen by whoever started us. Only `./plugins` could be made to lead out of the root.
-  const places = [
-    { folder: "plugins", permit: site.permit },
-    ...[join(homedir(), ".tumult", "plugins"), ...listed].map((folder) => ({ folder, permit: resolve })),
-  ];
   const problems: string[] = [];
-  for (const { folder, permit } of places) {
-    for (const path of manifestsIn(resolve(site.folder, folder))) {
+  for (const [place, folder] of pluginFolders(site.folder).entries()) {
+    // The other folders were chosen by whoever started us. Only `./plugins` could be made to lead out of the root.
+    const permit = place === 0 ? site.permit : resolve;
+    for (const { path } of manifestsIn(folder)) {
       let manifest: Field;
       try {
         manifest = at(path, () => new Field(parse(textOf(readBytes(permit(path))), "TOON")));
@@ -35,18 +31,6 @@ export function findScript(plugin: string, name: string, site: Site): string {
   throw new ChaosGraphError(
     `no script plugin ${plugin}. Put its folder in ./plugins, ~/.tumult/plugins or a folder of TUMULT_PLUGIN_PATH${unread}`,
   );
-}
-
-function manifestsIn(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-      .sort()
-      .map((name) => join(folder, name, "plugin.toon"))
-      .filter(existsSync);
-  } catch (error) {
-    if (codeOf(error)) return [];
-    throw error;
-  }
 }
 
 function scriptOf(manifest: Field, name: string, folder: string): string {

@@ -3,6 +3,7 @@ import { ownEdges, ownNodes, sharedEdges, sharedNodes } from "../mapping/rows.ts
 import { type GraphEdge, idOf, nameOf } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
 import type { Run } from "../model/run.ts";
+import { type RunKey, runIdOf, startOf } from "../model/run-key.ts";
 import type { StoredRun } from "../model/stored-run.ts";
 import { nodeCells, writeAttrs } from "./attrs.ts";
 import { beginEpoch, nextRevision } from "./meta.ts";
@@ -44,6 +45,21 @@ export async function findRuns(session: Session, ids: readonly string[], store: 
   const others = ids.filter((id) => !known.has(id) && (inGraph.has(id) || isTumultStore(session)));
   for (const record of await readForeignRuns(session, others, store)) known.set(record.run.id, { record });
   return { known, occupied };
+}
+
+/** The records of a few runs that a view has seen. Their times lead straight to the rows, however many there are. */
+export async function readRecords(session: Session, keys: readonly RunKey[], store: string): Promise<StoredRun[]> {
+  const records: StoredRun[] = [];
+  const foreign: string[] = [];
+  for (const key of keys) {
+    const select = "SELECT record FROM chaosgraph_runs WHERE ts = $1 AND run_id = $2";
+    const [row] = session.tables.has("chaosgraph_runs")
+      ? await session.all<{ record: string }>(select, startOf(key), runIdOf(key))
+      : [];
+    if (row) records.push(JSON.parse(row.record) as StoredRun);
+    else foreign.push(runIdOf(key));
+  }
+  return [...records, ...(await readForeignRuns(session, foreign, store))];
 }
 
 async function runsInGraph(session: Session, ids: readonly string[]): Promise<Set<string>> {

@@ -159,7 +159,7 @@ function recoveryInWords(recovered: boolean | undefined, seconds: number | undef
 
 async function recordsOf(call: Call, runs: readonly RunRef[]): Promise<Map<string, MappedRun>> {
   try {
-    return await call.view().records(runs.map(idOfRun));
+    return await call.view().records(runs.map(({ key }) => key));
   } catch (error) {
     if (!(error instanceof StoreBusyError)) throw error;
     call.notices.push(`Failed checks, actions and rollbacks could not be read, so none is listed: ${error.message}`);

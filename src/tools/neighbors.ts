@@ -26,7 +26,7 @@ export const neighbors = defineTool({
   },
   input: z.object({
     node_id: z.string().describe("exp:<title>, svc:<name>, fault:…, run:…"),
-    rel: z.string().optional().describe("Relations to follow"),
+    rel: z.string().optional().describe("Relations to follow, comma-separated"),
     depth: depth.default(1),
     ...paging,
     store_path: storePath,

@@ -61,9 +61,12 @@ export const recommend = defineTool({
       : [...recommendationLines(result.recommendations, offset), ...moreLine(result)],
 });
 
+/** Their own steps call no plugin, and go by their bare names. */
+const TOOLS_WITH_STEPS = ["tumult", "chaostoolkit"];
+
 export function recommendationLines(all: readonly z.output<typeof recommendation>[], offset = 0): string[] {
   return all.flatMap(({ service_id, plugin, action, category, experiment, score, reasons }, at) => [
-    `${offset + at + 1}. ${service_id}: ${plugin}::${action} (${category}), score ${score}`,
+    `${offset + at + 1}. ${service_id}: ${TOOLS_WITH_STEPS.includes(plugin) ? action : `${plugin}::${action}`} (${category}), score ${score}`,
     ...(experiment ? [`   rerun ${experiment}`] : []),
     ...reasons.map((reason) => `   - ${reason}`),
   ]);
