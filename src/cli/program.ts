@@ -2,8 +2,10 @@ import { Command, CommanderError } from "commander";
 import { ChaosGraphError, codeOf, messageOf, UsageError } from "../model/errors.ts";
 import { logDefect, logError } from "../server/log.ts";
 import { VERSION } from "../server/version.ts";
+import { ingest } from "../tools/ingest.ts";
 import type { Tool } from "../tools/tool.ts";
 import { addMcpCommand } from "./mcp.ts";
+import { ingestOrPush } from "./push.ts";
 import { addToolCommand } from "./tool-command.ts";
 
 const EPILOGUE = `
@@ -28,7 +30,8 @@ export function createProgram(tools: readonly Tool[], maintenance: readonly Tool
     })
     .configureOutput({ outputError: () => {} })
     .exitOverride();
-  for (const tool of tools) if (tool.command) addToolCommand(program, tool, tool.command);
+  for (const tool of tools)
+    if (tool.command) addToolCommand(program, tool === ingest ? ingestOrPush : tool, tool.command);
   addMcpCommand(program, tools);
   for (const tool of maintenance) {
     // No agent reads these descriptions, so they are written for the help.
