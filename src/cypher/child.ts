@@ -31,7 +31,7 @@ async function handle(request: Request): Promise<Reply> {
   if (!database) throw new Error("no snapshot is loaded");
   if (request.kind === "ask") return watchingMemory(database.ask(request));
   if (request.kind === "add") await database.add(request);
-  if (request.kind === "seal") database.seal(folder);
+  if (request.kind === "seal") await database.seal(folder);
   loadedBytes = process.memoryUsage.rss();
   return { rows: [] };
 }

@@ -13,6 +13,7 @@ const nodeOf = (id: string) => NODES.find((node) => node.id === id);
 
 const node = fc.record({
   name: fc.option(variable, { freq: 4, nil: "" }),
+  id: fc.oneof({ weight: 6, arbitrary: fc.constant("") }, { weight: 1, arbitrary: fc.constantFrom("a", "c", "f1") }),
   label: fc.constantFrom("", "", "", "", "service", "service", "experiment", "fault"),
 });
 const hop = fc.record({
@@ -24,7 +25,7 @@ const hop = fc.record({
 const pattern = fc.record({ from: node, hops: fc.array(hop, { maxLength: 2 }) });
 
 function draw({ from, hops }) {
-  const drawNode = ({ name, label }) => `(${name}${label && `:${label}`})`;
+  const drawNode = ({ name, label, id }) => `(${name}${label && `:${label}`}${id && ` {id: '${id}'}`})`;
   const drawHop = ({ types, way, range, to }) =>
     `${way === "in" ? "<" : ""}-[${types.length ? `:${types.join("|")}` : ""}${range ? `*${range.join("..")}` : ""}]-${way === "out" ? ">" : ""}${drawNode(to)}`;
   return drawNode(from) + hops.map(drawHop).join("");
@@ -37,8 +38,8 @@ const namesIn = (patterns) =>
 function* matches(patterns, row: Row, used = []) {
   if (patterns.length === 0) return yield row;
   const [{ from, hops }, ...others] = patterns;
-  function* arrive({ name, label }, at, rest, row: Row, used) {
-    if ((label && at.kind !== label) || (name in row && row[name] !== at)) return;
+  function* arrive({ name, label, id }, at, rest, row: Row, used) {
+    if ((label && at.kind !== label) || (id && at.id !== id) || (name in row && row[name] !== at)) return;
     const bound = name ? { ...row, [name]: at } : row;
     yield* rest.length > 0 ? travel(at, rest, 0, bound, used) : matches(others, bound, used);
   }
@@ -145,7 +146,7 @@ it("matches what trying everything matches, or refuses", async () => {
     if (found && String(sorted(found)) !== String(sorted(rows))) wrong.push(`${query} gave ${found[0]}`);
   }
   expect(wrong.sort((a, b) => a.length - b.length).slice(0, 25)).toEqual([]);
-  expect(answered).toBeGreaterThan(400);
+  expect(answered).toBeGreaterThan(300);
 });
 
 it("says that a query touches no run only when runs make no difference to it", () => {

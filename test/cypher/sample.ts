@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { afterAll } from "vitest";
 import { Database } from "../../src/cypher/engine/database.ts";
 import { plan } from "../../src/cypher/rewrite/query.ts";
 import { Schema } from "../../src/cypher/schema.ts";
@@ -39,7 +40,8 @@ for (const node of NODES) schema.observe("node", node.kind, node);
 
 export const database = new Database();
 await database.add({ nodes: NODES, edges: EDGES });
-database.seal(join(tmpdir(), `chaosgraph-test-${randomUUID()}`));
+await database.seal(join(tmpdir(), `chaosgraph-test-${randomUUID()}`));
+afterAll(() => database.close());
 
 export const planOf = (query: string, params = {}) => plan(parse(query, params), schema, 10_001);
 

@@ -47,6 +47,10 @@ it("gives each match once, at 1 run and at 1,000, and holds a long answer to its
   const most = await ask("cypher", { query: "MATCH (a:journal), (b:journal), (c:journal) RETURN 1", row_cap: 99_999 });
   expect(most).toMatchObject({ truncated: true, rows: { length: 10_000 } });
 
+  const newest =
+    "MATCH (j:journal), (n:fault|service) WITH j ORDER BY j.started_at DESC MATCH (j)<--(e) RETURN j.id LIMIT 1";
+  expect((await ask("cypher", { query: newest })).rows).toEqual([[`run:${runs[999].id}`]]);
+
   const wide = await answer("cypher", { query: "MATCH (j:journal) RETURN j" });
   expect(wide.result).toMatchObject({ truncated: true, notice: expect.stringContaining("cut at 32 KB") });
   for (const form of [wide.text, JSON.stringify(wide.result)]) expect(form.length).toBeLessThanOrEqual(32_000);

@@ -29,8 +29,10 @@ export class Database {
    * The engine is read-only only on a file. The file is removed as soon as it is open, and nothing can come between,
    * so there is none to leave behind.
    */
-  seal(folder: string): void {
+  async seal(folder: string): Promise<void> {
     this.#numbers.clear();
+    // The syntax wants a label, but the engine's index of a property covers every node.
+    await this.#db.executeCypher("CREATE INDEX ids FOR (n:service) ON (n.id)");
     mkdirSync(folder, { mode: 0o700, recursive: true });
     try {
       const file = join(folder, "snapshot.grafeo");
@@ -43,17 +45,16 @@ export class Database {
   }
 
   async ask({ code, types, mostRows, mostBytes }: Question): Promise<Rows> {
-    const result = await this.#db.executeCypher(code);
-    const { columns, length } = result;
+    const found = (await this.#db.executeCypher(code)).rows();
     const rows: Json[][] = [];
-    for (let bytes = 0; rows.length < Math.min(length, mostRows); ) {
-      const cells = result.get(rows.length);
-      const row = types.map((type, at) => toJson(cells[columns[at] ?? ""], type, this.#db));
+    let bytes = 0;
+    for (const cells of found.slice(0, mostRows)) {
+      const row = types.map((type, at) => toJson(cells[at], type, this.#db));
       bytes += Buffer.byteLength(JSON.stringify(row)) + 2 * row.length;
       if (bytes > mostBytes) return { rows, cutBy: "bytes" };
       rows.push(row);
     }
-    return length > mostRows ? { rows, cutBy: "rows" } : { rows };
+    return found.length > mostRows ? { rows, cutBy: "rows" } : { rows };
   }
 
   close(): void {

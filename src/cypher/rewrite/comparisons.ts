@@ -30,8 +30,10 @@ export function ordered(operator: string, a: Value, b: Value): string {
 export function contained(item: Value, list: Value, rewriting: Rewriting): string {
   const member = rewriting.fresh(itemOf(ofType(list, ["list"], "IN").type));
   const test = equal(item, member, rewriting);
-  // The engine's own IN misses nodes, and is null for a null in an empty list.
-  return `(true IN [${member.code} IN ${list.code} | ${test}])`;
+  // The engine's own IN is quicker, but it misses nodes, and is null for a null in an empty list.
+  if (item.type.is !== "string" && !isNumber(item.type)) return `(true IN [${member.code} IN ${list.code} | ${test}])`;
+  const within = `(${item.code} IN ${list.code})`;
+  return `(CASE WHEN ${item.code} IS NOT NULL THEN ${within} WHEN size(${list.code}) = 0 THEN false END)`;
 }
 
 /** False when either is always null. Unlike types are refused: the engine would read '1' as 1. */

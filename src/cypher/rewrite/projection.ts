@@ -7,11 +7,18 @@ import { hasAggregate } from "./aggregates.ts";
 import { condition, mentions } from "./match.ts";
 import { Scope, type Value } from "./scope.ts";
 
+export interface Rewritten {
+  readonly code: string;
+  readonly scope: Scope;
+  /** The `ORDER BY` that the rows are in, and that can be said again until the next projection. */
+  readonly ordering?: string;
+}
+
 /**
  * A `WITH` or a `RETURN` as one or more `WITH` clauses, and the scope after them, whose variables are its columns.
  * The engine keeps nodes whole through a `WITH` that aggregates, and not through such a `RETURN`.
  */
-export function project(projection: Projection, rows: Scope): { code: string; scope: Scope } {
+export function project(projection: Projection, rows: Scope): Rewritten {
   const { rewriting } = rows;
   const { distinct, skip, limit, where } = projection;
   const items = itemsOf(projection, rows);
@@ -38,18 +45,22 @@ export function project(projection: Projection, rows: Scope): { code: string; sc
   const carried = distinct ? [] : earlier.filter((variable) => mentions(later, variable));
   const held = [...columns.map(({ column }) => column.code), ...carried];
   const assigned = columns.map(({ code, column }) => `${code} AS ${column.code}`);
+  const ordering = `ORDER BY ${order.map(({ held, descending }) => held.code + (descending ? " DESC" : "")).join(", ")}`;
 
   const clauses = [
     grouping?.code(),
     `WITH ${distinct ? "DISTINCT " : ""}${[...assigned, ...carried].join(", ") || `1 AS ${rewriting.fresh({ is: "integer" }).code}`}`,
     order.length > 0 && `WITH ${[...held, ...order.map(({ text }) => text)].join(", ")}`,
-    order.length > 0 &&
-      `ORDER BY ${order.map(({ held, descending }) => held.code + (descending ? " DESC" : "")).join(", ")}`,
+    order.length > 0 && ordering,
     skip !== undefined && `SKIP ${skip}`,
     limit !== undefined && `LIMIT ${limit}`,
     filter && `WITH * WHERE ${filter}`,
   ];
-  return { code: clauses.filter(Boolean).join(" "), scope: new Scope(rewriting, named) };
+  return {
+    code: clauses.filter(Boolean).join(" "),
+    scope: new Scope(rewriting, named),
+    ordering: order.length > 0 ? ordering : undefined,
+  };
 }
 
 function itemsOf({ kind, star, items }: Projection, rows: Scope): Item[] {

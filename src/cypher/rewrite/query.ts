@@ -6,7 +6,7 @@ import { anyOf, itemOf, NULL, type Type } from "../types.ts";
 import { ofType } from "./code.ts";
 import { rewriteExpression } from "./expressions.ts";
 import { match } from "./match.ts";
-import { project } from "./projection.ts";
+import { project, type Rewritten } from "./projection.ts";
 import { Rewriting, Scope, type Value } from "./scope.ts";
 
 const MOST_NOTICES = 5;
@@ -41,10 +41,13 @@ function union(query: Query, start: (part: Part) => Scope, ending = ""): { code:
   const parts = query.parts.map((part) => {
     let scope = start(part);
     const imported = [...scope.variables.values()].map(({ code }) => code);
+    let ordering: string | undefined;
     const clauses = [...part.clauses, part.result].map((clause) => {
       const rewritten = rewriteClause(clause, scope);
       scope = rewritten.scope;
-      return rewritten.code;
+      if (clause.kind === "with") ordering = rewritten.ordering;
+      // The engine's MATCH shuffles many rows, where callers expect the order that they gave them.
+      return clause.kind === "match" && ordering ? `${rewritten.code} WITH * ${ordering}` : rewritten.code;
     });
     return { code: passing(imported) + clauses.join(" "), scope, imported };
   });
@@ -74,7 +77,7 @@ function passing(variables: readonly string[]): string {
   return variables.length > 0 ? `WITH ${variables.join(", ")} ` : "";
 }
 
-function rewriteClause(clause: Clause, scope: Scope): { code: string; scope: Scope } {
+function rewriteClause(clause: Clause, scope: Scope): Rewritten {
   switch (clause.kind) {
     case "match": {
       const { body, scope: after } = match(clause, scope);
