@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, vi } from "vitest";
 import { Database } from "../../src/cypher/engine/database.ts";
 import { plan } from "../../src/cypher/rewrite/query.ts";
 import { Schema } from "../../src/cypher/schema.ts";
@@ -40,7 +40,11 @@ for (const node of NODES) schema.observe("node", node.kind, node);
 
 export const database = new Database();
 await database.add({ nodes: NODES, edges: EDGES });
-await database.seal(join(tmpdir(), `chaosgraph-test-${randomUUID()}`));
+// As in the child, the engine's own temporary files go to the folder that is then removed.
+const folder = join(tmpdir(), `chaosgraph-test-${randomUUID()}`);
+vi.stubEnv("TMPDIR", folder);
+await database.seal(folder);
+vi.unstubAllEnvs();
 afterAll(() => database.close());
 
 export const planOf = (query: string, params = {}) => plan(parse(query, params), schema, 10_001);

@@ -4,6 +4,7 @@ import { type Item, type Projection, signature } from "../syntax/tree.ts";
 import { isEntity } from "../types.ts";
 import { property } from "./access.ts";
 import { hasAggregate } from "./aggregates.ts";
+import { literal } from "./code.ts";
 import { condition, mentions } from "./match.ts";
 import { Scope, type Value } from "./scope.ts";
 
@@ -45,22 +46,20 @@ export function project(projection: Projection, rows: Scope): Rewritten {
   const carried = distinct ? [] : earlier.filter((variable) => mentions(later, variable));
   const held = [...columns.map(({ column }) => column.code), ...carried];
   const assigned = columns.map(({ code, column }) => `${code} AS ${column.code}`);
-  const ordering = `ORDER BY ${order.map(({ held, descending }) => held.code + (descending ? " DESC" : "")).join(", ")}`;
+  // `WITH *` may have no variable to pass on, yet must keep its rows.
+  if (assigned.length === 0) assigned.push(assignment(literal(1n), rows).text);
+  const keys = order.map(({ held, descending }) => held.code + (descending ? " DESC" : ""));
+  const ordering = keys.length > 0 ? `ORDER BY ${keys.join(", ")}` : undefined;
 
   const clauses = [
     grouping?.code(),
-    `WITH ${distinct ? "DISTINCT " : ""}${[...assigned, ...carried].join(", ") || `1 AS ${rewriting.fresh({ is: "integer" }).code}`}`,
-    order.length > 0 && `WITH ${[...held, ...order.map(({ text }) => text)].join(", ")}`,
-    order.length > 0 && ordering,
+    `WITH ${distinct ? "DISTINCT " : ""}${[...assigned, ...carried].join(", ")}`,
+    ordering && `WITH ${[...held, ...order.map(({ text }) => text)].join(", ")} ${ordering}`,
     skip !== undefined && `SKIP ${skip}`,
     limit !== undefined && `LIMIT ${limit}`,
     filter && `WITH * WHERE ${filter}`,
   ];
-  return {
-    code: clauses.filter(Boolean).join(" "),
-    scope: new Scope(rewriting, named),
-    ordering: order.length > 0 ? ordering : undefined,
-  };
+  return { code: clauses.filter(Boolean).join(" "), scope: new Scope(rewriting, named), ordering };
 }
 
 function itemsOf({ kind, star, items }: Projection, rows: Scope): Item[] {
