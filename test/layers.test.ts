@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { expect, it } from "vitest";
 
 const SRC = fileURLToPath(new URL("../src", import.meta.url));
-const LAYERS = "model readers mapping store ingest graph cypher runner tools index.ts server cli".split(" ");
+const LAYERS = "model readers mapping store ingest graph cypher runner tools report index.ts server cli".split(" ");
 
 const layerOf = (file: string) => relative(SRC, file).split(sep)[0];
 

@@ -1,0 +1,48 @@
+import { extname } from "node:path";
+import type { Command } from "commander";
+import { UsageError } from "../model/errors.ts";
+import { oneLine } from "../model/text.ts";
+import { log } from "../server/log.ts";
+import { VERSION } from "../server/version.ts";
+import { lineage } from "../tools/lineage.ts";
+import { Workspace } from "../tools/workspace.ts";
+import { type Binding, bindArguments, givenArguments, inCommandTerms } from "./bindings.ts";
+
+const SUMMARY = "Write a report for an auditor: the map, coverage, open weaknesses and each control's evidence";
+
+export function addReportCommand(program: Command): void {
+  const command = program
+    .command("report")
+    .description(SUMMARY)
+    .requiredOption("--out <file>", "FILE.html for the report, or FILE.csv for its evidence table alone");
+  // A report is scoped as the evidence in it is.
+  const omit = ["control", "service", "status", "limit", "offset"];
+  const bindings = bindArguments(command, lineage, { name: "report", summary: SUMMARY, omit });
+  command.action(({ out }: { out: string }) => write(out, command, bindings));
+}
+
+async function write(out: string, command: Command, bindings: readonly Binding[]): Promise<void> {
+  const format = extname(out).toLowerCase();
+  // This also keeps a slip of the hand from overwriting a store or a journal.
+  if (![".html", ".htm", ".csv"].includes(format)) {
+    throw new UsageError(`--out must end in .html or .csv, and "${out}" does not.`);
+  }
+  const [{ gatherReport }, { reportPage }, { evidenceCsv }, { writeWhole }] = await Promise.all([
+    import("../report/gather.ts"),
+    import("../report/page.ts"),
+    import("../report/csv.ts"),
+    import("../report/write.ts"),
+  ]);
+  const { store_path, ...subject } = givenArguments(command, bindings);
+  const workspace = new Workspace({ store: typeof store_path === "string" ? store_path : undefined });
+  try {
+    const report = await gatherReport(workspace, subject);
+    await writeWhole(out, format === ".csv" ? evidenceCsv(report) : reportPage(report, VERSION));
+    for (const notice of report.notices) log(`Note: ${notice}`);
+    process.stdout.write(`${oneLine(`Wrote ${out}`)}\n`);
+  } catch (error) {
+    throw error instanceof UsageError ? inCommandTerms(error, command, bindings) : error;
+  } finally {
+    await workspace.close();
+  }
+}

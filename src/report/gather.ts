@@ -1,0 +1,117 @@
+// All that a report says, asked of the same tools as an agent asks.
+import type { z } from "zod";
+import { ARTICLES, type Article, findFramework } from "../model/articles.ts";
+import { ChaosGraphError } from "../model/errors.ts";
+import { nameOf } from "../model/graph.ts";
+import { questions } from "../tools/index.ts";
+import { callTool, type Tool } from "../tools/tool.ts";
+import type { Workspace } from "../tools/workspace.ts";
+
+type Answer<Name extends keyof typeof questions> = z.output<(typeof questions)[Name]["output"]>;
+export type Run = Answer<"explain">;
+export type Cell = Answer<"topology lineage">["cells"][number];
+
+export interface Subject {
+  /** Without it, each framework toward which some run counts. */
+  readonly framework?: string;
+  readonly as_of?: string;
+  readonly environment?: string;
+  readonly max_age_days?: number;
+}
+
+export interface Control {
+  readonly article: Article;
+  /** One for each service, worst first. */
+  readonly cells: readonly Cell[];
+}
+
+export interface Report {
+  readonly subject: Subject;
+  readonly madeAt: Date;
+  readonly map: Answer<"topology map">;
+  readonly coverage: Answer<"coverage-gaps">["services"];
+  readonly history: Answer<"history">;
+  readonly controls: readonly Control[];
+  /** The explanation of each run that the report cites, by id. */
+  readonly runs: ReadonlyMap<string, Run>;
+  readonly notices: readonly string[];
+}
+
+const ALL = Number.MAX_SAFE_INTEGER;
+const ATTEMPTS = 3;
+/** Fewer than a view keeps, with room for each run's last pass. */
+const BATCH = 200;
+
+/** A report takes many questions, and its parts must agree: if the store is written meanwhile, it starts again. */
+export async function gatherReport(workspace: Workspace, subject: Subject): Promise<Report> {
+  const { store } = workspace.begin().view();
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+    const stamp = await store.stamp();
+    const report = await gather(workspace, subject);
+    if (stamp === (await store.stamp())) return report;
+  }
+  throw new ChaosGraphError(
+    `${store.name} kept changing while the report was made. Try again once the ingest is done.`,
+  );
+}
+
+async function gather(workspace: Workspace, subject: Subject): Promise<Report> {
+  const { framework, ...scope } = subject;
+  const ask = async <Output extends z.ZodObject>(
+    tool: Tool<z.ZodObject, Output>,
+    args: Record<string, unknown>,
+  ): Promise<z.output<Output> & { notice?: string }> =>
+    (await callTool(tool, { ...scope, ...args, limit: ALL }, workspace)).result;
+
+  const lineage = await ask(questions["topology lineage"], { framework });
+  const map = await ask(questions["topology map"], { recommend: false });
+  const coverage = await ask(questions["coverage-gaps"], {});
+  const history = await ask(questions.history, {});
+
+  const all = ARTICLES.map((article) => ({
+    article,
+    cells: lineage.cells.filter(({ article_id }) => article_id === article.id),
+  }));
+  const named = framework === undefined ? undefined : findFramework(framework);
+  const frameworks = named
+    ? [named]
+    : all.flatMap(({ article, cells }) => (cells.some(({ run }) => run) ? article.framework : []));
+  const cited = [...lineage.cells.flatMap(({ run }) => run ?? []), ...weaknessesIn(history).map(runShowing)];
+  return {
+    subject: { ...subject, framework: named },
+    madeAt: new Date(),
+    map,
+    coverage: coverage.services,
+    history,
+    controls: all.filter(({ article }) => frameworks.includes(article.framework)),
+    runs: await explainAll(workspace, [...new Set(cited)]),
+    notices: [...new Set([lineage, map, history].flatMap(({ notice }) => notice ?? []))],
+  };
+}
+
+async function explainAll(workspace: Workspace, ids: readonly string[]): Promise<Map<string, Run>> {
+  const runs = new Map<string, Run>();
+  for (let start = 0; start < ids.length; start += BATCH) {
+    const batch = ids.slice(start, start + BATCH);
+    // One read for the batch, where `explain` would open the store for each run.
+    await workspace.begin().view().records(batch.map(nameOf));
+    for (const node_id of batch) {
+      const { result } = await callTool(questions.explain, { node_id, limit: ALL }, workspace);
+      // A busy store would leave the digest out, which reads as if there were none.
+      if (result.notice) throw new ChaosGraphError(`The report would be incomplete. ${result.notice}`);
+      runs.set(node_id, result);
+    }
+  }
+  return runs;
+}
+
+type Experiment = Report["history"]["experiments"][number];
+
+/** The experiments that broke, and have not passed since. */
+export function weaknessesIn({ experiments }: Report["history"]): Experiment[] {
+  return experiments.filter(({ state }) => state === "regressed" || state === "failing");
+}
+
+export function runShowing({ shown_by, last_run }: Experiment): string {
+  return shown_by ?? last_run;
+}

@@ -1,0 +1,50 @@
+import { shorten } from "../model/text.ts";
+import type { Report } from "./gather.ts";
+import { boxFor, layOut, type Point } from "./layout.ts";
+import { html, type Markup } from "./markup.ts";
+import { STATES, signOf } from "./states.ts";
+
+const MARGIN = 6;
+
+/** The service map as SVG, laid out as the explorer lays it out. */
+export function mapFigure({ services, depends_on }: Report["map"]["map"]): Markup {
+  const arrows = depends_on.map(([from = "", to = ""]) => ({ from, to }));
+  const box = boxFor(services.map(({ label, run_state }) => `${signOf(run_state)} ${label}`));
+  const layout = layOut(
+    services.map(({ id }) => id),
+    arrows,
+    box,
+  );
+  const centreOf = (id: string): Point => layout.centres.get(id) ?? { x: 0, y: 0 };
+
+  const lines = arrows.map(({ from, to }, at) => {
+    const [start, end] = [centreOf(from), centreOf(to)];
+    const side = (Math.sign(end.x - start.x) * box.width) / 2;
+    const points = [{ x: start.x + side, y: start.y }, ...(layout.bends[at] ?? []), { x: end.x - side, y: end.y }];
+    return from !== to && html`<path d="${pathThrough(points)}"/>`;
+  });
+  // An inner svg clips a label that is wider than its letters suggest.
+  const boxes = services.map(({ id, label, run_state }) => {
+    const { x, y } = centreOf(id);
+    return html`<svg class="${STATES[run_state].tone}" x="${x - box.width / 2}" y="${y - box.height / 2}"
+width="${box.width}" height="${box.height}"><title>${label}: ${run_state}</title>
+<rect x="0.5" y="0.5" width="${box.width - 1}" height="${box.height - 1}" rx="5"/>
+<text x="7" y="${box.height / 2 + 4}">${signOf(run_state)} ${shorten(label, Math.floor(box.width / 6.6) - 3)}</text></svg>`;
+  });
+  const [width, height] = [layout.width + 2 * MARGIN, layout.height + 2 * MARGIN];
+  return html`<svg class="map" role="img" aria-label="Service map" width="${width}" height="${height}"
+viewBox="${-MARGIN} ${-MARGIN} ${width} ${height}">
+<marker id="tip" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto"><polygon points="0,0 8,4 0,8"/></marker>
+<g class="${layout.dense ? "faint" : "arrows"}">${lines}</g>${boxes}</svg>`;
+}
+
+/** Rounds each corner, from the middle of one leg to the middle of the next. */
+function pathThrough(points: readonly Point[]): string {
+  const at = ({ x, y }: Point): string => `${Math.round(x)} ${Math.round(y)}`;
+  const legs = points.map((point, index) => {
+    const next = points[index + 1];
+    if (index === 0) return `M${at(point)}`;
+    return next ? `Q${at(point)} ${at({ x: (point.x + next.x) / 2, y: (point.y + next.y) / 2 })}` : `L${at(point)}`;
+  });
+  return legs.join("");
+}

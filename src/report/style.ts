@@ -1,0 +1,51 @@
+/** The report is for paper, so it has one look. */
+export const STYLE = `
+@page { size: landscape; margin: 13mm; @bottom-right { content: counter(page) " / " counter(pages); font: 8pt sans-serif; } }
+* { box-sizing: border-box; print-color-adjust: exact; -webkit-print-color-adjust: exact; }
+body { max-width: 1180px; margin: 32px auto; padding: 0 20px; color: #1c232d; background: #fff;
+  font: 13px/1.4 system-ui, sans-serif; overflow-wrap: anywhere; }
+h1 { margin: 0 0 10px; font-size: 24px; }
+h2 { margin: 28px 0 6px; padding-bottom: 3px; border-bottom: 2px solid; font-size: 17px; break-after: avoid; }
+h3 { margin: 20px 0 2px; font-size: 14px; break-after: avoid; }
+p { margin: 5px 0; }
+h2 + p, h3 + p { break-after: avoid; }
+a { color: #215fc9; }
+small, dt, .muted { color: #515c6b; }
+small { display: block; font-size: 0.92em; }
+code { font: 0.88em ui-monospace, monospace; }
+dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 3px 16px; margin: 8px 0; }
+dd { margin: 0; }
+table { width: 100%; margin: 8px 0; border-collapse: collapse; table-layout: fixed; }
+th, td { padding: 3px 10px 3px 0; border-bottom: 1px solid #dfe3e9; text-align: left; vertical-align: baseline; }
+th { border-color: #98a2b0; color: #515c6b; font-size: 0.92em; }
+tr, .together { break-inside: avoid; }
+.controls th:first-child { width: 60%; }
+.coverage th:first-child, .weaknesses th:first-child { width: 24%; }
+.coverage td { padding-block: 2px; }
+.weaknesses th:nth-child(2) { width: 15%; }
+.evidence th:first-child { width: 16%; }
+.evidence th:nth-child(2) { width: 11%; }
+.evidence th:nth-child(4) { width: 13%; }
+.evidence th:last-child { width: 40%; }
+.notice { padding: 6px 10px; border-left: 3px solid #d3a23a; background: #fdf0cf; }
+.state { padding: 0 6px; border-radius: 4px; color: var(--tone); background: var(--fill); white-space: nowrap; }
+.bad { --tone: #ab1f1a; --fill: #fde7e5; font-weight: 600; }
+.warn { --tone: #7d5200; --fill: #fdf0cf; }
+.unsure { --tone: #5b43a8; --fill: #eeeafb; }
+.none { --tone: #5b6675; --fill: #fff; }
+.good { --tone: #17653b; --fill: #e2f4e9; }
+.map { display: block; max-width: 100%; height: auto; margin: 12px auto; font-size: 12px; }
+.map rect { fill: var(--fill); stroke: var(--tone); }
+.map .none rect { stroke-dasharray: 3 2; }
+.map text { fill: var(--tone); }
+.map path { fill: none; stroke: #8793a3; }
+.map polygon { fill: #8793a3; }
+.arrows path { marker-end: url(#tip); }
+.faint path { stroke-opacity: 0.2; }
+@media print {
+  body { max-width: none; margin: 0; padding: 0; font-size: 8.5pt; }
+  a { color: inherit; text-decoration: none; }
+  .map { max-height: 155mm; }
+  .download { display: none; }
+}
+`;

@@ -1,0 +1,44 @@
+// All that a view shows is in its address, such as #/map?service=svc:db.
+
+export type ViewName = "map" | "coverage" | "history" | "compliance" | "cypher" | "search" | "node" | "run";
+type Parameters = Readonly<Record<string, string | number | readonly string[] | undefined>>;
+
+export interface Scope {
+  readonly environment?: string;
+  readonly as_of?: string;
+}
+
+export function currentAddress(): { view: string; params: URLSearchParams } {
+  const [, view, query] = /^#?\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
+  return { view: view || "map", params: new URLSearchParams(query) };
+}
+
+export function currentScope(): Scope {
+  const { params } = currentAddress();
+  return { environment: params.get("environment") || undefined, as_of: params.get("as_of") || undefined };
+}
+
+/** The address of a view. The scope goes along from one view to the next. */
+export function addressOf(view: ViewName, parameters: Parameters = {}): string {
+  return withParameters(view, new URLSearchParams(), { ...currentScope(), ...parameters });
+}
+
+/** The present address, with some parameters changed. */
+export function hereWith(parameters: Parameters): string {
+  const { view, params } = currentAddress();
+  return withParameters(view, params, parameters);
+}
+
+function withParameters(view: string, params: URLSearchParams, changes: Parameters): string {
+  for (const [name, values] of Object.entries(changes)) {
+    params.delete(name);
+    for (const value of [values].flat()) if (value) params.append(name, String(value));
+  }
+  const query = String(params).replaceAll("%3A", ":");
+  return `#/${view}${query && `?${query}`}`;
+}
+
+export function countIn(params: URLSearchParams, name: string, usual: number): number {
+  const count = Number(params.get(name));
+  return Number.isSafeInteger(count) && count > 0 ? count : usual;
+}

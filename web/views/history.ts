@@ -1,0 +1,100 @@
+import { addressOf, countIn, currentScope, hereWith } from "../address.ts";
+import type { Ask, Result } from "../api.ts";
+import { type Child, fill, h } from "../dom.ts";
+import {
+  actions,
+  badge,
+  choice,
+  count,
+  facts,
+  heading,
+  link,
+  more,
+  note,
+  noticeOf,
+  section,
+  shortName,
+  strip,
+  table,
+  text,
+  time,
+} from "../parts.ts";
+import type { View } from "../view.ts";
+
+const FILTERS = ["regressed", "failing", "stale", "unproven", "passing", "flaky"] as const;
+const STRIP = 24;
+
+export function historyView(): View {
+  const element = h("div", { class: "page" });
+  let subject: string | null = null;
+
+  async function show(params: URLSearchParams, ask: Ask): Promise<void> {
+    const experiment = params.get("experiment");
+    const limit = countIn(params, "limit", 50);
+    const content = experiment
+      ? oneExperiment(await ask("history", { ...currentScope(), experiment, recent: limit }), experiment)
+      : await allExperiments(params, limit, ask);
+    fill(element, content);
+    if (experiment !== subject) element.scrollTop = 0;
+    subject = experiment;
+  }
+
+  return { element, show };
+}
+
+async function allExperiments(params: URLSearchParams, limit: number, ask: Ask): Promise<Child> {
+  const [state, service] = [params.get("state") ?? undefined, params.get("service") ?? undefined];
+  const history = await ask("history", { ...currentScope(), state, service, limit, recent: STRIP });
+  const filters = FILTERS.filter((name) => history.counts[name] > 0).map((name) =>
+    choice(badge(name, `${count(history.counts[name])} ${name}`), hereWith({ state: name }), name === state),
+  );
+  const body = history.experiments.map((one) => [
+    link(one.id),
+    [badge(one.state), one.flaky && badge("flaky")],
+    [time(one.since), one.environment && h("small", {}, " in ", text(one.environment))],
+    count(one.runs),
+    strip(one.recent),
+  ]);
+  return [
+    heading(
+      service ? ["History of ", link(service)] : "History",
+      note("Regressions first. Each mark is a run, the newest on the right, and opens its explanation."),
+      h(
+        "nav",
+        { class: "chips", "aria-label": "States" },
+        choice("All", hereWith({ state: undefined }), !state),
+        filters,
+      ),
+    ),
+    noticeOf(history),
+    body.length > 0 && table("list history", ["Experiment", "State", "Since (UTC)", "Runs", "Latest runs"], body),
+    more(body.length, history.count),
+  ];
+}
+
+function oneExperiment(history: Result<"history">, asked: string): Child {
+  const [one] = history.experiments;
+  const id = one?.id ?? asked;
+  const runs = (one?.recent ?? []).map(({ run, verdict, started_at, environment }) => [
+    time(started_at),
+    badge(verdict),
+    environment && text(environment),
+    link(run),
+  ]);
+  return [
+    h("a", { class: "back", href: addressOf("history") }, "← All experiments"),
+    heading([text(shortName(id)), one && [badge(one.state), one.flaky && badge("flaky")]]),
+    noticeOf(history),
+    one && [
+      facts({
+        Since: [time(one.since), " UTC", one.environment && [", in ", text(one.environment)]],
+        "Last pass": one.last_pass_at && [time(one.last_pass_at), " UTC"],
+        Why: one.reason,
+        "Latest runs": strip(one.recent?.slice(0, 2 * STRIP)),
+      }),
+      actions({ Neighbourhood: addressOf("node", { id }) }),
+      section(count(one.runs, "run"), table("list", ["Started (UTC)", "Verdict", "Environment", "Run"], runs)),
+      more(runs.length, one.runs),
+    ],
+  ];
+}
