@@ -12,7 +12,7 @@ export class Timeline {
 
   get keys(): readonly RunKey[] {
     if (!this.#keys) {
-      const lists = this.#parts.map((part) => (typeof part === "string" ? part.split(KEY_SEPARATOR) : part.keys));
+      const lists = this.#parts.map((part) => (typeof part === "string" ? unpack(part) : part.keys));
       this.#keys = ([] as RunKey[]).concat(...lists).sort();
       this.#parts = [];
     }
@@ -23,7 +23,7 @@ export class Timeline {
   with(packed: string): Timeline {
     if (!this.#keys) return new Timeline(...this.#parts, packed);
     const longer = new Timeline();
-    const added = packed.split(KEY_SEPARATOR).sort();
+    const added = unpack(packed).sort();
     longer.#keys = this.#keys.concat(added);
     // New runs are nearly always the newest, and then there is nothing to sort.
     if ((added[0] ?? "") < (this.#keys.at(-1) ?? "")) longer.#keys.sort();
@@ -41,4 +41,9 @@ export class Timeline {
     }
     return low;
   }
+}
+
+/** The pieces of a split are views into the whole text, which are slow to compare. Cloning makes them plain strings. */
+function unpack(packed: string): RunKey[] {
+  return structuredClone(packed.split(KEY_SEPARATOR));
 }

@@ -1,9 +1,9 @@
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
+import { builtFile } from "../model/built.ts";
 import type { Reading } from "../readers/index.ts";
 
-// Node cannot run the TypeScript source, and this path leads to the built file from both src and dist.
-const SCRIPT = new URL("../../dist/ingest/decode-worker.js", import.meta.url);
+const SCRIPT = builtFile("ingest/decode-worker.js");
 /** Storing takes about a third as long as decoding, so more threads than this would only wait. */
 const MOST_THREADS = 4;
 

@@ -49,16 +49,14 @@ export async function findRuns(session: Session, ids: readonly string[], store: 
 
 /** The records of a few runs that a view has seen. Their times lead straight to the rows, however many there are. */
 export async function readRecords(session: Session, keys: readonly RunKey[], store: string): Promise<StoredRun[]> {
-  const records: StoredRun[] = [];
-  const foreign: string[] = [];
-  for (const key of keys) {
-    const select = "SELECT record FROM chaosgraph_runs WHERE ts = $1 AND run_id = $2";
-    const [row] = session.tables.has("chaosgraph_runs")
-      ? await session.all<{ record: string }>(select, startOf(key), runIdOf(key))
-      : [];
-    if (row) records.push(JSON.parse(row.record) as StoredRun);
-    else foreign.push(runIdOf(key));
-  }
+  const select = (_: RunKey, at: number): string =>
+    `SELECT record FROM chaosgraph_runs WHERE ts = $${2 * at + 1} AND run_id = $${2 * at + 2}`;
+  const parameters = keys.flatMap((key) => [startOf(key), runIdOf(key)]);
+  const rows = session.tables.has("chaosgraph_runs")
+    ? await session.all<{ record: string }>(keys.map(select).join(" UNION ALL "), ...parameters)
+    : [];
+  const records = rows.map(({ record }) => JSON.parse(record) as StoredRun);
+  const foreign = keys.map(runIdOf).filter((id) => !records.some(({ run }) => run.id === id));
   return [...records, ...(await readForeignRuns(session, foreign, store))];
 }
 

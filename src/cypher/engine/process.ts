@@ -3,13 +3,14 @@ import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { builtFile } from "../../model/built.ts";
 import { ChaosGraphError } from "../../model/errors.ts";
 import { shorten } from "../../model/text.ts";
 import { LIMITS } from "../limits.ts";
 import { removeFolder } from "./folder.ts";
 import type { Reply, Request, Rows } from "./protocol.ts";
 
-const SCRIPT = fileURLToPath(new URL("../../../dist/cypher/child.js", import.meta.url));
+const SCRIPT = fileURLToPath(builtFile("cypher/child.js"));
 const NARROW = "Give nodes labels, join patterns by a shared variable, bound paths as in *1..4, or add a LIMIT.";
 
 /** One child process, from the parent's side. It keeps the parent alive only while it owes an answer. */

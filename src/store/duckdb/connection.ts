@@ -48,7 +48,7 @@ async function startEngine(): Promise<Engine> {
 
 /** An attached store. Its holder has the file's lock until `detach`. */
 export class Attachment implements Session {
-  readonly tables = new Set<string>();
+  tables = new Set<string>();
   stamp = "";
   readonly #engine: Engine;
 
@@ -61,18 +61,15 @@ export class Attachment implements Session {
     engine ??= startEngine();
     const attachment = new Attachment(await engine);
     // Without the type, DuckDB would open a CSV or JSON file as if it were a database.
-    await attachment.run(`ATTACH '${path.replaceAll("'", "''")}' AS store (TYPE duckdb${MODES[mode]})`);
-    try {
-      await attachment.run("USE store");
-      const tables = await attachment.all<{ table_name: string }>(
-        "SELECT table_name FROM duckdb_tables() WHERE database_name = 'store' AND schema_name = 'main'",
-      );
-      for (const { table_name } of tables) attachment.tables.add(table_name);
-      return attachment;
-    } catch (error) {
-      await attachment.detach();
-      throw error;
-    }
+    await attachment.run(`ATTACH '${path.replaceAll("'", "''")}' AS store (TYPE duckdb${MODES[mode]}); USE store`);
+    return attachment;
+  }
+
+  async listTables(): Promise<string[]> {
+    const tables = await this.all<{ table_name: string }>(
+      "SELECT table_name FROM duckdb_tables() WHERE database_name = 'store' AND schema_name = 'main'",
+    );
+    return tables.map(({ table_name }) => table_name);
   }
 
   /** Never fails: what was committed is in the log even if the closing checkpoint finds the disk full. */

@@ -11,6 +11,7 @@ import { exclusively, PATIENCE_MS, takeTurn } from "./turns.ts";
 /** A store in one DuckDB file, which is open only during an operation. */
 export class DuckDbStore implements Store {
   readonly name: string;
+  #inspected: { readonly stamp: string; readonly tables: readonly string[] } | undefined;
 
   constructor(path: string) {
     this.name = path;
@@ -26,10 +27,7 @@ export class DuckDbStore implements Store {
   }
 
   read<T>(work: (session: Session) => Promise<T>, { patienceMs = PATIENCE_MS }: ReadOptions = {}): Promise<T> {
-    return this.#hold(true, patienceMs, async (session) => {
-      await checkFormat(session, this.name);
-      return work(session);
-    });
+    return this.#hold(true, patienceMs, work);
   }
 
   write<T>(work: (session: Session) => Promise<T>): Promise<T> {
@@ -63,7 +61,7 @@ export class DuckDbStore implements Store {
         if (!reading) mkdirSync(dirname(path), { recursive: true });
         const session = await takeTurn({ store: this.name, queue, reading, patienceMs, lock });
         try {
-          session.stamp = this.#stamp() ?? "";
+          await this.#inspect(session);
           return await work(session);
         } finally {
           await session.detach();
@@ -74,6 +72,16 @@ export class DuckDbStore implements Store {
         queue.leave();
       }
     });
+  }
+
+  /** A file that has not changed since the last look has the same tables and format. */
+  async #inspect(session: Attachment): Promise<void> {
+    session.stamp = this.#stamp() ?? "";
+    const known = this.#inspected?.stamp === session.stamp ? this.#inspected.tables : undefined;
+    const tables = known ?? (await session.listTables());
+    session.tables = new Set(tables);
+    if (!known) await checkFormat(session, this.name);
+    this.#inspected = { stamp: session.stamp, tables };
   }
 
   /** An empty file, such as `mktemp` leaves, counts as no store. */
