@@ -12,6 +12,7 @@ import { preGraphRunIds } from "../store/tumult.ts";
 import { inBatches } from "./batches.ts";
 import { Definitions } from "./definitions.ts";
 import type { IngestReport } from "./report.ts";
+import { completes, inSequence, withOwnIds } from "./reruns.ts";
 import { isUpgrade, mergeCorrections, reconcile } from "./upgrade.ts";
 
 /** The writing half of one ingest: it decides what is new, better or known, and stores accordingly. */
@@ -78,7 +79,9 @@ export class Intake {
     if (revision !== undefined) this.#revisits.add(revision);
   }
 
-  async #put(session: Session, arrivals: readonly StoredRun[]): Promise<void> {
+  async #put(session: Session, given: readonly StoredRun[]): Promise<void> {
+    const { name } = this.#store;
+    const arrivals = await inSequence(session, await withOwnIds(session, given, name), name, this.#report);
     const ids = arrivals.map(({ run }) => run.id);
     const { known, occupied } = await findRuns(session, ids, this.#store.name);
     const definitions = await Definitions.of(session, [
@@ -97,7 +100,14 @@ export class Intake {
         this.#report.ingested++;
         continue;
       }
-      const clash = before.run.title !== arrived.run.title || before.run.started_at_ns !== arrived.run.started_at_ns;
+      if (completes(arrived.run, before.run)) {
+        changed.set(id, { ...arrived, corrections: mergeCorrections(before.corrections, arrived.corrections) });
+        this.#report.upgraded++;
+        continue;
+      }
+      // What is known of a rerun's title and time depends on what was exported with it.
+      const differs = before.run.title !== arrived.run.title || before.run.started_at_ns !== arrived.run.started_at_ns;
+      const clash = differs && !arrived.run.rerun;
       if (clash) {
         const kept = `"${shorten(before.run.title, 120)}" from ${before.source.path}`;
         this.#report.warn(`${arrived.source.path}: the run id ${id} belongs to another run, ${kept}, which is kept.`);

@@ -11,6 +11,8 @@ export interface FileNote {
 
 /** Notes of each sort are kept up to this many, so that memory does not grow with the files. Counts are exact. */
 const MOST_NOTES = 1_000;
+/** An export of a whole cluster can hold hundreds of objects that are no runs. */
+const MOST_SKIPS_PER_FILE = 10;
 
 /** What an ingest did. The first three count runs. */
 export class IngestReport {
@@ -30,7 +32,8 @@ export class IngestReport {
 
   skip(path: string, reason: string): void {
     this.skipped++;
-    if (this.skips.length < MOST_NOTES) this.skips.push({ path, reason });
+    const isRepetitive = this.skips.at(-MOST_SKIPS_PER_FILE)?.path === path;
+    if (this.skips.length < MOST_NOTES && !isRepetitive) this.skips.push({ path, reason });
   }
 
   refuse(path: string, reason: string): void {

@@ -32,7 +32,9 @@ export function faultsOf(run: Run, corrections: Corrections, variables: Variable
   const subject = subjectOf(run, corrections, variables);
   const namespace = resolved(run.target?.namespace, variables);
   return withoutCleanup(steps, run.rollbacks).map(({ step, rank, finding }) => {
-    const services = corrections.service ? subject : (step.services ?? preferNamed(finding.services, subject));
+    const services = corrections.service
+      ? subject
+      : (step.services?.flatMap(reduced) ?? preferNamed(finding.services, subject));
     const injection: Injection = {
       ...identityOf(step),
       category: step.category ?? finding.category ?? "other",
@@ -54,6 +56,12 @@ export function subjectOf(run: Run, corrections: Corrections, variables: Variabl
 function stated(name: string, via: string): ServiceRef[] {
   const services = serviceAt(name, via);
   return services.length > 0 || name.includes("[redacted]") || !name.trim() ? services : [{ name: name.trim(), via }];
+}
+
+/** A Run record may give an address where it means the service there. */
+function reduced(service: ServiceRef): ServiceRef[] {
+  if (service.via !== "record") return [service];
+  return stated(service.name, service.via).map((found) => ({ ...service, ...found }));
 }
 
 export function resolved(text: string | undefined, variables: Variables | undefined): string | undefined {

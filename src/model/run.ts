@@ -39,6 +39,18 @@ export interface Run {
   /** False when the system was still unhealthy at the end of the recovery window. */
   readonly recovered?: boolean;
   readonly resilience_score?: number;
+  readonly rerun?: Rerun;
+}
+
+/** For a tool that overwrites one result with every run. The run's id is then `<series>-<number>-<digest>`. */
+export interface Rerun {
+  readonly series: string;
+  /** How many runs the tool had counted when this one ended. */
+  readonly number: number;
+  /** The tool left this run out of its count. */
+  readonly uncounted?: true;
+  /** What a later export may still supply. Without its time, the run bears the earliest that it could have. */
+  readonly lacks?: "engine" | "time";
 }
 
 /** `stopped` means that the step was running when the run was stopped. */

@@ -18,7 +18,8 @@ export class Field {
   get path(): string {
     const above = this.#parent?.path ?? "";
     if (typeof this.#key === "number") return `${above}[${this.#key}]`;
-    return above ? `${above}.${this.#key}` : this.#key;
+    // One of several documents in a file is called by its place, as in `line 7:`.
+    return above ? `${above}${above.endsWith(":") ? " " : "."}${this.#key}` : this.#key;
   }
 
   /** This field, unless it is missing or null: `field.optional?.text()`. */
@@ -101,6 +102,13 @@ export class Field {
     return time === undefined ? this.expected("a time such as 2026-07-04T09:30:00Z") : this.#storable(time);
   }
 
+  /** A time, or seconds since 1970. */
+  instant(): bigint {
+    const { value } = this;
+    const isSeconds = typeof value !== "object" && /^\d{9,10}(?:\.\d+)?$/.test(String(value));
+    return isSeconds ? this.#storable(BigInt(Math.round(Number(value) * 1000)) * 1_000_000n) : this.time();
+  }
+
   #storable(time: bigint): bigint {
     return time >= 0n && time <= MAX_TIME_NS ? time : this.expected("a time between 1970 and 2262");
   }
@@ -114,6 +122,8 @@ export class Field {
   }
 
   refuse(problem: string): never {
-    throw new ChaosGraphError(`${this.path || "the document"} ${problem}`);
+    const { path } = this;
+    const subject = path === "" || path.endsWith(":") ? `${path} the document`.trimStart() : path;
+    throw new ChaosGraphError(`${subject} ${problem}`);
   }
 }

@@ -1,8 +1,16 @@
 import { ChaosGraphError } from "../model/errors.ts";
+import { awsFis, awsFisOther } from "./aws-fis.ts";
+import { chaosMesh, chaosMeshStatus } from "./chaos-mesh.ts";
 import { chaosToolkitExperiment, chaosToolkitJournal } from "./chaostoolkit.ts";
-import { Field } from "./field.ts";
+import { documentsIn } from "./documents.ts";
+import type { Field } from "./field.ts";
+import { krkn } from "./krkn.ts";
+import { describe, emptyKubernetesList, isKubernetesObject } from "./kubernetes.ts";
+import { litmus } from "./litmus.ts";
+import { explainMiss } from "./near-misses.ts";
 import { attempt, attemptEach, type Reader, type Reading } from "./reader.ts";
-import { parse, syntaxOf, textOf } from "./syntax.ts";
+import { runRecord } from "./run-record.ts";
+import { textOf } from "./syntax.ts";
 import { tumultDefinition, tumultGamedayPlan, tumultPluginManifest } from "./tumult-definition.ts";
 import { tumultGamedayJournal, tumultJournal } from "./tumult-journal.ts";
 
@@ -13,7 +21,15 @@ export type { Reading } from "./reader.ts";
 const READERS: readonly Reader[] = [
   tumultJournal,
   tumultGamedayJournal,
+  runRecord,
+  awsFis,
+  awsFisOther,
+  chaosMeshStatus,
   chaosToolkitJournal,
+  emptyKubernetesList,
+  litmus,
+  chaosMesh,
+  krkn,
   tumultDefinition,
   tumultGamedayPlan,
   tumultPluginManifest,
@@ -22,35 +38,36 @@ const READERS: readonly Reader[] = [
 
 /** A file of this length is not worth parsing unless it bears a reader's mark. */
 const LARGE = 1_000_000;
-const WANTED = "Give a Tumult journal or experiment (TOON or JSON), or a Chaos Toolkit journal (JSON)";
+const UNKNOWN =
+  "not in a format that ChaosGraph reads. Give a result of Tumult, Chaos Toolkit, LitmusChaos, Chaos Mesh, " +
+  "AWS FIS or Krkn, a Tumult experiment, or a Run record";
 
 /** Reads one file, whatever its name. Bad input is never thrown: it is reported in `refused`. */
 export function readDocument(bytes: Uint8Array): Reading {
   const reading: Reading = { runs: [], definitions: [], skipped: [], refused: [], warnings: [] };
   attempt(reading, () => {
     const text = textOf(bytes);
-    const syntax = syntaxOf(text);
     const isMarked = (): boolean => READERS.some((reader) => reader.mark.test(text));
     try {
-      if (syntax && (text.length < LARGE || isMarked()) && readValue(new Field(parse(text, syntax)), reading)) return;
+      if ((text.length < LARGE || isMarked()) && readAll(documentsIn(text, isMarked, reading), reading)) return;
     } catch (error) {
       if (!(error instanceof ChaosGraphError) || isMarked()) throw error;
     }
+    if (reading.refused.length > 0 || explainMiss(text, reading)) return;
     reading.unrecognised = true;
-    reading.refused.push(`not in a format that ChaosGraph reads. ${WANTED}`);
+    reading.refused.push(UNKNOWN);
   });
   return reading;
 }
 
-/** Reads a document, or a list of them. False if none is ours. */
-function readValue(root: Field, reading: Reading): boolean {
-  const whole = readerOf(root);
-  const documents = !whole && Array.isArray(root.value) ? root.list() : [root];
-  if (!whole && !documents.some(readerOf)) return false;
+/** False if none of the documents is ours. */
+function readAll(documents: readonly Field[], reading: Reading): boolean {
+  if (!documents.some(readerOf)) return false;
   attemptEach(documents, reading, (document) => {
-    const reader =
-      whole ?? readerOf(document) ?? document.refuse(`is not in a format that ChaosGraph reads. ${WANTED}`);
-    reader.read(document, reading);
+    const reader = readerOf(document);
+    if (reader) reader.read(document, reading, documents);
+    else if (isKubernetesObject(document)) reading.skipped.push(`${describe(document)} is of no chaos tool`);
+    else document.refuse(`is ${UNKNOWN}`);
   });
   return true;
 }

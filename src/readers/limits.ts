@@ -5,3 +5,6 @@ export const MAX_NAME_LENGTH = 1000;
 export const MAX_STEPS = 1000;
 /** The store keeps times as signed 64-bit nanoseconds. */
 export const MAX_TIME_NS = 2n ** 63n - 1n;
+/** YAML is far slower to parse than JSON. */
+export const MAX_YAML_LENGTH = 8 * 1024 * 1024;
+export const MAX_ALIASED_VALUES = 100_000;

@@ -20,8 +20,8 @@ export interface Reader {
   /** Found in the text of every such file, so that a broken one is refused rather than passed over. */
   readonly mark: RegExp;
   recognises(document: Field): boolean;
-  /** Adds what the document holds to `reading`. Throws ChaosGraphError for a bad one. */
-  read(document: Field, reading: Reading): void;
+  /** Adds what the document holds to `reading`. Throws ChaosGraphError for a bad one. `file` is all documents. */
+  read(document: Field, reading: Reading, file: readonly Field[]): void;
 }
 
 /** Matches one of these keys, in JSON or at the top level of TOON. */
@@ -40,7 +40,7 @@ export function attempt(reading: Reading, read: () => void): void {
   }
 }
 
-const MAX_REFUSALS = 100;
+export const MAX_REFUSALS = 100;
 
 export function attemptEach(parts: readonly Field[], reading: Reading, read: (part: Field) => void): void {
   for (const part of parts) {
@@ -57,4 +57,9 @@ export function compact<T extends object>(record: T): T {
   const kept: Partial<T> = {};
   for (const key in record) if (record[key] !== undefined) kept[key] = record[key];
   return kept as T;
+}
+
+/** Zero where the end is unknown. */
+export function millisecondsBetween(start: bigint, end: bigint | undefined): number {
+  return end === undefined || end < start ? 0 : Number((end - start) / 1_000_000n);
 }

@@ -26,8 +26,8 @@ export function syntaxOf(text: string): Syntax | undefined {
 }
 
 /** Integers of 16 digits or more, which a double could round, come back as strings. Every string is well formed. */
-export function parse(text: string, syntax: Syntax): Json {
-  return tidy(syntax === "JSON" ? parseJson(text) : parseToon(text), 0);
+export function parse(text: string, syntax: Syntax, firstLine = 1): Json {
+  return tidy(syntax === "JSON" ? parseJson(text, firstLine) : parseToon(text), 0);
 }
 
 // A NUL after a long integer makes the decoder keep it as text, in a table, a list or a string alike.
@@ -97,14 +97,14 @@ function cutQuotedValues(line: string): string {
   return kept + line.slice(copied);
 }
 
-function parseJson(text: string): unknown {
-  const prepared = standardJson(text);
+function parseJson(text: string, firstLine: number): unknown {
+  const prepared = standardJson(text, firstLine);
   try {
     return JSON.parse(prepared);
   } catch (error) {
     const position = errorPosition(prepared, messageOf(error));
     const problem = position >= prepared.trimEnd().length ? "the JSON ends too early" : "not valid JSON";
-    throw new ChaosGraphError(`line ${lineAt(prepared, position)}: ${problem}. ${CURE}`);
+    throw new ChaosGraphError(`line ${lineAt(prepared, position) + firstLine - 1}: ${problem}. ${CURE}`);
   }
 }
 
@@ -116,7 +116,7 @@ function errorPosition(text: string, message: string): number {
 }
 
 /** Quotes long integers and Python's bare NaN and Infinity, and checks the depth, without moving any line. */
-function standardJson(text: string): string {
+function standardJson(text: string, firstLine: number): string {
   const token = /["[\]{}]|NaN|-?Infinity|(?<![\w.+-])-?\d{16,}(?![\w.])/g;
   let result = "";
   let copied = 0;
@@ -126,7 +126,7 @@ function standardJson(text: string): string {
     if (found === '"') {
       token.lastIndex = endOfString(text, match.index);
     } else if (found === "[" || found === "{") {
-      if (++depth > MAX_DEPTH) throw nestedTooDeeply(`line ${lineAt(text, match.index)}`);
+      if (++depth > MAX_DEPTH) throw nestedTooDeeply(`line ${lineAt(text, match.index) + firstLine - 1}`);
     } else if (found === "]" || found === "}") {
       depth--;
     } else {
@@ -135,6 +135,19 @@ function standardJson(text: string): string {
     }
   }
   return result + text.slice(copied);
+}
+
+/** Where the object or list that opens at or after `start` closes, or else the end of the text. */
+export function endOfJson(text: string, start: number): number {
+  const token = /["[\]{}]/g;
+  token.lastIndex = start;
+  let depth = 0;
+  for (let match = token.exec(text); match; match = token.exec(text)) {
+    if (match[0] === '"') token.lastIndex = endOfString(text, match.index);
+    else if (match[0] === "[" || match[0] === "{") depth++;
+    else if (--depth <= 0) return token.lastIndex;
+  }
+  return text.length;
 }
 
 function endOfString(text: string, start: number): number {
@@ -176,7 +189,14 @@ function nestedTooDeeply(place: string): ChaosGraphError {
 }
 
 function lineAt(text: string, position: number): number {
-  let line = 1;
-  for (let end = text.indexOf("\n"); end >= 0 && end < position; end = text.indexOf("\n", end + 1)) line++;
-  return line;
+  return lineCounter(text)(position);
+}
+
+/** Gives the line of each position, which must come in order, passing over the text only once. */
+export function lineCounter(text: string): (position: number) => number {
+  let [line, end] = [1, text.indexOf("\n")];
+  return (position) => {
+    for (; end >= 0 && end < position; end = text.indexOf("\n", end + 1)) line++;
+    return line;
+  };
 }

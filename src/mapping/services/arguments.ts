@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject } from "../../model/json.ts";
 import type { ServiceRef } from "../../model/run.ts";
+import { compareText } from "../../model/text.ts";
 import { isLoopback, serviceAt, serviceCalled, withPort } from "./address.ts";
 import { serviceOfPod, servicesOfSelector } from "./kubernetes.ts";
 
@@ -90,7 +91,22 @@ const pluginKeys: Rule = (input, plugin) => {
   return withPort(services, key.endsWith("_host") ? input[key.replace(/host$/, "port")] : undefined);
 };
 
-const RULES: readonly Rule[] = [tumultKeys, kubernetes, cloud, pluginKeys];
+/** What our readers make of the targets of Litmus, Chaos Mesh, FIS and Krkn. In each, the most telling part decides. */
+const selections: Rule = (input) => {
+  if (!Array.isArray(input.selections)) return undefined;
+  return (input.selections.filter(isObject) as JsonObject[]).flatMap((selection) => {
+    const namespace = namespaceIn(selection);
+    const ways = [
+      servicesOfSelector(textsOf(selection.labels).join(), namespace),
+      textsOf(selection.names).flatMap((name) => serviceCalled(name, "name", namespace)),
+      servicesOfTags(selection.tags),
+      textsOf(selection.pods).flatMap((pod) => serviceOfPod(pod, namespace)),
+    ];
+    return (ways.find((services) => services.length > 0) ?? []).sort((a, b) => compareText(a.name, b.name));
+  });
+};
+
+const RULES: readonly Rule[] = [selections, tumultKeys, kubernetes, cloud, pluginKeys];
 
 /** The services that a plugin's arguments name. A loopback host stands only if no later rule knows better. */
 export function servicesOfArguments(plugin: string, action: string, input: JsonObject): ServiceRef[] {

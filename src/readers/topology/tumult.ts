@@ -12,7 +12,7 @@ const SERVICE_KEYS = ["name", "depends_on", "tier", "owner", "aliases"];
 const EXPERIMENT_KEYS = ["title", "aliases", "retired"];
 
 export function isTumultTopology(text: string): boolean {
-  return /^\s*(?:\[\[?\s*(?:services?|experiments?)\s*\]|service\s*=\s*\[)/m.test(text);
+  return /^[ \t]*(?:\[\[?[ \t]*(?:services?|experiments?)[ \t]*\]|service[ \t]*=[ \t]*\[)/m.test(text);
 }
 
 /** Tumult's topology file, with our `aliases` and `[[experiment]]` entries. */

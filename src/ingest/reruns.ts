@@ -1,0 +1,82 @@
+import type { Run } from "../model/run.ts";
+import type { StoredRun } from "../model/stored-run.ts";
+import { plural, shorten } from "../model/text.ts";
+import { findRuns, ownRunIds } from "../store/runs.ts";
+import type { Session } from "../store/store.ts";
+import type { IngestReport } from "./report.ts";
+
+// Litmus reuses one object for every run, and Krkn can be set to reuse one id. Only the store knows what came before.
+
+/** Whether this reading of a run has what the stored one lacked. */
+export function completes(arrived: Run, stored: Run): boolean {
+  const gap = ({ rerun }: Run): number => [undefined, "engine", "time"].indexOf(rerun?.lacks);
+  return gap(arrived) < gap(stored);
+}
+
+/** Gives a Krkn run whose id belongs to a run of another time an id of its own. */
+export async function withOwnIds(
+  session: Session,
+  arrivals: readonly StoredRun[],
+  store: string,
+): Promise<readonly StoredRun[]> {
+  const ids = arrivals.filter(({ run }) => run.tool === "krkn").map(({ run }) => run.id);
+  if (ids.length === 0) return arrivals;
+  const { known } = await findRuns(session, ids, store);
+  const starts = new Map([...known].map(([id, { record }]) => [id, record.run.started_at_ns]));
+  return arrivals.map((record) => {
+    const { tool, id, started_at_ns } = record.run;
+    if (tool !== "krkn") return record;
+    if (!starts.has(id)) starts.set(id, started_at_ns);
+    if (starts.get(id) === started_at_ns) return record;
+    return { ...record, run: { ...record.run, id: `${id}-${BigInt(started_at_ns) / 1_000_000_000n}` } };
+  });
+}
+
+/** Reports the runs that no export caught, and files a run of unknown time after the one before it. */
+export async function inSequence(
+  session: Session,
+  arrivals: readonly StoredRun[],
+  store: string,
+  report: IngestReport,
+): Promise<readonly StoredRun[]> {
+  const titles = arrivals.filter(({ run }) => run.rerun).map(({ run }) => run.title);
+  if (titles.length === 0) return arrivals;
+  const stored = new Set(await ownRunIds(session, [...new Set(titles)]));
+  const arrived = new Map(arrivals.map(({ run }) => [run.id, run]));
+  const series = seriesOf([...stored, ...arrived.keys()]);
+  const placed = new Map<StoredRun, StoredRun>();
+
+  for (const record of arrivals.toSorted((a, b) => (a.run.rerun?.number ?? 0) - (b.run.rerun?.number ?? 0))) {
+    const { run } = record;
+    if (!run.rerun || stored.has(run.id)) continue;
+    const { number, lacks } = run.rerun;
+    // An error is not counted, so it bears the number of the run before it.
+    const last = run.rerun.uncounted ? number : number - 1;
+    const previous = series.get(run.rerun.series)?.findLast((one) => one.number <= last && one.id !== run.id);
+    const missed = last - (previous?.number ?? 0);
+    if (missed > 0) {
+      const when = previous ? "between two exports. Export more often" : "before the first export";
+      report.warn(`"${shorten(run.title, 120)}": missed ${plural(missed, "run")} that Litmus overwrote ${when}.`);
+    }
+    if (lacks !== "time" || !previous) continue;
+    const before =
+      (await findRuns(session, [previous.id], store)).known.get(previous.id)?.record.run ?? arrived.get(previous.id);
+    const earliest = BigInt(before?.started_at_ns ?? 0) + 1n;
+    if (earliest <= BigInt(run.started_at_ns)) continue;
+    const moved = { ...run, started_at_ns: String(earliest) };
+    arrived.set(run.id, moved);
+    placed.set(record, { ...record, run: moved });
+  }
+  return arrivals.map((record) => placed.get(record) ?? record);
+}
+
+function seriesOf(ids: readonly string[]): Map<string, { id: string; number: number }[]> {
+  const series = new Map<string, { id: string; number: number }[]>();
+  for (const id of ids) {
+    const [, name, number] = /^(.+)-(\d+)-\w+$/.exec(id) ?? [];
+    const member = { id, number: Number(number) };
+    if (name && !series.get(name)?.push(member)) series.set(name, [member]);
+  }
+  for (const members of series.values()) members.sort((a, b) => a.number - b.number);
+  return series;
+}

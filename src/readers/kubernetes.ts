@@ -1,0 +1,61 @@
+import { isObject } from "../model/json.ts";
+import { shorten } from "../model/text.ts";
+import type { Field } from "./field.ts";
+import type { Reader } from "./reader.ts";
+import { redactor } from "./redact.ts";
+
+/** What a fault was aimed at, as a tool describes it. The mapping picks the service from the most telling part. */
+export type Selection = {
+  readonly namespace?: string;
+  /** A label selector, as text. */
+  readonly labels?: string;
+  readonly tags?: Readonly<Record<string, string>>;
+  readonly names?: readonly string[];
+  readonly pods?: readonly string[];
+};
+
+export function isOfGroup(document: Field, group: string): boolean {
+  return isObject(document.value) && String(document.value.apiVersion).startsWith(`${group}/`);
+}
+
+export function namespaceOf(object: Field): string {
+  return word(object.get("metadata").get("namespace")) ?? "default";
+}
+
+/** `PodChaos shop/kill-cart`, for messages. */
+export function describe(object: Field): string {
+  const metadata = object.get("metadata");
+  const name = word(metadata.get("name")) ?? word(metadata.get("generateName")) ?? "";
+  return shorten(`${word(object.get("kind")) ?? "object"} ${namespaceOf(object)}/${name}`, 200);
+}
+
+/** A name that may be missing or empty. */
+export function word(field: Field): string | undefined {
+  const text = field.optional?.name();
+  return text ? redactor.text(text) : undefined;
+}
+
+/** A label selector, given as text or as a map. */
+export function labelsOf(selector: Field): string | undefined {
+  if (!isObject(selector.value)) return word(selector);
+  const labels = selector.entries().map(([key, value]) => `${key}=${value.optional?.text() ?? ""}`);
+  return redactor.text(labels.sort().join()) || undefined;
+}
+
+/** `drill-x2f7k` gives `drill`. Kubernetes draws such suffixes from an alphabet without vowels. */
+export function withoutSuffix(name: string): string {
+  return name.replace(/(?:-(?!https|httpd|smtps|pgsql|mssql|rdbms)[bcdfghjklmnpqrstvwxz24-9]{5}){0,3}-?$/, "") || name;
+}
+
+/** What kubectl prints when there is nothing to export, which is no fault in a job run from cron. */
+export const emptyKubernetesList: Reader = {
+  mark: /^items: \[\]$/m,
+  recognises: ({ value }) =>
+    isObject(value) && "apiVersion" in value && String(value.kind).endsWith("List") && String(value.items) === "",
+  read: (_document, reading) => void reading.skipped.push("the list is empty: kubectl found no such objects"),
+};
+
+/** What `kubectl get` brought along with the objects that we read. */
+export function isKubernetesObject(document: Field): boolean {
+  return document.has("apiVersion") && document.has("kind");
+}
