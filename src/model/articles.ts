@@ -6,6 +6,7 @@ export type Article = {
   /** The framework's report name, one of `FRAMEWORKS`. */
   readonly framework: string;
   readonly control_id: string;
+  /** What the control is about, in brief. It need not be the published heading. */
   readonly title: string;
   readonly evidence_type: string;
   readonly strength: "direct" | "supporting" | "indirect";

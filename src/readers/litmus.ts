@@ -41,7 +41,8 @@ function readResult(result: Field, exported: LitmusExport, reading: Reading): vo
   const experiment = word(spec.get("experiment")) ?? word(spec.get("experimentName")) ?? metadata.get("name").name();
   const launch = exported.launchOf(result, experiment);
   const redactor = exported.redactorFor(result);
-  const { status: ended, outcome, checks, reason } = endingOf(verdict, summary, probesOf(status, redactor), redactor);
+  const probes = probesOf(status, verdict === "stopped", redactor);
+  const { status: ended, outcome, checks, reason } = endingOf(verdict, summary, probes, redactor);
   if (verdict === "pass" && launch?.checksHealth) checks.push({ name: HEALTH_CHECK, phase: "after", passed: true });
 
   const { series, number, id } = identityOf(result, verdict);
@@ -127,7 +128,7 @@ const PHASES: Readonly<Record<string, Check["phase"]>> = {
   onchaos: "during",
 };
 
-function probesOf(status: Field, redactor: Redactor): Check[] {
+function probesOf(status: Field, wasStopped: boolean, redactor: Redactor): Check[] {
   const probes = (status.get("probeStatuses").optional ?? status.get("probeStatus")).items(MAX_STEPS);
   return probes.flatMap((probe) => {
     const state = probe.get("status");
@@ -136,8 +137,9 @@ function probesOf(status: Field, redactor: Redactor): Check[] {
       ? [[word(probe.get("mode")) ?? "", state.get("verdict")]]
       : state.entries().sort(([a], [b]) => (a < b ? 1 : -1));
     return verdicts.flatMap(([mode, verdict]): Check[] => {
-      const said = /^(?:(passed)|failed|better luck)/i.exec(word(verdict) ?? "");
-      if (!said) return [];
+      const said = /^(?:(passed)|failed|(better luck))/i.exec(word(verdict) ?? "");
+      // Those releases do the same when a person stops the run.
+      if (!said || (said[2] && wasStopped)) return [];
       const passed = said[1] !== undefined;
       const phase = PHASES[mode.toLowerCase().replace(/[^a-z]|^constructor$/g, "")] ?? "after";
       const observed = passed ? undefined : redactor.output(state.get("description").value);
@@ -161,13 +163,18 @@ interface Ending {
   readonly reason?: string;
 }
 
-function endingOf(verdict: Verdict, summary: Field, probes: Check[], redactor: Redactor): Ending {
+function endingOf(verdict: Verdict, summary: Field, reported: Check[], redactor: Redactor): Ending {
   const code = errorCodeOf(summary);
   const error = errorOf(summary);
   const texts = [error.get("reason"), error.get("failedStep"), summary.get("failStep")].map(({ value }) => value);
   const told = texts.find((text) => text && text !== "N/A");
   const said = isObject(told) ? JSON.stringify(told) : String(told ?? "");
   const reason = redactor.output([code, said].filter(Boolean).join(": "));
+  const malfunctioned = code
+    ? !/PROBE|STATUS_CHECKS/.test(code)
+    : said !== "" && !/prob|(?:pre|post)-?chaos/i.test(said);
+  // After any failure, older releases mark the probes that never ran as failed too.
+  const probes = malfunctioned ? reported.filter(({ passed }) => passed) : reported;
   const failed = probes.filter(({ passed }) => !passed);
   const isCheck = /PROBE_FAILURE|STATUS_CHECKS/.test(code) || (!code && /prob|status|running state/i.test(said));
 
@@ -181,8 +188,7 @@ function endingOf(verdict: Verdict, summary: Field, probes: Check[], redactor: R
     const isHalt = failed.length > 0 || code.endsWith("PROBE_FAILURE");
     return { status: isHalt ? "halted" : "interrupted", outcome: "stopped", checks: probes };
   }
-  const malfunctioned = code !== "" && !/PROBE|STATUS_CHECKS/.test(code);
-  if (failed.length > 0 && !malfunctioned) return { status: "deviated", outcome: "succeeded", checks: probes };
+  if (failed.length > 0) return { status: "deviated", outcome: "succeeded", checks: probes };
   if (verdict === "pass") return { status: "completed", outcome: "succeeded", checks: probes };
   if (code.endsWith("PROBE_FAILURE") || (isCheck && /post-?chaos/i.test(said))) {
     const name = /prob/i.test(code + said) ? "probe" : HEALTH_CHECK;

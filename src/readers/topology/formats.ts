@@ -8,9 +8,9 @@ const COMPOSE = /^["']?services["']?:[ \t]*(?:[#&{].*)?$|^include:[ \t]*$|"servi
 const COMPOSE_SERVICE =
   /\b(?:image|build|depends_on|extends|container_name|environment|ports)["']?:|compose[\w.-]{0,99}\.ya?ml/;
 
-/** Told from the text, so that a broken file is still known for what it is. */
-export function topologyFormatOf(text: string): TopologyFormat | undefined {
+/** Told from the text, so that a broken file is still known for what it is. With `expected`, a hint will do. */
+export function topologyFormatOf(text: string, expected = false): TopologyFormat | undefined {
   if (BACKSTAGE.test(text)) return "Backstage catalog";
-  if (COMPOSE.test(text) && COMPOSE_SERVICE.test(text)) return "Docker Compose";
+  if (COMPOSE.test(text) && (expected || COMPOSE_SERVICE.test(text))) return "Docker Compose";
   return isTumultTopology(text) ? "topology" : undefined;
 }

@@ -1,0 +1,142 @@
+import { statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { ChaosGraphError, codeOf } from "../model/errors.ts";
+import type { Corrections } from "../model/run.ts";
+import type { Store } from "../store/store.ts";
+import { readBytes, TooLargeError } from "./documents.ts";
+import { findFiles, unreadable } from "./files.ts";
+import { documentOf, Ingestion } from "./ingestion.ts";
+import type { IngestReport } from "./report.ts";
+
+export interface WatchOptions {
+  readonly signal: AbortSignal;
+  readonly corrections?: Corrections;
+  /** Called after the first look, and then whenever there is something to tell. */
+  readonly onReport: (report: IngestReport) => void;
+  /** The store could not be written. The files will be tried again. */
+  readonly onSetback: (error: ChaosGraphError) => void;
+  /** How long a file that cannot be read must stay unchanged before it counts as broken, and not as half-written. */
+  readonly patienceMs?: number;
+}
+
+const INTERVAL_MS = 200;
+const PATIENCE_MS = 10_000;
+/** In a large folder, looking takes no more than a tenth of the time. */
+const IDLE_SHARE = 10;
+
+interface Sighting {
+  /** Changes with the file's content, also when another file is renamed to it. */
+  readonly version: string;
+  readonly since: number;
+  state: "new" | "unreadable" | "done";
+}
+
+/**
+ * Ingests what is in the folders and whatever arrives, until the signal aborts. It polls, since file events are lost
+ * on network and container mounts, and on some systems in new subfolders.
+ */
+export async function watchPaths(store: Store, paths: readonly string[], options: WatchOptions): Promise<void> {
+  const watch = new Watch(store, paths, options);
+  let setback: string | undefined;
+  for (let isFirst = true; ; isFirst = false) {
+    const isLast = options.signal.aborted;
+    try {
+      const report = await watch.look(isLast);
+      if (isFirst || hasNews(report)) options.onReport(report);
+      setback = undefined;
+    } catch (error) {
+      if (isFirst || isLast || !(error instanceof ChaosGraphError)) throw error;
+      if (error.message !== setback) options.onSetback(error);
+      setback = error.message;
+    }
+    if (isLast) return;
+    const pause = Math.max(INTERVAL_MS, IDLE_SHARE * watch.searchMs);
+    await sleep(pause, undefined, { signal: options.signal }).catch(() => undefined);
+  }
+}
+
+function hasNews({ ingested, duplicate, upgraded, skipped, definitions, refused }: IngestReport): boolean {
+  return ingested + duplicate + upgraded + skipped + definitions + refused.length > 0;
+}
+
+class Watch {
+  searchMs = 0;
+  readonly #store: Store;
+  readonly #paths: readonly string[];
+  readonly #options: WatchOptions;
+  #sightings: Map<string, Sighting> | undefined;
+  #problems = new Set<string>();
+
+  constructor(store: Store, paths: readonly string[], options: WatchOptions) {
+    this.#store = store;
+    this.#paths = paths;
+    this.#options = options;
+  }
+
+  /** The last look reads only what is quick to read, and has no later one to wait for. */
+  async look(isLast: boolean): Promise<IngestReport> {
+    const { corrections, signal, patienceMs = PATIENCE_MS } = this.#options;
+    const ingestion = new Ingestion(this.#store, corrections);
+    const taken: Sighting[] = [];
+    const sightings = this.#search(ingestion.report);
+    const deadline = isLast ? performance.now() + 1_000 : Number.POSITIVE_INFINITY;
+    for (const [path, sighting] of sightings) {
+      if ((signal.aborted && !isLast) || performance.now() > deadline) break;
+      const hasSettled = performance.now() - sighting.since >= patienceMs;
+      if (sighting.state === "done" || (sighting.state === "unreadable" && !hasSettled)) continue;
+      try {
+        const document = documentOf(path, readBytes(path), false);
+        // What was read while the file changed may be half of one run and half of the next.
+        if (versionOf(path)?.version !== sighting.version) continue;
+        if (document.reading.refused.length > 0 && !hasSettled) {
+          sighting.state = "unreadable";
+          continue;
+        }
+        taken.push(sighting);
+        await ingestion.add(document);
+      } catch (error) {
+        // Anything thrown once the file is taken comes from the store.
+        if (taken.at(-1) === sighting || !(error instanceof TooLargeError || codeOf(error))) throw error;
+        taken.push(sighting);
+        const isNoise = error instanceof TooLargeError ? !RESULT_FILE.test(path) : codeOf(error) === "ENOENT";
+        if (!isNoise) ingestion.report.refuse(path, unreadable(error));
+      }
+    }
+    const report = await ingestion.finish();
+    for (const sighting of taken) sighting.state = "done";
+    return report;
+  }
+
+  #search(report: IngestReport): Map<string, Sighting> {
+    const began = performance.now();
+    const problems = new Set<string>();
+    const refuse = (path: string, reason: string): void => {
+      if (!this.#problems.has(path)) report.refuse(path, reason);
+      problems.add(path);
+    };
+    const sightings = new Map<string, Sighting>();
+    for (const { path } of findFiles(this.#paths, { forbidden: this.#store.files, refuse, skip: () => {} })) {
+      const { version, modified = 0 } = versionOf(path) ?? {};
+      if (version === undefined) continue;
+      const known = this.#sightings?.get(path);
+      // At the start a file has been quiet since it was written. Later its time may be that of the file it was copied from.
+      const since = this.#sightings ? began : began - Math.max(0, Date.now() - modified);
+      sightings.set(path, known?.version === version ? known : { version, since, state: "new" });
+    }
+    [this.#sightings, this.#problems, this.searchMs] = [sightings, problems, performance.now() - began];
+    return sightings;
+  }
+}
+
+const RESULT_FILE = /\.(toon|jsonl?|ndjson|ya?ml)$/i;
+
+function versionOf(path: string): { version: string; modified: number } | undefined {
+  try {
+    const stats = statSync(path);
+    const { ino, size, mtimeMs, ctimeMs } = stats;
+    return stats.isFile() ? { version: `${ino} ${size} ${mtimeMs} ${ctimeMs}`, modified: mtimeMs } : undefined;
+  } catch {
+    // It has gone since it was listed.
+    return undefined;
+  }
+}

@@ -1,0 +1,109 @@
+import type { DeclaredService } from "../../model/topology.ts";
+import type { Field } from "../field.ts";
+import { isOfGroup, word } from "../kubernetes.ts";
+import type { Placed } from "./declarations.ts";
+
+const REFERENCE = /^(?:([a-z]+):)?(?:([\w-]+)\/)?(\w[\w.-]*)$/i;
+
+/** In lower case, as Backstage compares them. */
+interface Reference {
+  readonly kind?: string;
+  readonly namespace: string;
+  readonly name: string;
+}
+
+interface Entity extends Reference {
+  readonly place: string;
+  readonly isLibrary: boolean;
+  readonly owner?: string;
+  readonly aliases: readonly string[];
+  readonly needs: readonly Reference[];
+  readonly neededBy: readonly Reference[];
+  readonly provides: readonly Reference[];
+}
+
+/** The components and resources of a catalog, whose references lead across its files. */
+export class BackstageCatalog {
+  readonly #entities: Entity[] = [];
+  readonly #warnings: string[];
+
+  constructor(warnings: string[]) {
+    this.#warnings = warnings;
+  }
+
+  add(entity: Field, place: string): void {
+    if (!isOfGroup(entity, "backstage.io")) return;
+    const kind = entity.get("kind").text().toLowerCase();
+    if (kind === "location") this.#warnings.push(`${place}: a Location is not followed. Import its files too.`);
+    if (kind !== "component" && kind !== "resource") return;
+    const [metadata, spec] = [entity.get("metadata"), entity.get("spec")];
+    const namespace = word(metadata.get("namespace"))?.toLowerCase() ?? "default";
+    const references = (key: string, assumed?: string): Reference[] =>
+      spec
+        .get(key)
+        .items()
+        .map((field) => referenceOf(field, namespace, assumed));
+    const clusterName = word(metadata.get("annotations").get("backstage.io/kubernetes-id"));
+    this.#entities.push({
+      ...referenceOf(metadata.get("name"), namespace, kind),
+      place,
+      isLibrary: spec.get("type").value === "library",
+      owner: word(spec.get("owner"))?.replace(/^(?:group:|user:)?(?:default\/)?/i, ""),
+      aliases: clusterName && /^[\w.-]+$/.test(clusterName) ? [clusterName] : [],
+      needs: [...references("dependsOn"), ...references("consumesApis", "api")],
+      neededBy: references("dependencyOf"),
+      provides: references("providesApis", "api"),
+    });
+  }
+
+  services(): Placed<DeclaredService>[] {
+    const running = this.#entities.filter(({ isLibrary }) => !isLibrary);
+    const libraries = new Set(this.#entities.filter(({ isLibrary }) => isLibrary).map(keyOf));
+    const defined = new Set(running.map(({ namespace, name }) => `${namespace}/${name}`));
+    const homes = new Map(running.map(({ name, namespace }) => [name, namespace]));
+    const shared = new Set(
+      running.filter(({ name, namespace }) => homes.get(name) !== namespace).map(({ name }) => name),
+    );
+    // A name that several namespaces use stands for several services.
+    const nameOf = ({ name, namespace }: Reference): string =>
+      namespace !== "default" && (shared.has(name) || (homes.get(name) ?? namespace) !== namespace)
+        ? `${name}.${namespace}`
+        : name;
+    const providers = new Map<string, Entity[]>();
+    for (const entity of running) {
+      for (const api of entity.provides)
+        if (!providers.get(keyOf(api))?.push(entity)) providers.set(keyOf(api), [entity]);
+    }
+    const resolve = (reference: Reference): string[] => {
+      const isService = ["component", "resource", "api"].includes(reference.kind ?? "component");
+      if (!isService || libraries.has(keyOf(reference))) return [];
+      return (providers.get(keyOf(reference)) ?? [reference]).map(nameOf);
+    };
+
+    return running.flatMap((entity) => {
+      const { place, owner, namespace } = entity;
+      const name = nameOf(entity);
+      const aliases = name === entity.name ? entity.aliases : [...entity.aliases, `${namespace}/${entity.name}`];
+      const dependents = entity.neededBy.filter((other) => resolve(other).length > 0);
+      for (const other of dependents.filter((one) => !defined.has(`${one.namespace}/${one.name}`))) {
+        this.#warnings.push(
+          `${place}: "${name}" is a dependency of "${other.name}", which the catalog does not define. It is added as a service.`,
+        );
+      }
+      return [
+        { name, owner, aliases, place, depends_on: entity.needs.flatMap(resolve) },
+        ...dependents.map((other) => ({ name: nameOf(other), aliases: [], place, depends_on: [name] })),
+      ];
+    });
+  }
+}
+
+function keyOf({ kind = "component", namespace, name }: Reference): string {
+  return `${kind}:${namespace}/${name}`;
+}
+
+function referenceOf(field: Field, home: string, assumed: string | undefined): Reference {
+  const [, kind = assumed, namespace = home, name = ""] =
+    REFERENCE.exec(field.name().trim().toLowerCase()) ?? field.refuse("must have the form [kind:][namespace/]name");
+  return { kind, namespace, name };
+}

@@ -1,0 +1,102 @@
+import { basename, dirname } from "node:path";
+import type { DeclaredService } from "../../model/topology.ts";
+import type { Field } from "../field.ts";
+import { REPLACEMENT } from "../yaml.ts";
+import type { Placed } from "./declarations.ts";
+
+const PLAIN_NAME = /^\w[\w.-]*$/;
+const LINKING_KEYS = ["depends_on", "links", "volumes_from", "network_mode", "ipc", "pid"];
+const NAMING_KEYS = ["container_name", "hostname"];
+
+interface Part {
+  readonly place: string;
+  readonly project?: string;
+  /** The names under each key that we read. Nothing else in a service, `environment` least of all, is looked at. */
+  readonly names: Map<string, string[]>;
+}
+
+/** The files of a Compose project, each laid over those before it. */
+export class ComposeProject {
+  readonly #parts = new Map<string, Part>();
+  readonly #warnings: string[];
+
+  constructor(warnings: string[]) {
+    this.#warnings = warnings;
+  }
+
+  add(file: Field, path: string): void {
+    if (file.has("include")) this.#warnings.push(`${path}: include is not followed. Import those files with this one.`);
+    // Compose calls a project after its folder, unless the file names it.
+    const project = (file.get("name").optional?.text() ?? basename(dirname(path)).replace(/[^\w-]/g, "")).toLowerCase();
+    for (const [name, given] of file.get("services").entries()) {
+      if (!PLAIN_NAME.test(name) || name.length > 253) {
+        file.get("services").refuse("has a key that is no service name. Use letters, digits, dots, _ and -");
+      }
+      const service = given.has(REPLACEMENT) ? given.get(REPLACEMENT) : given;
+      if (service !== given) this.#parts.delete(name);
+      if (service !== given && !service.optional) continue;
+      const part = this.#parts.get(name) ?? { place: path, project, names: new Map() };
+      this.#parts.set(name, part);
+      for (const key of [...LINKING_KEYS, ...NAMING_KEYS, "networks", "extends"]) {
+        if (service.has(key)) overlay(part.names, key, service.get(key));
+      }
+      if (service.get("extends").has("file")) {
+        this.#warnings.push(`${path}: "${name}" extends another file, whose dependencies it is not given.`);
+      }
+    }
+  }
+
+  services(): Placed<DeclaredService>[] {
+    return [...this.#parts].map(([name, { place, project, names }]) => {
+      const container = names.get("container_name") ?? (project ? [`${project}-${name}-1`] : []);
+      const aliases = [...container, ...(names.get("hostname") ?? []), ...(names.get("networks") ?? [])];
+      return { name, place, depends_on: this.#dependencies(name), aliases: aliases.filter(isPlain) };
+    });
+  }
+
+  #dependencies(name: string): string[] {
+    const lineage = new Set([name]);
+    for (const one of lineage) for (const base of this.#parts.get(one)?.names.get("extends") ?? []) lineage.add(base);
+    const all = [...lineage].flatMap((one) =>
+      LINKING_KEYS.flatMap((key) => this.#parts.get(one)?.names.get(key) ?? []),
+    );
+    if (!all.every(isPlain)) this.#warnings.push(`A dependency of "${name}" is no plain name, and is left out.`);
+    return all.filter(isPlain);
+  }
+}
+
+function isPlain(name: string): boolean {
+  return PLAIN_NAME.test(name);
+}
+
+function overlay(names: Map<string, string[]>, key: string, given: Field): void {
+  const value = given.has(REPLACEMENT) ? given.get(REPLACEMENT) : given;
+  const isMerged = value === given && ["depends_on", "links", "volumes_from", "networks"].includes(key);
+  const removed = (name: string): boolean =>
+    value.has(name) && value.get(name).has(REPLACEMENT) && !value.get(name).get(REPLACEMENT).optional;
+  const all = [...((isMerged && names.get(key)) || []), ...namesIn(key, value)].filter((name) => !removed(name));
+  if (value.optional || all.length > 0) names.set(key, all);
+  else names.delete(key);
+}
+
+function namesIn(key: string, value: Field): string[] {
+  if (!value.optional) return [];
+  const isList = Array.isArray(value.value);
+  // `${NAME:-db}` is `db` unless someone says otherwise.
+  const text = (field: Field): string => field.name().replace(/\$\{\w+:?-([\w.:-]*)\}/g, "$1");
+  switch (key) {
+    case "depends_on":
+      return isList ? value.list().map(text) : Object.keys(value.object());
+    case "links":
+    case "volumes_from":
+      return value.list().flatMap((link) => /^(?!container:)(?:service:)?([^:]+)/.exec(text(link))?.[1] ?? []);
+    case "networks":
+      return isList ? [] : value.entries().flatMap(([, network]) => namesIn("aliases", network.get("aliases")));
+    case "aliases":
+      return isList ? value.list().map(text) : [];
+    case "extends":
+      return value.has("file") ? [] : [text(value.has("service") ? value.get("service") : value)];
+    default:
+      return NAMING_KEYS.includes(key) ? [text(value)] : (/^service:(.+)/.exec(text(value))?.slice(1) ?? []);
+  }
+}
