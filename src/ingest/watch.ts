@@ -77,7 +77,7 @@ class Watch {
   async look(isLast: boolean): Promise<IngestReport> {
     const { corrections, signal, patienceMs = PATIENCE_MS } = this.#options;
     const ingestion = new Ingestion(this.#store, corrections);
-    const taken: Sighting[] = [];
+    const taken = new Map<Sighting, Sighting["state"]>();
     const sightings = this.#search(ingestion.report);
     const deadline = isLast ? performance.now() + 1_000 : Number.POSITIVE_INFINITY;
     for (const [path, sighting] of sightings) {
@@ -88,22 +88,21 @@ class Watch {
         const document = documentOf(path, readBytes(path), false);
         // What was read while the file changed may be half of one run and half of the next.
         if (versionOf(path)?.version !== sighting.version) continue;
-        if (document.reading.refused.length > 0 && !hasSettled) {
-          sighting.state = "unreadable";
-          continue;
-        }
-        taken.push(sighting);
-        await ingestion.add(document);
+        const { reading } = document;
+        const isWhole = reading.refused.length === 0 || hasSettled;
+        taken.set(sighting, isWhole ? "done" : "unreadable");
+        // The whole lines of a file that is still growing need not wait for its last one.
+        await ingestion.add(isWhole ? document : { ...document, reading: { ...reading, refused: [], skipped: [] } });
       } catch (error) {
         // Anything thrown once the file is taken comes from the store.
-        if (taken.at(-1) === sighting || !(error instanceof TooLargeError || codeOf(error))) throw error;
-        taken.push(sighting);
+        if (taken.has(sighting) || !(error instanceof TooLargeError || codeOf(error))) throw error;
+        taken.set(sighting, "done");
         const isNoise = error instanceof TooLargeError ? !RESULT_FILE.test(path) : codeOf(error) === "ENOENT";
         if (!isNoise) ingestion.report.refuse(path, unreadable(error));
       }
     }
     const report = await ingestion.finish();
-    for (const sighting of taken) sighting.state = "done";
+    for (const [sighting, state] of taken) sighting.state = state;
     return report;
   }
 

@@ -67,11 +67,11 @@ function readFault(object: Field, fault: string): Run | string {
   if (!isOld && !experiment.has("desiredPhase")) return "has not run";
   const progress = isOld ? oldProgress(status) : progressOf(experiment, ONE_SHOT.test(fault));
   if (!progress.ended) return "is still running";
-  const annotation = metadata.get("annotations").get("experiment.chaos-mesh.org/pause").value;
+  const annotation = metadata.get("annotations").get("experiment.chaos-mesh.org/pause").plain;
   const conditions = status.get("conditions").items();
   const paused =
-    String(annotation) === "true" ||
-    conditions.some((one) => one.get("type").value === "Paused" && /^true$/i.test(String(one.get("status").value)));
+    annotation === "true" ||
+    conditions.some((one) => one.get("type").value === "Paused" && /^true$/i.test(one.get("status").plain));
   if (paused && !progress.injected) return "is paused, and has injected nothing";
 
   const start = progress.start ?? metadata.get("creationTimestamp").time();

@@ -13,11 +13,16 @@ const KRKN_REPORT = /Chaos data:\s*(?=\{)/g;
 export function documentsIn(text: string, isMarked: () => boolean, reading: Reading): Field[] {
   const syntax = syntaxOf(text);
   if (syntax === "JSON") return jsonDocuments(text, isMarked, reading).flatMap(members);
-  if (YAML_KEY.test(text) || (text.startsWith("- ") && text.includes("\n  apiVersion:"))) {
-    return isMarked() ? parseYaml(text).flatMap(members) : [];
-  }
+  if (isYaml(text)) return isMarked() ? parseYaml(text).flatMap(members) : [];
   if (syntax && !text.includes("] Chaos data:\n")) return members(new Field(parse(text, syntax)));
   return reportsInLog(text, reading);
+}
+
+/** A README or a script that merely quotes a manifest is not. */
+function isYaml(text: string): boolean {
+  if (!YAML_KEY.test(text) && !(text.startsWith("- ") && text.includes("\n  apiVersion:"))) return false;
+  const firstLine = /^[^#\s].{0,200}/m.exec(text)?.[0] ?? "";
+  return /^(?:---|- |%YAML|["']?[\w-]+["']?:(?: |$))/.test(firstLine) && !text.includes("\n```");
 }
 
 /** A list stands for its entries. An empty Kubernetes list stays, to be reported. */

@@ -60,6 +60,11 @@ export class Field {
     return this.value === undefined || typeof this.value === "object" ? this.expected("text") : String(this.value);
   }
 
+  /** For telling what a document is, where a value of the wrong type is no fault: it gives empty text. */
+  get plain(): string {
+    return typeof this.value === "object" ? "" : String(this.value ?? "");
+  }
+
   /** Text that becomes part of a node's id. */
   name(): string {
     const name = this.text();

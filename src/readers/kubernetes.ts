@@ -15,7 +15,7 @@ export type Selection = {
 };
 
 export function isOfGroup(document: Field, group: string): boolean {
-  return isObject(document.value) && String(document.value.apiVersion).startsWith(`${group}/`);
+  return document.has("apiVersion") && document.get("apiVersion").plain.startsWith(`${group}/`);
 }
 
 export function namespaceOf(object: Field): string {
@@ -50,8 +50,10 @@ export function withoutSuffix(name: string): string {
 /** What kubectl prints when there is nothing to export, which is no fault in a job run from cron. */
 export const emptyKubernetesList: Reader = {
   mark: /^items: \[\]$/m,
-  recognises: ({ value }) =>
-    isObject(value) && "apiVersion" in value && String(value.kind).endsWith("List") && String(value.items) === "",
+  recognises: (document) =>
+    isKubernetesObject(document) &&
+    document.get("kind").plain.endsWith("List") &&
+    JSON.stringify(document.get("items").value) === "[]",
   read: (_document, reading) => void reading.skipped.push("the list is empty: kubectl found no such objects"),
 };
 

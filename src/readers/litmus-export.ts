@@ -64,7 +64,7 @@ export class LitmusExport {
         created: metadata.get("creationTimestamp").optional?.time(),
         ended: entry.get("lastUpdateTime").optional?.time(),
         // Its default has changed between releases, so only an engine that asks for it is believed.
-        checksHealth: String(spec.get("defaultHealthCheck").value) === "true",
+        checksHealth: spec.get("defaultHealthCheck").plain === "true",
       };
     }
     return undefined;

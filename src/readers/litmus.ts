@@ -1,5 +1,4 @@
 import { sha256 } from "../model/digest.ts";
-import { isObject } from "../model/json.ts";
 import type { Check, Outcome, Run, Status } from "../model/run.ts";
 import { formatTime } from "../model/time.ts";
 import type { Field } from "./field.ts";
@@ -168,7 +167,7 @@ function endingOf(verdict: Verdict, summary: Field, reported: Check[], redactor:
   const error = errorOf(summary);
   const texts = [error.get("reason"), error.get("failedStep"), summary.get("failStep")].map(({ value }) => value);
   const told = texts.find((text) => text && text !== "N/A");
-  const said = isObject(told) ? JSON.stringify(told) : String(told ?? "");
+  const said = typeof told === "object" ? JSON.stringify(told) : String(told ?? "");
   const reason = redactor.output([code, said].filter(Boolean).join(": "));
   const malfunctioned = code
     ? !/PROBE|STATUS_CHECKS/.test(code)

@@ -199,7 +199,7 @@ it.each([
   ["prose that quotes a journal", `# Notes\n\nA journal looks like this:\n\n${toon(journal())}`],
   ["other JSON", '{"name": "shop", "version": "1.0.0"}'],
   ["other, broken JSON", '{"compilerOptions": { // comment'],
-  ["YAML", "services:\n  db:\n    ports:\n      - 5432\n"],
+  ["YAML", "jobs:\n  build:\n    - run: make\n"],
   ["a picture", Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 1, 2])],
 ])("does not recognise %s", (_name, content) => {
   expect(read(content)).toMatchObject({ unrecognised: true, runs: [], refused: [expect.any(String)] });

@@ -1,0 +1,91 @@
+import { expect, it } from "vitest";
+import { serviceName } from "../../src/mapping/services/index.ts";
+import { readTopology } from "../../src/readers/topology/index.ts";
+import { bytesOf, yaml } from "./samples.ts";
+
+function imported(files, named = true) {
+  const given = Object.entries(files).map(([path, content]) => ({ path, bytes: bytesOf(content), named }));
+  const { topology, warnings } = readTopology(given, serviceName);
+  const services = Object.fromEntries(topology.services.map(({ name, ...service }) => [name, service]));
+  return { services, warnings };
+}
+
+const BASE = `
+x-needs: &needs
+  depends_on: [db]
+services:
+  web:
+    <<: *needs
+    image: web
+    links: ["cache:redis"]
+    environment: [PASSWORD=opensesame77]
+  worker:
+    extends: web
+  db:
+    container_name: shop-postgres
+  cache:
+`;
+
+it("reads Compose services, dependencies and container names, and no environment", () => {
+  const reading = imported({ "/srv/shop/compose.yaml": BASE });
+  expect(reading).toEqual({
+    services: {
+      cache: { depends_on: [], aliases: ["shop-cache-1"] },
+      db: { depends_on: [], aliases: ["shop-postgres"] },
+      web: { depends_on: ["cache", "db"], aliases: ["shop-web-1"] },
+      worker: { depends_on: ["cache", "db"], aliases: ["shop-worker-1"] },
+    },
+    warnings: [],
+  });
+});
+
+it.each([
+  ["depends_on: [queue]", ["cache", "db", "queue"]],
+  ["depends_on: !override [queue]", ["cache", "queue"]],
+  ["depends_on: !reset []", ["cache"]],
+])("lays an overlay with %s over the base file of a folder", (line, expected) => {
+  const files = {
+    "compose.a.yaml": `services:\n  web:\n    ${line}\n`,
+    "compose.yaml": BASE,
+    ".ci.yml": "services:\n  x:\n    image: x",
+  };
+  const { services, warnings } = imported(files, false);
+  expect(services.web.depends_on).toEqual(expected);
+  expect(services.x).toBeUndefined();
+  expect(warnings).toEqual(expected.includes("queue") ? [expect.stringContaining('depends on "queue"')] : []);
+});
+
+it("lets a topology file rename and own what Compose has", () => {
+  const toml = '[[service]]\nname = "postgres"\nowner = "data"\naliases = ["db"]\n';
+  const { services } = imported({ "compose.yaml": BASE, "topology.toml": toml });
+  expect(services.postgres).toMatchObject({ owner: "data", aliases: ["db", "shop-postgres"] });
+  expect(services.web.depends_on).toEqual(["cache", "postgres"]);
+});
+
+const entity = (kind, name, spec, metadata = {}) =>
+  yaml({ apiVersion: "backstage.io/v1alpha1", kind, metadata: { name, ...metadata }, spec });
+
+it("follows a Backstage catalog's dependencies and APIs", () => {
+  const catalog = [
+    entity("Component", "web", { owner: "group:default/shop", consumesApis: ["Pay"], dependsOn: ["component:ui"] }),
+    entity("Component", "ui", { type: "library" }),
+    entity("API", "pay", {}),
+    entity(
+      "Component",
+      "payments",
+      { providesApis: ["pay"], dependsOn: ["resource:bank/db"] },
+      { annotations: { "backstage.io/kubernetes-id": "psp" } },
+    ),
+    entity("Resource", "db", { dependencyOf: ["component:web"] }),
+    entity("Resource", "db", {}, { namespace: "bank" }),
+  ];
+  expect(imported({ "catalog-info.yaml": catalog.join("---\n") })).toEqual({
+    services: {
+      db: { depends_on: [], aliases: [] },
+      "db.bank": { depends_on: [], aliases: ["bank/db"] },
+      payments: { depends_on: ["db.bank"], aliases: ["psp"] },
+      web: { depends_on: ["db", "payments"], aliases: [], owner: "shop" },
+    },
+    warnings: [],
+  });
+});
