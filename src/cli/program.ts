@@ -6,7 +6,9 @@ import { ingest } from "../tools/ingest.ts";
 import type { Tool } from "../tools/tool.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { ingestOrPush } from "./push.ts";
+import { addReportCommand } from "./report.ts";
 import { addToolCommand } from "./tool-command.ts";
+import { addUiCommand } from "./ui.ts";
 
 const EPILOGUE = `
 Examples:
@@ -33,6 +35,8 @@ export function createProgram(tools: readonly Tool[], maintenance: readonly Tool
   for (const tool of tools)
     if (tool.command) addToolCommand(program, tool === ingest ? ingestOrPush : tool, tool.command);
   addMcpCommand(program, tools);
+  addUiCommand(program);
+  addReportCommand(program);
   for (const tool of maintenance) {
     // No agent reads these descriptions, so they are written for the help.
     if (tool.command) addToolCommand(program, tool, tool.command).description(tool.description);
