@@ -46,7 +46,7 @@ export class Importer {
   addPost(post: Post, corrections: Corrections): Promise<Receipt> {
     return new Promise((resolve, reject) => {
       if (this.#waiting.push({ post, corrections, resolve, reject }) > 1) return;
-      void this.#inTurn(() => this.#settle(this.#waiting.splice(0)));
+      void this.#inTurn(() => this.#settle());
     });
   }
 
@@ -54,11 +54,16 @@ export class Importer {
     await this.#turn;
   }
 
-  async #settle(group: readonly Waiting[]): Promise<void> {
+  /** The group is gathered once the store is ours, since more posts come while another server has it. */
+  async #settle(group?: readonly Waiting[]): Promise<void> {
     try {
-      const receipts = await this.#transaction((store) => storePosts(store, group));
+      const receipts = await this.#transaction((store) => {
+        group ??= this.#waiting.splice(0);
+        return storePosts(store, group);
+      });
       for (const [{ resolve }, receipt] of receipts) resolve(receipt);
     } catch (error) {
+      group ??= this.#waiting.splice(0);
       if (group.length === 1 || error instanceof StoreBusyError) for (const { reject } of group) reject(error);
       // One post that the store will not take must not cost the others.
       else for (const one of group) await this.#settle([one]);

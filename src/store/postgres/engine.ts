@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Pool, QueryConfig } from "pg";
 import { codeOf } from "../../model/errors.ts";
 import { readMeta, writeMeta } from "../meta.ts";
-import { checkFormat, ensureSchema } from "../schema.ts";
+import { checkFormat, ensureSchema, FORMAT_VERSION, TABLES } from "../schema.ts";
 import { type Session, type Store, StoreMissingError } from "../store.ts";
 import { parseAddress } from "./address.ts";
 import { explained } from "./errors.ts";
@@ -50,7 +50,6 @@ export class PostgresStore implements Store {
   read<T>(work: (session: Session) => Promise<T>): Promise<T> {
     return this.#transaction(BEGIN_READ, async (session) => {
       if (!session.tables.has("chaosgraph_meta")) throw new StoreMissingError(this.name);
-      await checkFormat(session, this.name);
       return work(session);
     });
   }
@@ -58,10 +57,11 @@ export class PostgresStore implements Store {
   /** Our own writes queue here, where waiting takes no connection from the readers. */
   write<T>(work: (session: Session) => Promise<T>): Promise<T> {
     const written = this.#writing.then(() =>
-      this.#transaction(BEGIN_WRITE, async (session) => {
-        await checkFormat(session, this.name);
-        await createTables(session, this.name);
-        await ensureSchema(session, this.name);
+      this.#transaction(BEGIN_WRITE, async (session, ready) => {
+        if (!ready) {
+          await createTables(session, this.name);
+          await ensureSchema(session, this.name);
+        }
         const result = await work(session);
         if (session.changed) await writeMeta(session, "stamp", randomUUID());
         return result;
@@ -78,7 +78,8 @@ export class PostgresStore implements Store {
     await (await pool)?.end();
   }
 
-  async #transaction<T>(begin: string, work: (session: PostgresSession) => Promise<T>): Promise<T> {
+  /** `ready` says that the store is of our format and has all its tables. */
+  async #transaction<T>(begin: string, work: (session: PostgresSession, ready: boolean) => Promise<T>): Promise<T> {
     const client = await this.#connections()
       .then((pool) => pool.connect())
       .catch((error: unknown) => Promise.reject(explained(error, this.name)));
@@ -86,8 +87,12 @@ export class PostgresStore implements Store {
     let broken = false;
     try {
       await session.begin(begin);
-      session.stamp = (await readMeta(session)).stamp ?? "";
-      const result = await work(session);
+      const { stamp = "", format_version } = await readMeta(session);
+      session.stamp = stamp;
+      const ready =
+        Number(format_version) === FORMAT_VERSION && Object.keys(TABLES).every((table) => session.tables.has(table));
+      if (!ready) await checkFormat(session, this.name);
+      const result = await work(session, ready);
       await session.commit();
       return result;
     } catch (error) {
