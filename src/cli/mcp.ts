@@ -5,6 +5,7 @@ import { UsageError } from "../model/errors.ts";
 import type { Tool } from "../tools/tool.ts";
 import { Workspace } from "../tools/workspace.ts";
 import { storeFlag } from "./flags.ts";
+import { parsePort } from "./port.ts";
 import { stopSignal } from "./signals.ts";
 
 interface McpFlags {
@@ -94,11 +95,6 @@ function rootFolder(root = "."): string {
     // Missing or out of reach: the message below covers both.
   }
   throw new UsageError(`--root must be a folder, and "${root}" is not one.`);
-}
-
-function parsePort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
-  return Number(text);
 }
 
 function parseRate(text: string): number {

@@ -1,4 +1,5 @@
 import type { Workspace } from "../tools/workspace.ts";
+import { explorerRoutes } from "./explorer.ts";
 import type { GateOptions } from "./gate.ts";
 import { type Address, serveHttp } from "./http.ts";
 import { Importer } from "./import/importer.ts";
@@ -18,7 +19,11 @@ export async function serveOverHttp(
   stop: AbortSignal,
 ): Promise<void> {
   const importer = new Importer(workspace);
-  const routes = [mcpRoute(service), ...(options.allowWrite ? [importRoute(importer)] : [])];
+  const routes = [
+    mcpRoute(service),
+    ...explorerRoutes(workspace),
+    ...(options.allowWrite ? [importRoute(importer)] : []),
+  ];
   await serveHttp(routes, options, stop, { ...options, logRequests: true });
   await importer.idle();
 }

@@ -22,7 +22,7 @@ async function statusOf(url: URL, headers = {}, body = PING) {
 const started = (folder: string) =>
   expect.poll(() => existsSync(join(folder, "started")), { timeout: 60_000 }).toBe(true);
 
-it("serves /mcp and /health on loopback, and nothing else", async () => {
+it("serves /mcp and /health on loopback, and refuses what it has no route for", async () => {
   const { url } = await startHttp(scratch());
   expect(url.href).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/mcp$/);
   expect(await (await fetch(new URL("/health", url))).json()).toEqual({ status: "ok", version: expect.any(String) });

@@ -2,9 +2,11 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { explorerRoutes } from "../../src/server/explorer.ts";
 import { RateLimit } from "../../src/server/rate.ts";
 import { Tokens } from "../../src/server/tokens.ts";
 import { tools } from "../../src/tools/index.ts";
+import { Workspace } from "../../src/tools/workspace.ts";
 import { chaosgraph } from "../support/command.ts";
 import { drillFiles, drillJournal } from "../support/drill.ts";
 import { connectTo, startHttp } from "../support/mcp.ts";
@@ -44,6 +46,11 @@ it("answers each route according to the token, and logs each request without a s
   const { url, child, exited } = await guarded();
   const table = [
     ["/health", undefined, [200, 200, 200, 200]],
+    ...explorerRoutes(new Workspace()).map(({ method, path }) => [
+      path,
+      method === "POST" ? "{}" : undefined,
+      path.startsWith("/api/") ? [401, 401, 200, 200] : [200, 200, 200, 200],
+    ]),
     ["/mcp", rpc("tools/list"), [401, 401, 200, 200]],
     ["/mcp", undefined, [401, 401, 405, 405]],
     ["/api/import/journal", drillJournal(3), [401, 401, 403, 200]],
