@@ -4,6 +4,7 @@ import { logDefect, logError } from "../server/log.ts";
 import { VERSION } from "../server/version.ts";
 import { ingest } from "../tools/ingest.ts";
 import type { Tool } from "../tools/tool.ts";
+import { extendIngestCommand } from "./ingest.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { ingestOrPush } from "./push.ts";
 import { addReportCommand } from "./report.ts";
@@ -34,6 +35,7 @@ export function createProgram(tools: readonly Tool[], maintenance: readonly Tool
     .exitOverride();
   for (const tool of tools)
     if (tool.command) addToolCommand(program, tool === ingest ? ingestOrPush : tool, tool.command);
+  extendIngestCommand(program);
   addMcpCommand(program, tools);
   addUiCommand(program);
   addReportCommand(program);

@@ -2,8 +2,9 @@ import type { Outline } from "../model/outline.ts";
 import { startOf } from "../model/run-key.ts";
 import { compareText } from "../model/text.ts";
 import { derived, indexBy } from "./derived.ts";
-import { broke, type Estate, isConclusive, NS_PER_DAY, servicesAimedAt } from "./estate.ts";
+import { broke, deciding, type Estate, isConclusive, NS_PER_DAY, servicesAimedAt } from "./estate.ts";
 import { countBefore, firstAfter, newestFirst, type RunRef, type Series, slice } from "./series.ts";
+import { runsOn } from "./standing.ts";
 
 /** In the order in which they call for attention. */
 export const EXPERIMENT_STATES = ["regressed", "failing", "stale", "unproven", "passing"] as const;
@@ -47,6 +48,16 @@ export function historiesOf(estate: Estate, { service, experiment }: Subject): r
   );
   return historiesIn(estate, runs);
 }
+
+/** Services on which an experiment's break stands although it has since passed, because that was on another. */
+export const breaksLeftBehind = derived((estate: Estate): readonly { experiment: string; service: string }[] => {
+  const sound = new Set(allHistories(estate).flatMap(({ id, run }) => (broke(run) ? [] : id)));
+  return estate.services.flatMap((service) =>
+    deciding(runsOn(estate, service))
+      .filter((run) => broke(run) && sound.has(run.series.outline.experiment))
+      .map(({ series }) => ({ experiment: series.outline.experiment, service })),
+  );
+});
 
 export function experimentStates(estate: Estate): Map<string, ExperimentState> {
   return new Map(byExperiment(estate.counted).map((runs) => [idOf(runs), conditionOf(estate, runs).state]));

@@ -41,7 +41,13 @@ export class Ingestion {
   constructor(store: Store, corrections: Corrections = {}) {
     this.#store = store;
     this.#intake = new Intake(store, this.report);
-    this.#corrections = { ...corrections, variables: redactVariables({ ...corrections.variables }) };
+    const { environment, service, variables } = corrections;
+    this.#corrections = {
+      environment,
+      // It may be given as a URL, with a password.
+      service: service && redactVariables({ service }).service,
+      variables: redactVariables({ ...variables }),
+    };
   }
 
   /** Leaves out the files that an earlier ingest stored whole, counting their runs as duplicates. */

@@ -96,8 +96,10 @@ async function onlyGainedRuns(
 
 async function readSharedRows(session: Session, foreignNodes: ReadonlySet<string> | undefined): Promise<SharedRows> {
   const stored = await readSharedNodes(session);
-  const nodes = foreignNodes ? stored.filter(({ id, attrs }) => attrs.declared || !foreignNodes.has(id)) : stored;
-  return { nodes, edges: await readLooseEdges(session, foreignNodes !== undefined) };
+  // Tumult leaves credentials in the names of services, and keeps those nodes when it purges their runs.
+  const isShown = ({ id, kind, attrs }: GraphNode): boolean =>
+    !(kind === "service" && id.includes("@")) && (attrs.declared === true || !foreignNodes?.has(id));
+  return { nodes: stored.filter(isShown), edges: await readLooseEdges(session, foreignNodes !== undefined) };
 }
 
 async function readAllRuns(

@@ -7,11 +7,18 @@ const BUDGET = 1_800;
  */
 export function fitted<Result>(limit: number | undefined, usual: number, answer: (limit: number) => Result): Result {
   if (limit !== undefined) return answer(limit);
+  let [fitting, tooMany] = [0, usual + 1];
+  let best: Result | undefined;
   for (let size = usual; ; ) {
     const result = answer(size);
     const tokens = estimateTokens(JSON.stringify(result));
-    if (tokens <= BUDGET || size === 1) return result;
-    size = Math.max(1, Math.min(size - 1, Math.floor((0.95 * size * BUDGET) / tokens)));
+    if (tokens <= BUDGET || size === 1) [best, fitting] = [result, size];
+    else tooMany = size;
+    const nearlyFull = best === result && tokens > 0.7 * BUDGET;
+    if (best !== undefined && (nearlyFull || fitting + 1 === tooMany)) return best;
+    // Items are mostly of a size, so the first guess is by proportion. One huge name defeats that; halving does not.
+    const guess = best === undefined ? Math.floor((0.95 * size * BUDGET) / tokens) : (fitting + tooMany) >> 1;
+    size = Math.max(fitting + 1, Math.min(tooMany - 1, guess));
   }
 }
 
@@ -29,7 +36,7 @@ export function moreLine({ next_offset }: { next_offset?: number }): string[] {
 }
 
 const [LOWER, UPPER, DIGIT, SPACE, MARK] = [0, 1, 2, 3, 4];
-const VOWELS = new Set([..."aeiou"].map((vowel) => vowel.charCodeAt(0)));
+const IS_VOWEL = Uint8Array.from({ length: 128 }, (_, code) => Number("aeiou".includes(String.fromCharCode(code))));
 
 /**
  * Errs on the high side of what a tokenizer would count, in one pass and with no vocabulary. A word costs a token and a
@@ -42,7 +49,7 @@ export function estimateTokens(text: string): number {
     let sort = MARK;
     if (code >= 97 && code <= 122) {
       sort = LOWER;
-      consonants = VOWELS.has(code) ? 0 : last <= UPPER ? consonants + 1 : 1;
+      consonants = IS_VOWEL[code] ? 0 : last <= UPPER ? consonants + 1 : 1;
       tokens += last > UPPER ? 1 : consonants > 2 ? 0.75 : 0.25;
     } else if (code >= 65 && code <= 90) {
       sort = UPPER;

@@ -73,7 +73,7 @@ export const check = defineTool({
 });
 
 function reasonFor({ state, run }: Standing, environment: string | undefined): string {
-  if (!run) return `no fault has been applied to it${inEnvironment(environment)}`;
+  if (!run) return `no current experiment has applied a fault to it${inEnvironment(environment)}`;
   const { outline } = run.series;
   const when = `on ${dayOf(timeOfRun(run))}${inEnvironment(outline.environment)}`;
   if (state === "unchecked") return `${outline.experiment} ran ${when}, but ${whyInconclusive(outline)}`;

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { tally } from "../graph/derived.ts";
 import type { Estate } from "../graph/estate.ts";
 import { journalOf } from "../graph/graph.ts";
-import { EXPERIMENT_STATES, type History, historiesOf, whyInconclusive } from "../graph/history.ts";
+import { breaksLeftBehind, EXPERIMENT_STATES, type History, historiesOf, whyInconclusive } from "../graph/history.ts";
 import { findNode, findService, oneOf } from "../graph/lookup.ts";
 import { newestFirst, slice, timeOfRun } from "../graph/series.ts";
 import { VERDICTS } from "../model/run.ts";
-import { plural } from "../model/text.ts";
+import { plural, shorten } from "../model/text.ts";
 import { formatTime } from "../model/time.ts";
 import { continuation, fitted, moreLine } from "./budget.ts";
 import { nextOffset, paging, scope, service, storePath } from "./params.ts";
@@ -86,6 +86,15 @@ export const history = defineTool({
       call.notices.push(subject ? `No run${subject} is in scope.` : whyNoRuns(estate));
     } else if (matches.length === 0) {
       call.notices.push(`No experiment is ${wanted.join(" or ")}.`);
+    }
+    const [left, ...more] = service
+      ? []
+      : breaksLeftBehind(estate).filter((one) => (experiment ?? one.experiment) === one.experiment);
+    if (left) {
+      call.notices.push(
+        `${shorten(left.experiment, 120)} last passed, but its break on ${left.service} stands` +
+          `${more.length > 0 ? ` (and ${more.length} more such)` : ""}. Give a service to see its history.`,
+      );
     }
     call.notices.push(...pastTheEnd(offset, matches.length));
 

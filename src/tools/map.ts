@@ -111,11 +111,11 @@ export const map = defineTool({
       const notes = [...partInWords(result, centre !== undefined), ...notices];
       return format === "mermaid" ? { ...result, mermaid: diagramOf(result, asked, notes) } : result;
     };
-    const fitting = (recommended: number): Result =>
-      fitted(undefined, USUAL_SERVICES, (size) => answer(size, recommended, size > 1 ? Infinity : 2));
+    const fitting = (recommended: number, most = USUAL_SERVICES): Result =>
+      fitted(undefined, most, (size) => answer(size, recommended, size > 1 ? Infinity : 2));
     const roomy = fitting(USUAL_RECOMMENDATIONS);
     // Where room is short it goes to services, since recommendations have a tool of their own.
-    const usual = roomy.next_offset === undefined && fits(roomy) ? roomy : fitting(1);
+    const usual = roomy.next_offset === undefined && fits(roomy) ? roomy : fitting(1, roomy.map.services.length + 3);
     // Tumult's limit counts recommendations, and a client that asks for one must not lose the map.
     return limit === undefined ? usual : answer(Math.max(limit, usual.map.services.length), limit, Infinity);
   },
@@ -143,18 +143,21 @@ export const map = defineTool({
 });
 
 function serviceFor(
-  { standing, status, cells, ...service }: MappedService,
+  { id, label, tier, owner, standing, status, cells }: MappedService,
   mostBroken: number,
 ): z.output<typeof mapped> {
   const idsOf = (some: typeof cells): string[] => some.map(({ article }) => article.id);
   const stale = idsOf(cells.filter((cell) => cell.stale));
   const broken = cells.flatMap(({ article, status, run }) => {
     if (!run || status !== "broken") return [];
-    const { failing_actions, ...cause } = causeOf(run);
-    return { article_id: article.id, ...cause };
+    const { deviation_id, fault_id, guard_name, run_id } = causeOf(run);
+    return { article_id: article.id, deviation_id, fault_id, guard_name, run_id };
   });
   return {
-    ...service,
+    id,
+    label,
+    tier,
+    owner,
     run_state: standing.state,
     shown_by: standing.run && standing.state !== "passed" ? journalOf(standing.run) : undefined,
     state: status,

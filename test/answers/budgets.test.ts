@@ -98,3 +98,10 @@ it("estimates no fewer tokens than the budget's margin allows", () => {
     { seed: 1, numRuns: 30 },
   );
 });
+
+it("fills a page up to the one name that would overflow it", async () => {
+  const shop = estate();
+  const titles = [..."abcdefgh", "遅".repeat(990)];
+  for (const [index, title] of titles.entries()) await shop.add({ ...demo, title }, manyRuns(1, undefined, index));
+  expect(await shop.ask("query", { kind: "experiment" })).toMatchObject({ count: 9, next_offset: 8 });
+});

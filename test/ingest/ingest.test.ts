@@ -208,3 +208,11 @@ it("stores a large folder the same on several threads, and is not fooled by what
   expect(await again()).toMatchObject({ ingested: 1, duplicate: 899 });
   for (const environment of ["a", "b", "a"]) expect(await again({ environment })).toMatchObject({ upgraded: 900 });
 });
+
+it("keeps no password from a correction", async () => {
+  const { ask, ingest, store } = estate();
+  const url = "postgres://admin:Swordfish9@orders:5432/x";
+  await ingest({ "1.json": first }, { service: url, variables: { dsn: url, api_token: "Swordfish9" } });
+  expect((await ask("explain", { node_id: "r1" })).services).toEqual(["svc:orders"]);
+  expect(JSON.stringify(await peek(store, "FROM chaosgraph_runs"))).not.toContain("Swordfish9");
+});

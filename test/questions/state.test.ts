@@ -138,3 +138,14 @@ it("gates a release on the services in scope, and never on none", async () => {
   expect(failed).toMatchObject({ code: 1, stdout: expect.stringContaining("svc:api untested: no fault has been") });
   expect((await site.ask("check", { service: ["db"], max_age_days: 7 })).passed).toBe(false);
 });
+
+it("says that a break stands on one service when the experiment has since passed on another", async () => {
+  const site = emptyEstate();
+  await site.add(mapped, [run("on-x", "06-10", "deviated")], { service: "x" });
+  await site.add(mapped, [run("on-y", "06-11", "completed")], { service: "y" });
+  expect(await site.ask("history")).toMatchObject({
+    experiments: [{ state: "passing" }],
+    notice: expect.stringContaining("its break on svc:x stands"),
+  });
+  expect(await site.ask("history", { service: "x" })).toMatchObject({ experiments: [{ state: "failing" }] });
+});

@@ -150,3 +150,9 @@ it("creates a store that DuckDB 1.5 opens and writes", async () => {
   expect(execFileSync(process.execPath, ["-e", script, store], { encoding: "utf8" })).toMatch(/^v1\.5\.\d+ 2$/m);
   expect(ids(await ask("query", { kind: "service" }))).toEqual(["svc:app", "svc:old"]);
 });
+
+it("does not show the credentials in a service that Tumult's purge left behind", async () => {
+  const { ask, store } = estate(await tumultStore(join(scratch(), "lake.duckdb"), "lake"));
+  await sql(store, "INSERT INTO graph_nodes VALUES ('svc:a:pw@old', 'service', 'a:pw@old', '{}')");
+  expect(ids(await ask("query", { kind: "service" }))).toEqual(["svc:db"]);
+});
