@@ -1,5 +1,5 @@
 export { describePlan } from "./describe.ts";
-export { freshJournalPath, reserveJournal, writeJournal } from "./journal-file.ts";
+export { freshJournalPath, reserveJournal, saveJournal } from "./journal-file.ts";
 export { execute } from "./lifecycle.ts";
 export { prepare } from "./plan.ts";
 export { at } from "./site.ts";

@@ -1,4 +1,5 @@
 import { lstatSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, dirname, join, parse } from "node:path";
 import { ChaosGraphError, codeOf, messageOf } from "../model/errors.ts";
 
@@ -8,15 +9,18 @@ export function freshJournalPath(experimentPath: string, runId: string): string 
   return join("journals", `${parse(experimentPath).name.slice(0, 50)}-${time}-${runId.slice(0, 8)}.journal.toon`);
 }
 
-/** Makes sure, before any fault, that the journal will have somewhere to go. An old one stays until it is replaced. */
+/**
+ * Makes sure, before any fault, that the journal will have somewhere to go. Without `force` an empty file holds the
+ * name against other runs. With it nothing is written, and an old journal stays until it is replaced.
+ */
 export function reserveJournal(path: string, experimentPath: string, force: boolean): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
     const existing = lstatSync(path, { throwIfNoEntry: false });
-    if (existing && force) {
+    if (force) {
       const experiment = statSync(experimentPath);
-      if (existing.ino === experiment.ino && existing.dev === experiment.dev) throw new Error("it is the experiment");
-      if (!existing.isFile() && !existing.isSymbolicLink()) throw new Error("it is not a plain file");
+      if (existing?.ino === experiment.ino && existing.dev === experiment.dev) throw new Error("it is the experiment");
+      if (existing && !existing.isFile() && !existing.isSymbolicLink()) throw new Error("it is not a plain file");
       writeFileSync(draftOf(path), "", { flag: "wx" });
       rmSync(draftOf(path));
     } else if (existing) {
@@ -30,8 +34,16 @@ export function reserveJournal(path: string, experimentPath: string, force: bool
   }
 }
 
+/** A run cannot be had again, so a journal whose place has gone is kept in the temporary folder. */
+export function saveJournal(path: string, runId: string, bytes: Uint8Array): { savedAt?: string; problem?: string } {
+  const problem = writeJournal(path, bytes);
+  if (problem === undefined) return { savedAt: path };
+  const refuge = join(tmpdir(), `chaosgraph-${runId}.journal.toon`);
+  return { savedAt: writeJournal(refuge, bytes) === undefined ? refuge : undefined, problem };
+}
+
 /** The journal appears whole or not at all. Gives the problem, if it could not be written. */
-export function writeJournal(path: string, bytes: Uint8Array): string | undefined {
+function writeJournal(path: string, bytes: Uint8Array): string | undefined {
   try {
     // A step may have removed the folder.
     mkdirSync(dirname(path), { recursive: true });

@@ -40,7 +40,7 @@ export async function execute(plan: Plan, { id, strategy, signal, onProgress }: 
     }
     const end = performer.now();
     // Only now, since a rollback may have its own way to stop what the method started.
-    if (status === "halted" || status === "interrupted") await performer.processes.endLingering();
+    if (status === "halted" || interrupt.signal.aborted) await performer.processes.endLingering();
     const rollback_ms = millisecondsBetween(rollbackStart, end);
     return journalOf(plan, { ...findings, rollbacks }, { id, status, start, end, rollback_ms });
   } finally {

@@ -31,12 +31,22 @@ export async function runMethod(
   const start = performer.now();
   let breach: Breach | undefined;
 
+  // Without a hypothesis a pass rests on the guards, so each must find the system safe after the last step.
+  const mustEndSafe = plan.hypothesis.length === 0;
+
   // A reading that is under way when the method ends is waited for, so that a guard never holds unread.
   async function watch(guard: Guard): Promise<void> {
-    for (let breaches = 0; !over.aborted; await pause(GUARD_INTERVAL_S, over)) {
+    let breaches = 0;
+    while (!(mustEndSafe ? stop : over).aborted) {
+      const isLast = done.signal.aborted;
       const reading = await performer.perform(guard, stop);
       breaches = succeeded(reading) ? 0 : breaches + 1;
-      if (stop.aborted || breaches < guard.min_breaches) continue;
+      if (stop.aborted || (isLast && breaches === 0)) return;
+      if (breaches < guard.min_breaches) {
+        // Unsafe readings keep their distance, or a moment's trouble would count twice.
+        await pause(GUARD_INTERVAL_S, mustEndSafe && breaches > 0 ? stop : over);
+        continue;
+      }
       const now = performer.now();
       breach = {
         guard_name: guard.name,

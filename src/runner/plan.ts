@@ -6,7 +6,7 @@ import { secretsIn } from "../readers/known-secrets.ts";
 import { REDACTED } from "../readers/secret-patterns.ts";
 import { type Activity, type Experiment, parseExperiment } from "./experiment.ts";
 import { bindProvider, type Perform } from "./providers.ts";
-import { Secrets } from "./secrets.ts";
+import { inheritedSecrets, Secrets } from "./secrets.ts";
 import { at, type Site } from "./site.ts";
 import { type Judge, judgeOf } from "./tolerance.ts";
 import { resolveVariables, SHELL_NAME, substituted, type Variable } from "./variables.ts";
@@ -46,7 +46,7 @@ export function prepare(path: string, given: Readonly<Record<string, string>>, s
   const real = substituted(written, variables);
   const declared = variables.filter(({ secret }) => secret).map(({ value }) => value);
   const suspected = secretsIn([real, variables.map(({ value }) => value)]);
-  const secrets = new Secrets(declared, suspected);
+  const secrets = new Secrets(declared, [...suspected, ...inheritedSecrets()]);
 
   const blanked = variables.map((variable) => (variable.secret ? { ...variable, value: REDACTED } : variable));
   const experiment = substituted(written, blanked);

@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
+import { lookup } from "node:dns/promises";
 import { once, setMaxListeners } from "node:events";
-import { connect, createServer, type Server, type Socket } from "node:net";
+import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
+import { networkInterfaces } from "node:os";
 import { Transform } from "node:stream";
 import { pause } from "./clock.ts";
 
@@ -54,6 +56,20 @@ export class FaultyProxy {
     await once(this.#server.listen(address), "listening");
     // A failed accept costs one connection. It must not cost the run its rollbacks.
     this.#server.on("error", () => {});
+    if (await this.#isOwnUpstream()) {
+      await this.close();
+      throw new Error("the upstream is the same address by another name. Listen on another port");
+    }
+  }
+
+  /** Such a proxy would call itself until no file descriptor was left for the rollbacks. */
+  async #isOwnUpstream(): Promise<boolean> {
+    const bound = this.#server.address() as AddressInfo;
+    if (bound.port !== this.#upstream.port) return false;
+    const everywhere = bound.address === "0.0.0.0" || bound.address === "::";
+    const own = everywhere ? Object.values(networkInterfaces()).flat() : [bound];
+    const upstreams = await lookup(this.#upstream.host, { all: true }).catch(() => []);
+    return upstreams.some(({ address }) => own.some((one) => one?.address === address));
   }
 
   async close(): Promise<void> {

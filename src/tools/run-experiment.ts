@@ -73,18 +73,22 @@ export const runExperiment = defineTool({
     if (running !== undefined) throw new ChaosGraphError(`exp:${running} is still running. Wait until it ends.`);
     const id = randomUUID();
     const journalPath = permit(args.journal_path ?? runner.freshJournalPath(path, id));
-    runner.reserveJournal(journalPath, path, args.force);
+    // A fresh name needs no holding, and an empty file there would fail every ingest of the folder.
+    runner.reserveJournal(journalPath, path, args.force || args.journal_path === undefined);
     running = plan.definition.title;
     const journal = await runner.execute(plan, { id, strategy, ...call.pacing }).finally(() => {
       running = undefined;
     });
 
     const bytes = Buffer.from(`${encodeJournal(journal).trimEnd()}\n`);
-    const unwritten = runner.writeJournal(journalPath, bytes);
-    const ingestion = args.no_ingest ? "skipped" : await ingestRun(call, journalPath, bytes, plan.definition);
-    if (unwritten) {
+    const { savedAt, problem } = runner.saveJournal(journalPath, id, bytes);
+    const ingestion = args.no_ingest
+      ? "skipped"
+      : await ingestRun(call, savedAt ?? journalPath, bytes, plan.definition);
+    if (problem) {
+      const refuge = savedAt ? ` It is in ${savedAt}; move it somewhere safe.` : "";
       throw new ChaosGraphError(
-        `run:${id} ended as ${journal.status}, but its journal could not be written to ${journalPath} (${unwritten}). Ingestion: ${ingestion}.`,
+        `run:${id} ended as ${journal.status}, but its journal could not be written to ${journalPath} (${problem}).${refuge} Ingestion: ${ingestion}.`,
       );
     }
     if (ingestion.startsWith("failed")) {

@@ -5,7 +5,7 @@ import { decodeJournal } from "../../src/readers/tumult-journal.ts";
 import { judgeOf } from "../../src/runner/tolerance.ts";
 import { explain } from "../../src/tools/explain.ts";
 import { withNumericTimes } from "../../src/tools/journal.ts";
-import { action, drill, health, isAlive, pidIn, probe, shell, stage } from "./support.ts";
+import { action, drill, freePort, health, isAlive, net, pidIn, probe, shell, stage } from "./support.ts";
 
 const names = (results) => results.map(({ name }) => name);
 const breakIt = action("break", "touch down");
@@ -81,6 +81,16 @@ describe("the method", () => {
     ]);
   });
 
+  it("starts no proxy that would call itself", async () => {
+    const port = await freePort();
+    const loop = net("inject_latency", { listen: `127.0.0.1:${port}`, upstream: `localhost:${port}` });
+    const { journal } = await stage(drill({ method: [action("slow", loop)] })).run({ no_ingest: true });
+    expect(journal).toMatchObject({
+      status: "failed",
+      method_results: [{ error: expect.stringContaining("same address") }],
+    });
+  });
+
   it("starts background steps at once, wherever they are listed, and lists them last", async () => {
     const wait = (file) => shell(`until test -e ${file}; do sleep 0.01; done; touch seen`, { timeout_s: 30 });
     const method = [
@@ -151,6 +161,16 @@ describe("a guard", () => {
     expect(names(journal.method_results)).toEqual(["poke"]);
   });
 
+  it.each([
+    ["halted", "sleep 0.3; touch down", 1],
+    ["halted", "sleep 0.3; touch down", 2],
+    ["completed", "true", 1],
+  ])("has the last word when there is no hypothesis: %s after %j", async (status, script, min_breaches) => {
+    const guards = [{ name: "up", probe: health, min_breaches }];
+    const { run } = stage(drill({ steady_state_hypothesis: null, guards, method: [action("poke", script)] }));
+    expect((await run({ no_ingest: true })).journal.status).toBe(status);
+  });
+
   it("is heard even when the method is over first, and is breached by an error", async () => {
     const { journal } = await stage(
       drill({ guards: [{ name: "up", probe: probe("broken", "sleep 0.3; exit 1") }] }),
@@ -168,6 +188,18 @@ describe("rollbacks", () => {
     const { run, has } = stage(drill(changes));
     await run({ rollback_strategy, no_ingest: true });
     expect([has("mended"), has("graph.duckdb")]).toEqual([rolledBack, false]);
+  });
+
+  it("finish when the interrupt comes during them, and what the method left running is ended", async () => {
+    const method = [action("spawn", "sleep 60 & echo $! > daemon; false")];
+    const rollbacks = [action("mend", "echo $$ > pid; sleep 0.5; touch mended")];
+    const { run, folder, has } = stage(drill({ method, rollbacks }));
+    const stop = new AbortController();
+    const running = run({ no_ingest: true }, { signal: stop.signal });
+    await pidIn(folder, "pid");
+    stop.abort();
+    expect((await running).journal.status).toBe("failed");
+    expect([has("mended"), isAlive(await pidIn(folder, "daemon"))]).toEqual([true, false]);
   });
 
   it("all run though one fails, which changes no status", async () => {

@@ -111,7 +111,7 @@ describe("secrets", () => {
     const answer = await run({ variables }, { onProgress: ({ message }) => progress.push(message) });
     expect(answer).toMatchObject({ ingestion: "ingested", journal: { status: "failed" } });
     expect(readFileSync(join(folder, "received"), "utf8")).toBe(files.key);
-    expect(outputs(answer).slice(0, 2)).toEqual(["[redacted] [redacted] [redacted]", "[redacted]=\nx[redacted]"]);
+    expect(outputs(answer).slice(0, 2)).toEqual(["[redacted] [redacted] [redacted]", "[redacted]\nx[redacted]"]);
 
     const kept = [answer.journal_path, join(folder, "graph.duckdb"), join(folder, "graph.duckdb.wal")].filter(
       existsSync,
@@ -121,6 +121,40 @@ describe("secrets", () => {
       for (const secret of [FILED, FROM_ENV, GIVEN]) expect(text.includes(secret), secret).toBe(false);
     }
     expect(readFileSync(kept[1], "latin1")).toContain("say [redacted]");
+  });
+
+  it.each([
+    ["declared", { secrets: { db: { login: { type: "env", key: "DRILL_PASSWORD" } } } }],
+    ["inherited", {}],
+  ])("are found however they are quoted or encoded, when %s", async (_how, changes) => {
+    const secret = `it's a/plum&tr"ée!`;
+    const base64 = (text: string) => Buffer.from(text).toString("base64");
+    const spellings = [
+      secret,
+      secret.replace("'", "'\\''"),
+      secret.replace(/[' &"!]/g, "\\$&"),
+      encodeURI(secret),
+      encodeURIComponent(secret).toLowerCase(),
+      new URLSearchParams({ q: secret }).toString().slice(2),
+      JSON.stringify(secret).slice(1, -1).replace("/", "\\/").replace("é", "\\u00e9"),
+      secret.replace("&", "&amp;").replace('"', "&quot;").replace("'", "&#39;"),
+      ...["", "a:", "ab:", "abc:"].map((user) => base64(`${user}${secret}\n`)),
+      base64(`${"u".repeat(50)}:${secret}`).replace(/.{76}/, "$&\n"),
+    ];
+    const harmless = `${base64("nothing to hide")} /some/folder`;
+    setEnv({ DRILL_PASSWORD: secret, PWD: "/some/folder" });
+    const { run } = stage(drill({ ...changes, method: [action("say", "cat said")] }), {
+      said: [...spellings, harmless].join(" | "),
+    });
+    const [output] = outputs(await run({ no_ingest: true }));
+    expect(output.split(" | ")).toEqual([...spellings.map(() => "[redacted]"), harmless]);
+  });
+
+  it("may be a long file", async () => {
+    const key = Array.from({ length: 2000 }, (_, n) => `  "key-${n}": "a/b+${n * 7919}",`).join("\n");
+    const secrets = { db: { key: { type: "file", path: "key" } } };
+    const { run } = stage(drill({ secrets, method: [action("say", "cat key; echo; base64 < key")] }), { key });
+    expect(outputs(await run({ no_ingest: true }))[0]).toMatch(/^(?:\[redacted\]\s*)+$/);
   });
 
   it("stay out of a refusal", async () => {
@@ -175,6 +209,20 @@ describe("the journal", () => {
     expect([readFileSync(join(folder, "old.toon"), "utf8"), has("ran")]).toEqual(["old", false]);
     await run({ journal_path: "old.toon", force: true });
     expect(readFileSync(join(folder, "old.toon"), "utf8")).toContain("status: completed");
+  });
+
+  it("is not there half-made during the run, to fail an ingest of its folder", async () => {
+    const { run } = stage(drill({ method: [action("look", "ls -A journals")] }));
+    expect((await run({ no_ingest: true })).journal.method_results).toEqual([
+      expect.not.objectContaining({ output: expect.anything() }),
+    ]);
+  });
+
+  it("is kept in the temporary folder when its place has gone", async () => {
+    const { run } = stage(drill({ method: [action("spoil", "rm -r journals; touch journals")] }));
+    setEnv({ TMPDIR: scratch() });
+    const { message } = await run({ no_ingest: true }).catch((error) => error);
+    expect(readFileSync(/It is in (.*); move/.exec(message)[1], "utf8")).toContain("status: completed");
   });
 
   it("is abridged for an agent when it is long, failures kept", async () => {
