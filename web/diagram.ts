@@ -1,7 +1,8 @@
 import cytoscape from "cytoscape";
 import { oneLine, shorten } from "../src/model/text.ts";
-import { type Arrow, boxFor, layOut, type Point } from "../src/report/layout.ts";
-import { TONES, type Tone } from "../src/report/states.ts";
+import { type Arrow, layOut, type Point, placeIn } from "../src/report/layout.ts";
+import type { Tone } from "../src/report/states.ts";
+import { diagramStyle } from "./diagram-style.ts";
 import { h } from "./dom.ts";
 
 export interface Box {
@@ -13,7 +14,7 @@ export interface Box {
 }
 
 const MARGIN = 28;
-const CLOSEST_FIT = 1.2;
+const CLOSEST_FIT = 1.4;
 const DARK = matchMedia("(prefers-color-scheme: dark)");
 
 /** Boxes and arrows on a canvas. A canvas is closed to the keyboard, so a view lists the same things beside it. */
@@ -21,7 +22,7 @@ export class Diagram {
   readonly element: HTMLElement;
   readonly #canvas: HTMLElement;
   readonly #onChoose: (id: string | undefined) => void;
-  readonly #restyle = (): void => void this.#graph?.style(styles());
+  readonly #restyle = (): void => void this.#graph?.style(diagramStyle());
   #graph: cytoscape.Core | undefined;
   #shape = "";
 
@@ -73,7 +74,9 @@ export class Diagram {
     const graph = this.#graph;
     graph?.batch(() => {
       for (const node of graph.nodes()) {
-        node.toggleClass("chosen", node.id() === chosen).toggleClass("dim", lit?.has(node.id()) === false);
+        const inside = lit?.has(node.id());
+        node.toggleClass("lit", inside === true).toggleClass("dim", inside === false);
+        node.toggleClass("chosen", node.id() === chosen);
       }
       for (const edge of graph.edges()) {
         const inside = lit?.has(edge.source().id()) && lit.has(edge.target().id());
@@ -109,7 +112,7 @@ export class Diagram {
   #create(): cytoscape.Core {
     const graph = cytoscape({
       container: this.#canvas,
-      style: styles(),
+      style: diagramStyle(),
       minZoom: 0.05,
       maxZoom: 3,
       autoungrabify: true,
@@ -134,19 +137,14 @@ function dataOf({ label, tone, hint }: Box): Record<string, string> {
 }
 
 function elementsOf(boxes: readonly Box[], arrows: readonly Arrow[]): cytoscape.ElementDefinition[] {
-  const size = boxFor(boxes.map(({ label }) => label));
-  const { centres, bends, dense } = layOut(
-    boxes.map(({ id }) => id),
-    arrows,
-    size,
-  );
-  const centreOf = (id: string): Point => centres.get(id) ?? { x: 0, y: 0 };
-  const nodes = boxes.map((box) => ({
-    data: { id: box.id, ...size, room: size.width - 10, ...dataOf(box) },
-    position: { ...centreOf(box.id) },
-  }));
+  const layout = layOut(boxes, arrows);
+  const { bends, dense } = layout;
+  const nodes = boxes.map((box) => {
+    const { x, y, width, height } = placeIn(layout, box.id);
+    return { data: { id: box.id, width, height, room: width - 6, ...dataOf(box) }, position: { x, y } };
+  });
   const edges = arrows.map(({ from, to, label }, at) => {
-    const curve = curveThrough(centreOf(from), bends[at] ?? [], centreOf(to));
+    const curve = curveThrough(placeIn(layout, from), bends[at] ?? [], placeIn(layout, to));
     return {
       data: { source: from, target: to, label: dense ? "" : oneLine(label ?? ""), ...curve },
       classes: dense ? "faint" : curve ? "bent" : "",
@@ -168,84 +166,4 @@ function curveThrough(
     along: bends.map(({ x, y }) => ((x - from.x) * dx + (y - from.y) * dy) / length ** 2),
     aside: bends.map(({ x, y }) => ((y - from.y) * dx - (x - from.x) * dy) / length),
   };
-}
-
-function styles(): cytoscape.StylesheetJson {
-  const page = getComputedStyle(document.body);
-  const colour = (name: string): string => page.getPropertyValue(`--${name}`).trim();
-  const line = (name: string): cytoscape.Css.Edge => ({
-    "line-color": colour(name),
-    "target-arrow-color": colour(name),
-  });
-  return [
-    {
-      selector: "node",
-      style: {
-        shape: "round-rectangle",
-        width: "data(width)",
-        height: "data(height)",
-        label: "data(label)",
-        color: colour("text"),
-        "font-family": page.fontFamily,
-        "font-size": 13,
-        "text-valign": "center",
-        "text-wrap": "ellipsis",
-        "text-max-width": "data(room)",
-        "background-color": colour("surface"),
-        "border-color": colour("edge"),
-        "border-width": 1,
-        "overlay-opacity": 0,
-      },
-    },
-    ...TONES.map((tone) => ({
-      selector: `node[tone = "${tone}"]`,
-      style: {
-        color: colour(tone),
-        "background-color": colour(`${tone}-fill`),
-        "border-color": colour(`${tone}-line`),
-      },
-    })),
-    { selector: 'node[tone = "none"]', style: { "border-style": "dashed" } },
-    {
-      selector: "node.chosen",
-      style: { "border-width": 3, "border-style": "solid", "border-color": colour("accent") },
-    },
-    {
-      selector: "node.dim",
-      style: { "background-color": colour("page"), "border-opacity": 0.3, "text-opacity": 0.45 },
-    },
-    {
-      selector: "edge",
-      style: {
-        ...line("edge"),
-        width: 1.1,
-        "curve-style": "bezier",
-        "target-arrow-shape": "triangle",
-        "arrow-scale": 0.8,
-        label: "data(label)",
-        color: colour("muted"),
-        "font-family": page.fontFamily,
-        "font-size": 11,
-        "text-background-color": colour("page"),
-        "text-background-opacity": 1,
-        "text-background-padding": "2px",
-        events: "no",
-      },
-    },
-    {
-      selector: "edge.bent",
-      style: {
-        "curve-style": "unbundled-bezier",
-        "edge-distances": "node-position",
-        "control-point-weights": "data(along)",
-        "control-point-distances": "data(aside)",
-      },
-    },
-    { selector: "edge.dim", style: { "line-opacity": 0.25 } },
-    { selector: "edge.faint", style: { "curve-style": "haystack", "line-opacity": 0.18 } },
-    { selector: "edge.faint.dim", style: { "line-opacity": 0.05 } },
-    { selector: "edge.lit", style: { ...line("accent"), width: 1.6 } },
-    { selector: "edge.own", style: { "line-opacity": 1, width: 1.6 } },
-    { selector: "edge.faint.own", style: { "curve-style": "straight", "line-opacity": 1 } },
-  ];
 }

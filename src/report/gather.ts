@@ -2,7 +2,6 @@
 import type { z } from "zod";
 import { ARTICLES, type Article, findFramework } from "../model/articles.ts";
 import { ChaosGraphError } from "../model/errors.ts";
-import { nameOf } from "../model/graph.ts";
 import { questions } from "../tools/index.ts";
 import { callTool, type Tool } from "../tools/tool.ts";
 import type { Workspace } from "../tools/workspace.ts";
@@ -39,8 +38,6 @@ export interface Report {
 
 const ALL = Number.MAX_SAFE_INTEGER;
 const ATTEMPTS = 3;
-/** Fewer than a view keeps, with room for each run's last pass. */
-const BATCH = 200;
 
 /** A report takes many questions, and its parts must agree: if the store is written meanwhile, it starts again. */
 export async function gatherReport(workspace: Workspace, subject: Subject): Promise<Report> {
@@ -91,16 +88,11 @@ async function gather(workspace: Workspace, subject: Subject): Promise<Report> {
 
 async function explainAll(workspace: Workspace, ids: readonly string[]): Promise<Map<string, Run>> {
   const runs = new Map<string, Run>();
-  for (let start = 0; start < ids.length; start += BATCH) {
-    const batch = ids.slice(start, start + BATCH);
-    // One read for the batch, where `explain` would open the store for each run.
-    await workspace.begin().view().records(batch.map(nameOf));
-    for (const node_id of batch) {
-      const { result } = await callTool(questions.explain, { node_id, limit: ALL }, workspace);
-      // A busy store would leave the digest out, which reads as if there were none.
-      if (result.notice) throw new ChaosGraphError(`The report would be incomplete. ${result.notice}`);
-      runs.set(node_id, result);
-    }
+  for (const node_id of ids) {
+    const { result } = await callTool(questions.explain, { node_id, limit: ALL }, workspace);
+    // A busy store would leave the digest out, which reads as if there were none.
+    if (result.notice) throw new ChaosGraphError(`The report would be incomplete. ${result.notice}`);
+    runs.set(node_id, result);
   }
   return runs;
 }

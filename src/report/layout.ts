@@ -18,8 +18,16 @@ export interface Arrow {
   readonly label?: string;
 }
 
+export interface Labelled {
+  readonly id: string;
+  readonly label: string;
+}
+
+/** A box's centre and size. */
+export type Place = Point & Size;
+
 export interface Layout extends Size {
-  readonly centres: ReadonlyMap<string, Point>;
+  readonly places: ReadonlyMap<string, Place>;
   /** For each arrow in order, the points that lead it around the boxes. */
   readonly bends: readonly (readonly Point[])[];
   /** Too large for its arrows to be routed: they run straight, and should be drawn faintly. */
@@ -28,56 +36,86 @@ export interface Layout extends Size {
 
 /** Past these, a layered drawing is too tall to read on one screen or page, and slow to work out. */
 const MOST_ROUTED = { boxes: 60, arrows: 160 };
+const BOX = { least: 90, most: 300, mostPacked: 180, padding: 22, height: 32, packedHeight: 22 };
 const GAP = { x: 14, y: 8, layer: 44 };
 const ASPECT = 1.4;
 
 /** The same boxes and arrows give the same places, in whatever order they come. */
-export function layOut(ids: readonly string[], arrows: readonly Arrow[], box: Size): Layout {
-  const sorted = ids.toSorted(compareText);
+export function layOut(boxes: readonly Labelled[], arrows: readonly Arrow[]): Layout {
+  const sorted = boxes.toSorted((a, b) => compareText(a.id, b.id));
   const ends = new Set(arrows.flatMap(({ from, to }) => [from, to]));
-  const [linked, alone] = [sorted.filter((id) => ends.has(id)), sorted.filter((id) => !ends.has(id))];
+  const [linked, alone] = [sorted.filter(({ id }) => ends.has(id)), sorted.filter(({ id }) => !ends.has(id))];
   const dense = linked.length > MOST_ROUTED.boxes || arrows.length > MOST_ROUTED.arrows;
-  if (dense || linked.length === 0) {
-    return { ...inColumns([...layersOf(linked, arrows), alone], box), bends: arrows.map(() => []), dense };
-  }
-  return withRowsBelow(routed(linked, arrows, box), alone, box);
+  if (!dense && linked.length > 0) return withRowsBelow(routed(linked, arrows), alone);
+  const ids = [...layersOf(idsOf(linked), arrows).flat(), ...idsOf(alone)];
+  return { ...inColumns(ids, commonSize(boxes)), bends: arrows.map(() => []), dense };
 }
 
-function routed(ids: readonly string[], arrows: readonly Arrow[], box: Size): Layout {
+/** About the width of a text at 13 pixels, erring on the wide side: no font is at hand to measure it with. */
+export function widthOf(text: string): number {
+  const of = (letter: string): number =>
+    /[ .:,;'!|()ijlft-]/.test(letter) ? 4.6 : /[^ -\u07ff]|[mwMW@]/u.test(letter) ? 13 : /[A-Z]/.test(letter) ? 9.5 : 8;
+  return Math.ceil([...text].reduce((sum, letter) => sum + of(letter), 0));
+}
+
+function idsOf(boxes: readonly Labelled[]): string[] {
+  return boxes.map(({ id }) => id);
+}
+
+function sizeOf({ label }: Labelled): Size {
+  // The first letter may be the sign of a state, whose change must not move the boxes.
+  const width = widthOf(label.slice(1)) + BOX.padding;
+  return { width: Math.min(BOX.most, Math.max(BOX.least, width)), height: BOX.height };
+}
+
+/** One size for boxes in a grid. When they are many, it is low, and a few long labels are cut. */
+function commonSize(boxes: readonly Labelled[]): Size {
+  const widths = boxes.map((box) => sizeOf(box).width).sort((a, b) => a - b);
+  if (boxes.length <= MOST_ROUTED.boxes) return { width: widths.at(-1) ?? 0, height: BOX.height };
+  return { width: Math.min(BOX.mostPacked, widths[Math.floor(0.95 * widths.length)] ?? 0), height: BOX.packedHeight };
+}
+
+function routed(boxes: readonly Labelled[], arrows: readonly Arrow[]): Layout {
+  const ids = idsOf(boxes);
   // Dagre keeps names as the keys of plain objects, so it is given numbers.
   const key = (id: string): string => `n${ids.indexOf(id)}`;
   const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 14, edgesep: 8, ranksep: GAP.layer });
-  for (const id of ids) graph.setNode(key(id), { ...box });
+  for (const box of boxes) graph.setNode(key(box.id), sizeOf(box));
   for (const { from, to, label } of arrows.toSorted((a, b) => compareText(a.from, b.from) || compareText(a.to, b.to))) {
-    if (from !== to)
-      graph.setEdge(key(from), key(to), label ? { width: 6 * label.length, height: 12, labelpos: "c" } : {});
+    const room = label ? { width: 6 * label.length, height: 12, labelpos: "c" } : {};
+    if (from !== to) graph.setEdge(key(from), key(to), room);
   }
   layout(graph);
+  const placeOf = (id: string): Place => {
+    const { x, y, width, height } = graph.node(key(id));
+    return { x, y, width, height };
+  };
   const { width, height } = graph.graph();
   return {
     width,
     height,
-    centres: new Map(ids.map((id) => [id, { x: graph.node(key(id)).x, y: graph.node(key(id)).y }])),
+    places: new Map(ids.map((id) => [id, placeOf(id)])),
     bends: arrows.map(({ from, to }) => graph.edge(key(from), key(to))?.points.slice(1, -1) ?? []),
     dense: false,
   };
 }
 
-function withRowsBelow(above: Layout, ids: readonly string[], box: Size): Layout {
-  if (ids.length === 0) return above;
+function withRowsBelow(above: Layout, boxes: readonly Labelled[]): Layout {
+  if (boxes.length === 0) return above;
+  const box = commonSize(boxes);
   const [across, down] = [box.width + GAP.x, box.height + GAP.y];
-  const squarish = Math.ceil(Math.sqrt((ids.length * down * ASPECT) / across));
+  const squarish = Math.ceil(Math.sqrt((boxes.length * down * ASPECT) / across));
   const perRow = Math.max(Math.floor((above.width + GAP.x) / across), squarish);
   const top = above.height + GAP.layer;
-  const placed = ids.map((id, at): [string, Point] => [
+  const placed = boxes.map(({ id }, at): [string, Place] => [
     id,
-    { x: (at % perRow) * across + box.width / 2, y: top + Math.floor(at / perRow) * down + box.height / 2 },
+    { ...box, x: (at % perRow) * across + box.width / 2, y: top + Math.floor(at / perRow) * down + box.height / 2 },
   ]);
   return {
     ...above,
-    width: Math.max(above.width, Math.min(perRow, ids.length) * across - GAP.x),
-    height: top + Math.ceil(ids.length / perRow) * down - GAP.y,
-    centres: new Map([...above.centres, ...placed]),
+    width: Math.max(above.width, Math.min(perRow, boxes.length) * across - GAP.x),
+    height: top + Math.ceil(boxes.length / perRow) * down - GAP.y,
+    places: new Map([...above.places, ...placed]),
   };
 }
 
@@ -102,26 +140,23 @@ function layersOf(ids: readonly string[], arrows: readonly Arrow[]): string[][] 
   return layers;
 }
 
-/** Fills columns of one height, layer after layer, so that the whole has the shape of a screen. */
-function inColumns(layers: readonly (readonly string[])[], box: Size): Size & Pick<Layout, "centres"> {
-  const ids = layers.flat();
+/** Fills columns of one height, so that the whole has the shape of a screen. */
+function inColumns(ids: readonly string[], box: Size): Size & Pick<Layout, "places"> {
   const [across, down] = [box.width + GAP.x, box.height + GAP.y];
   const rows = Math.max(1, Math.ceil(Math.sqrt((ids.length * across) / (down * ASPECT))));
-  const centres = ids.map((id, at): [string, Point] => [
+  const places = ids.map((id, at): [string, Place] => [
     id,
-    { x: Math.floor(at / rows) * across + box.width / 2, y: (at % rows) * down + box.height / 2 },
+    { ...box, x: Math.floor(at / rows) * across + box.width / 2, y: (at % rows) * down + box.height / 2 },
   ]);
   return {
     width: Math.max(0, Math.ceil(ids.length / rows) * across - GAP.x),
     height: Math.max(0, Math.min(rows, ids.length) * down - GAP.y),
-    centres: new Map(centres),
+    places: new Map(places),
   };
 }
 
-/** One size for all boxes: wide enough for most labels, and lower when there are many. */
-export function boxFor(labels: readonly string[]): Size {
-  const many = labels.length > MOST_ROUTED.boxes;
-  const lengths = labels.map((label) => label.length).sort((a, b) => a - b);
-  const length = lengths[Math.floor((lengths.length - 1) * (many ? 0.9 : 1))] ?? 0;
-  return { width: Math.min(many ? 170 : 260, Math.max(84, Math.ceil(6.6 * length) + 20)), height: many ? 22 : 32 };
+export function placeIn({ places }: Layout, id: string): Place {
+  const place = places.get(id);
+  if (!place) throw new Error(`An arrow ends at ${id}, which is not among the boxes.`);
+  return place;
 }

@@ -1,6 +1,6 @@
 import { shorten } from "../model/text.ts";
 import type { Report } from "./gather.ts";
-import { boxFor, layOut, type Point } from "./layout.ts";
+import { layOut, type Point, placeIn, widthOf } from "./layout.ts";
 import { html, type Markup } from "./markup.ts";
 import { STATES, signOf } from "./states.ts";
 
@@ -9,27 +9,27 @@ const MARGIN = 6;
 /** The service map as SVG, laid out as the explorer lays it out. */
 export function mapFigure({ services, depends_on }: Report["map"]["map"]): Markup {
   const arrows = depends_on.map(([from = "", to = ""]) => ({ from, to }));
-  const box = boxFor(services.map(({ label, run_state }) => `${signOf(run_state)} ${label}`));
-  const layout = layOut(
-    services.map(({ id }) => id),
-    arrows,
-    box,
-  );
-  const centreOf = (id: string): Point => layout.centres.get(id) ?? { x: 0, y: 0 };
+  const labelled = services.map((service) => ({ ...service, label: `${signOf(service.run_state)} ${service.label}` }));
+  const layout = layOut(labelled, arrows);
 
   const lines = arrows.map(({ from, to }, at) => {
-    const [start, end] = [centreOf(from), centreOf(to)];
-    const side = (Math.sign(end.x - start.x) * box.width) / 2;
-    const points = [{ x: start.x + side, y: start.y }, ...(layout.bends[at] ?? []), { x: end.x - side, y: end.y }];
+    const [start, end] = [placeIn(layout, from), placeIn(layout, to)];
+    const side = Math.sign(end.x - start.x) / 2;
+    const points = [
+      { x: start.x + side * start.width, y: start.y },
+      ...(layout.bends[at] ?? []),
+      { x: end.x - side * end.width, y: end.y },
+    ];
     return from !== to && html`<path d="${pathThrough(points)}"/>`;
   });
   // An inner svg clips a label that is wider than its letters suggest.
-  const boxes = services.map(({ id, label, run_state }) => {
-    const { x, y } = centreOf(id);
-    return html`<svg class="${STATES[run_state].tone}" x="${x - box.width / 2}" y="${y - box.height / 2}"
-width="${box.width}" height="${box.height}"><title>${label}: ${run_state}</title>
-<rect x="0.5" y="0.5" width="${box.width - 1}" height="${box.height - 1}" rx="5"/>
-<text x="7" y="${box.height / 2 + 4}">${signOf(run_state)} ${shorten(label, Math.floor(box.width / 6.6) - 3)}</text></svg>`;
+  const boxes = labelled.map(({ id, label, run_state }) => {
+    const { x, y, width, height } = placeIn(layout, id);
+    const fitting = shorten(label, Math.floor((label.length * width) / widthOf(label)));
+    return html`<svg class="${STATES[run_state].tone}" x="${x - width / 2}" y="${y - height / 2}"
+width="${width}" height="${height}"><title>${label}: ${run_state}</title>
+<rect x="0.5" y="0.5" width="${width - 1}" height="${height - 1}" rx="5"/>
+<text x="7" y="${height / 2 + 4}">${fitting}</text></svg>`;
   });
   const [width, height] = [layout.width + 2 * MARGIN, layout.height + 2 * MARGIN];
   return html`<svg class="map" role="img" aria-label="Service map" width="${width}" height="${height}"

@@ -75,6 +75,7 @@ async function allExperiments(params: URLSearchParams, limit: number, ask: Ask):
 function oneExperiment(history: Result<"history">, asked: string): Child {
   const [one] = history.experiments;
   const id = one?.id ?? asked;
+  const where = [" UTC", one?.environment && [", in ", text(one.environment)]];
   const runs = (one?.recent ?? []).map(({ run, verdict, started_at, environment }) => [
     time(started_at),
     badge(verdict),
@@ -87,8 +88,8 @@ function oneExperiment(history: Result<"history">, asked: string): Child {
     noticeOf(history),
     one && [
       facts({
-        Since: [time(one.since), " UTC", one.environment && [", in ", text(one.environment)]],
-        "Last pass": one.last_pass_at && [time(one.last_pass_at), " UTC"],
+        Since: [time(one.since), where],
+        "Last pass": one.last_pass_at && [time(one.last_pass_at), where],
         Why: one.reason,
         "Latest runs": strip(one.recent?.slice(0, 2 * STRIP)),
       }),

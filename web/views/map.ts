@@ -1,5 +1,5 @@
 import { SERVICE_STATES, STATES, signOf } from "../../src/report/states.ts";
-import { currentScope, hereWith } from "../address.ts";
+import { addressOf, currentScope, hereWith } from "../address.ts";
 import { ALL, type Ask, type Result } from "../api.ts";
 import { Diagram } from "../diagram.ts";
 import { type Child, fill, h } from "../dom.ts";
@@ -8,7 +8,9 @@ import type { View } from "../view.ts";
 import { nextRuns, servicePanel } from "./service.ts";
 
 export function mapView(): View {
-  const diagram = new Diagram("Service map", (service) => location.assign(hereWith({ service })));
+  const diagram = new Diagram("Service map", (service) =>
+    location.assign(service ? hereWith({ service }) : addressOf("map")),
+  );
   const panel = h("aside", { class: "panel" });
   const legend = h(
     "div",
@@ -18,15 +20,17 @@ export function mapView(): View {
   );
   diagram.element.append(legend);
   let chosen: string | undefined;
+  let centred: string | undefined;
 
   async function show(params: URLSearchParams, ask: Ask): Promise<void> {
     const scope = currentScope();
     const service = params.get("service");
+    const centre = (params.has("alone") && service) || undefined;
     const [whole, radius] = await Promise.all([
-      ask("topology map", { ...scope, limit: ALL, recommend: false }),
+      ask("topology map", { ...scope, service: centre, limit: ALL, recommend: false }),
       service ? ask("blast-radius", { ...scope, node_id: service, limit: ALL }) : undefined,
     ]);
-    const content = radius ? await servicePanel(whole, radius, ask) : await overview(whole, ask);
+    const content = radius ? await servicePanel(whole, radius, centre !== undefined, ask) : await overview(whole, ask);
     diagram.draw(
       whole.map.services.map(({ id, label, run_state }) => ({
         id,
@@ -36,6 +40,8 @@ export function mapView(): View {
       })),
       whole.map.depends_on.map(([from = "", to = ""]) => ({ from, to })),
     );
+    if (centre !== centred) diagram.fit();
+    centred = centre;
     diagram.highlight(radius?.node_id, radius && new Set(radius.services.map(({ id }) => id)));
 
     const moved = radius?.node_id !== chosen;

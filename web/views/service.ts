@@ -28,19 +28,20 @@ const MOST_EXPERIMENTS = 20;
 export async function servicePanel(
   { map }: Result<"topology map">,
   radius: Result<"blast-radius">,
+  alone: boolean,
   ask: Ask,
 ): Promise<Child> {
   const id = radius.node_id;
   const about = { ...currentScope(), service: id };
   const [history, coverage, advice] = await Promise.all([
-    ask("history", { ...about, recent: 16, limit: MOST_EXPERIMENTS }),
+    ask("history", { ...about, recent: 14, limit: MOST_EXPERIMENTS }),
     ask("coverage-gaps", { ...about, limit: 1 }),
     ask("topology recommend", { ...about, limit: 1 }),
   ]);
   const service = map.services.find((one) => one.id === id);
   const needs = map.depends_on.flatMap(([from, to]) => (from === id && to ? [to] : []));
   return [
-    h("a", { class: "back", href: hereWith({ service: undefined }) }, "← All services"),
+    h("a", { class: "back", href: addressOf("map") }, "← All services"),
     heading([text(service?.label ?? shortName(id)), service && badge(service.run_state)]),
     facts({
       Owner: service?.owner && text(service.owner),
@@ -50,6 +51,7 @@ export async function servicePanel(
     actions({
       [service?.run_state === "broke" ? "Why it broke" : "The run that shows it"]:
         service?.shown_by && homeOf(service.shown_by),
+      [alone ? "Whole map" : "Isolate"]: hereWith({ alone: alone ? undefined : 1 }),
       Neighbourhood: addressOf("node", { id }),
     }),
     experiments(history, id),
@@ -89,11 +91,17 @@ export function nextRuns(advice: Result<"topology recommend">): Child {
       h(
         "ul",
         { class: "muted" },
-        reasons.map((reason) => h("li", {}, text(reason))),
+        reasons.map((reason) => h("li", {}, withRunLinked(reason))),
       ),
     ),
   );
   return section("Run next", cards, cards.length === 0 && noticeOf(advice));
+}
+
+/** A run's id is for an agent to pass on. A reader gets a link. */
+function withRunLinked(reason: string): Child {
+  const [, before, run, after] = /^(.*?\()(run:[^\s()]+)(\).*)$/s.exec(reason) ?? [];
+  return before && run && after ? [text(before), link(run, "this run"), text(after)] : text(reason);
 }
 
 function dependents({ services }: Result<"blast-radius">): Child {

@@ -1,0 +1,89 @@
+import type cytoscape from "cytoscape";
+import { TONES } from "../src/report/states.ts";
+
+/** A canvas cannot use the style sheet, so its colours are read from the page's. */
+export function diagramStyle(): cytoscape.StylesheetJson {
+  const page = getComputedStyle(document.body);
+  const colour = (name: string): string => page.getPropertyValue(`--${name}`).trim();
+  const line = (name: string): cytoscape.Css.Edge => ({
+    "line-color": colour(name),
+    "target-arrow-color": colour(name),
+  });
+  return [
+    {
+      selector: "node",
+      style: {
+        shape: "round-rectangle",
+        width: "data(width)",
+        height: "data(height)",
+        label: "data(label)",
+        color: colour("text"),
+        "font-family": page.fontFamily,
+        "font-size": 13,
+        "text-valign": "center",
+        "text-wrap": "ellipsis",
+        "text-max-width": "data(room)",
+        "background-color": colour("surface"),
+        "border-color": colour("edge"),
+        "border-width": 1,
+        "overlay-opacity": 0,
+        "z-index-compare": "manual",
+        "z-index": 3,
+      },
+    },
+    ...TONES.map((tone) => ({
+      selector: `node[tone = "${tone}"]`,
+      style: {
+        color: colour(tone),
+        "background-color": colour(`${tone}-fill`),
+        "border-color": colour(`${tone}-line`),
+      },
+    })),
+    { selector: 'node[tone = "none"]', style: { "border-style": "dashed" } },
+    { selector: "node.lit", style: { "border-width": 1.5, "border-style": "solid", "border-color": colour("accent") } },
+    {
+      selector: "node.chosen",
+      style: { "border-width": 3, "border-style": "solid", "border-color": colour("accent") },
+    },
+    {
+      selector: "node.dim",
+      style: { "background-color": colour("page"), "border-opacity": 0.4, "text-opacity": 0.6, "z-index": 1 },
+    },
+    {
+      selector: "edge",
+      style: {
+        ...line("edge"),
+        width: 1.1,
+        "curve-style": "bezier",
+        "target-arrow-shape": "triangle",
+        "arrow-scale": 0.8,
+        label: "data(label)",
+        color: colour("muted"),
+        "font-family": page.fontFamily,
+        "font-size": 11,
+        "text-background-color": colour("page"),
+        "text-background-opacity": 1,
+        "text-background-padding": "2px",
+        events: "no",
+        "z-index-compare": "manual",
+        "z-index": 0,
+      },
+    },
+    {
+      selector: "edge.bent",
+      style: {
+        "curve-style": "unbundled-bezier",
+        "edge-distances": "node-position",
+        "control-point-weights": "data(along)",
+        "control-point-distances": "data(aside)",
+      },
+    },
+    { selector: "edge.dim", style: { "line-opacity": 0.25 } },
+    { selector: "edge.faint", style: { "curve-style": "haystack", "line-opacity": 0.18 } },
+    { selector: "edge.faint.dim", style: { "line-opacity": 0.05 } },
+    { selector: "edge.lit", style: { ...line("accent"), width: 1.6, "z-index": 2 } },
+    { selector: "edge.faint.lit", style: { "line-opacity": 0.45, width: 1.1 } },
+    { selector: "edge.own", style: { "line-opacity": 1, width: 1.6, "z-index": 2 } },
+    { selector: "edge.faint.own", style: { "curve-style": "straight", "line-opacity": 1 } },
+  ];
+}
