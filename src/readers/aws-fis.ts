@@ -97,7 +97,7 @@ function reasonOf(part: Field): string | undefined {
   return redactor.output(part.get("state").get("reason").value)?.replace(/\b\d{12}\b/g, "[account]");
 }
 
-const OUTCOMES = new Map<unknown, Outcome>([
+const OUTCOMES = new Map<string, Outcome>([
   ["completed", "succeeded"],
   ["failed", "failed"],
   ["stopped", "stopped"],
@@ -111,7 +111,13 @@ function actionsOf(actions: Field): Action[] {
     name: redactor.text(name),
     id: redactor.text(field.get("actionId").id()),
     field,
-    outcome: OUTCOMES.get(field.get("state").get("status").value) ?? "not_run",
+    outcome:
+      OUTCOMES.get(
+        field
+          .get("state")
+          .get("status")
+          .oneOf([...UNFINISHED, ...FINISHED, "skipped"]),
+      ) ?? "not_run",
     start: field.get("startTime").optional?.instant(),
   }));
 }

@@ -119,7 +119,7 @@ function progressOf(experiment: Field, isOneShot: boolean): Progress {
     events.some((event) => is(event, "Apply", "Succeeded"));
   const stuck = records.map((record) => eventsOf(record).at(-1)).find((last) => is(last, "Recover", "Failed"));
   const problem = events.findLast((event) => is(event, "Apply", "Failed"));
-  const stopped = experiment.get("desiredPhase").value === "Stop";
+  const stopped = experiment.get("desiredPhase").oneOf(["run", "stop"]) === "stop";
   const lifted = phases.every((phase) => phase === "Not Injected") || stuck !== undefined || (!injected && !!problem);
   const times = events.flatMap((event) => event.get("timestamp").optional?.time() ?? []);
   const isSilent = records.length > 0 && events.length === 0;

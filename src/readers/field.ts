@@ -92,7 +92,7 @@ export class Field {
   }
 
   oneOf<const T extends string>(choices: readonly T[]): T {
-    const value = typeof this.value === "string" ? this.value.toLowerCase() : undefined;
+    const value = typeof this.value === "string" ? this.value.trim().toLowerCase() : undefined;
     return choices.find((choice) => choice === value) ?? this.expected(`one of ${choices.join(", ")}`);
   }
 
@@ -107,11 +107,11 @@ export class Field {
     return time === undefined ? this.expected("a time such as 2026-07-04T09:30:00Z") : this.#storable(time);
   }
 
-  /** A time, or seconds since 1970. */
+  /** A time, or seconds or milliseconds since 1970, which their number of digits tells apart. */
   instant(): bigint {
-    const { value } = this;
-    const isSeconds = typeof value !== "object" && /^\d{9,10}(?:\.\d+)?$/.test(String(value));
-    return isSeconds ? this.#storable(BigInt(Math.round(Number(value) * 1000)) * 1_000_000n) : this.time();
+    const [, seconds, milliseconds] = /^(?:(\d{9,10}(?:\.\d+)?)|(\d{13}))$/.exec(this.plain) ?? [];
+    const count = seconds ? Math.round(Number(seconds) * 1000) : milliseconds;
+    return count === undefined ? this.time() : this.#storable(BigInt(count) * 1_000_000n);
   }
 
   #storable(time: bigint): bigint {

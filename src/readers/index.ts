@@ -7,7 +7,7 @@ import type { Field } from "./field.ts";
 import { krkn } from "./krkn.ts";
 import { describe, emptyKubernetesList, isKubernetesObject } from "./kubernetes.ts";
 import { litmus } from "./litmus.ts";
-import { explainMiss } from "./near-misses.ts";
+import { explainMiss, pastingFault } from "./near-misses.ts";
 import { attempt, attemptEach, type Reader, type Reading } from "./reader.ts";
 import { runRecord } from "./run-record.ts";
 import { textOf } from "./syntax.ts";
@@ -47,7 +47,7 @@ export function readDocument(bytes: Uint8Array): Reading {
   const reading: Reading = { runs: [], definitions: [], skipped: [], refused: [], warnings: [] };
   attempt(reading, () => {
     const text = textOf(bytes);
-    const isMarked = (): boolean => READERS.some((reader) => reader.mark.test(text));
+    const isMarked = (): boolean => bearsMark(text);
     try {
       if ((text.length < LARGE || isMarked()) && readAll(documentsIn(text, isMarked, reading), reading)) return;
     } catch (error) {
@@ -55,7 +55,7 @@ export function readDocument(bytes: Uint8Array): Reading {
     }
     if (reading.refused.length > 0 || explainMiss(text, reading)) return;
     reading.unrecognised = true;
-    reading.refused.push(UNKNOWN);
+    reading.refused.push(pastingFault(text, bearsMark) ?? UNKNOWN);
   });
   return reading;
 }
@@ -74,4 +74,8 @@ function readAll(documents: readonly Field[], reading: Reading): boolean {
 
 function readerOf(document: Field): Reader | undefined {
   return READERS.find((reader) => reader.recognises(document));
+}
+
+function bearsMark(text: string): boolean {
+  return READERS.some((reader) => reader.mark.test(text));
 }

@@ -49,7 +49,7 @@ function readRun(document: Field, scenarios: readonly Scenario[]): Run {
   if (steps.length > MAX_STEPS) telemetry.refuse(`has more than ${MAX_STEPS} different scenarios. Split the run`);
   const title = shorten([...new Set(steps.map(({ name }) => name))].join(", "), MAX_NAME_LENGTH);
   const deviated = checks.some(({ passed, phase }) => !passed && phase !== "before");
-  const unexplained = !deviated && telemetry.get("job_status").value === false;
+  const unexplained = !deviated && telemetry.get("job_status").optional?.boolean() === false;
   const failed = steps.some(({ outcome }) => outcome === "failed");
   const uuid = telemetry.get("run_uuid");
   return compact<Run>({

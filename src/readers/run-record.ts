@@ -99,7 +99,9 @@ function readCheck(check: Field): Check {
 function textOf(field: Field): string;
 function textOf(field: Field | undefined): string | undefined;
 function textOf(field: Field | undefined): string | undefined {
-  return field && redactor.text(field.name().trim() || field.refuse("is empty. Fill it in"));
+  // Titles that look alike must be one experiment, whichever editor they were typed in.
+  const text = field?.name().normalize("NFC").replaceAll("\u00a0", " ").trim();
+  return field && redactor.text(text || field.refuse("is empty. Fill it in"));
 }
 
 /** A misspelt `outcome` or `phase` could turn a run into a pass, so no unknown field is let through. */

@@ -133,3 +133,20 @@ it.each([
 it("passes over a README that quotes a manifest", () => {
   expect(read(`# Drills\n\nApply this:\n\n\`\`\`yaml\n${head}\`\`\`\n`).unrecognised).toBe(true);
 });
+
+it.each([
+  ["Markdown fence", `\`\`\`yaml\n${head}\`\`\`\n`],
+  ["comment", `// from Tuesday\n${pretty(record())}`],
+  ["colour codes", head.replace(/^.+$/gm, "\u001b[32m$&\u001b[0m")],
+  ["no-break spaces", head.replaceAll(": ", ":\u00a0")],
+])("names what pasting left behind: %s", (cause, content) => {
+  expect(read(content).refused).toEqual([expect.stringContaining(cause)]);
+});
+
+it("takes a record's title however an editor composed it", () => {
+  expect(read(record({ title: "Cafe\u0301\u00a0drill" }))).toEqual(read(record({ title: "Caf\u00e9 drill" })));
+});
+
+it.each([1772528400, "1772528400.0", 1772528400000])("takes %j for a time since 1970", (startTime) => {
+  expect(read(fisExperiment({ startTime }))).toEqual(read(fisExperiment()));
+});
