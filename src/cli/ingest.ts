@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { IngestReport } from "../ingest/report.ts";
 import { UsageError } from "../model/errors.ts";
 import { oneLine } from "../model/text.ts";
@@ -20,7 +20,7 @@ interface Flags {
 export function extendIngestCommand(program: Command): void {
   const command = program.commands.find((one) => one.name() === "ingest");
   command
-    ?.option("--watch", "Keep running, and ingest what arrives in these folders")
+    ?.addOption(new Option("--watch", "Keep running, and ingest what arrives in these folders").conflicts("server"))
     .on("option:watch", () => command.action(() => watch(command.args, command.opts<Flags>())));
 }
 

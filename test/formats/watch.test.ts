@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it, onTestFinished } from "vitest";
 import { watchPaths } from "../../src/ingest/watch.ts";
 import { toolkitJournal } from "../readers/documents.ts";
-import { chaosgraphJson, start } from "../support/command.ts";
+import { chaosgraph, chaosgraphJson, start } from "../support/command.ts";
 import { scratch, writeFiles } from "../support/scratch.ts";
 import { bytesOf, newStore, record, storedRuns } from "./samples.ts";
 
@@ -60,4 +60,9 @@ it.each(["SIGINT", "SIGTERM"] as const)("leaves the store free while idle, and e
   child.kill(signal);
   expect((await exited).code).toBe(0);
   expect(await chaosgraphJson(folder, ["query", "service"])).toMatchObject({ count: 2 });
+});
+
+it.each([[["-"]], [["absent"]], [[".", "--server", "unused"]]])("refuses to watch %j", async (args) => {
+  const { code, stderr } = await chaosgraph(scratch(), ["ingest", "--watch", ...args]);
+  expect({ code, stderr }).toEqual({ code: 2, stderr: expect.stringContaining("--watch") });
 });
