@@ -135,7 +135,7 @@ it("gates a release on the services in scope, and never on none", async () => {
   await site.declare(topology({ api: ["db"], db: [] }));
   const [passed, failed] = await Promise.all([check("--service", "db"), check("--service", "db", "--service", "api")]);
   expect(passed).toMatchObject({ code: 0, stdout: "check passed: 1 passed\n" });
-  expect(failed).toMatchObject({ code: 1, stdout: expect.stringContaining("svc:api untested: no fault has been") });
+  expect(failed).toMatchObject({ code: 1, stdout: expect.stringContaining("svc:api untested: no current experiment") });
   expect((await site.ask("check", { service: ["db"], max_age_days: 7 })).passed).toBe(false);
 });
 
