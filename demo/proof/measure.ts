@@ -38,6 +38,8 @@ export interface Measurements {
 
 /** Enough to pass the five runs that a neighbourhood lists. */
 const LATENCY_RUNS = 8;
+/** The server's line for each request would bury the table. */
+const ACCESS_LOG = / \/mcp \d{3} \d+ms$/;
 
 export async function measure(shop: Shop): Promise<Measurements> {
   const flags = ["--transport", "http", "--port", "0", "--allow-run", "--allow-write"];
@@ -106,7 +108,7 @@ function addressOf(server: ChildProcess): Promise<URL> {
     createInterface(server.stderr).on("line", (line) => {
       const address = /Listening on (\S+)/.exec(line)?.[1];
       if (address) resolve(new URL(address));
-      else console.error(line);
+      else if (!ACCESS_LOG.test(line)) console.error(line);
     });
   });
 }
