@@ -37,8 +37,9 @@ describePostgres("two servers on one database", () => {
 
     // Four more push folders, overlapping likewise. They begin during the outage.
     const pushing = range(0, 4).map((client) => {
-      const numbers = range(1000 + client * 2250, Math.min(RUNS, 1000 + client * 2250 + 2500));
-      const folder = scratch(Object.fromEntries(numbers.map((n) => [`${n}.journal.json`, drillJournal(n)])));
+      const fifty = (at: number) => `[${range(at * 50, at * 50 + 50).map((n) => drillJournal(n))}]`;
+      const files = range(20 + client * 45, Math.min(RUNS / 50, 20 + client * 45 + 50));
+      const folder = scratch(Object.fromEntries(files.map((at) => [`${at}.json`, fifty(at)])));
       return start(folder, ["ingest", ".", "--server", servers[client % 2].origin]);
     });
     for (const { printed } of pushing) await printed("stderr", /answered 503.*is not available.*Retrying/);
