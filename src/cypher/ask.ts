@@ -61,13 +61,15 @@ export async function ask(query: Query, subject: Subject, rowCap?: number, signa
     },
     signal,
   );
-  const remark = answer.cutBy ? whyCut(answer, mostBytes) : answer.rows.length === 0 && whyEmpty(chosen, subject.graph);
+  const notices = [...chosen.notices, ...strayIds(chosen, subject.graph, answer.rows.length === 0)];
+  if (answer.cutBy) notices.push(whyCut(answer, mostBytes));
+  else if (answer.rows.length === 0 && notices.length === 0) notices.push(whyEmpty(subject.graph));
   return {
     columns: [...columns],
     rows: answer.rows,
     truncated: answer.cutBy !== undefined,
     graph: snapshot.size,
-    notices: remark ? [...chosen.notices, remark] : chosen.notices,
+    notices,
   };
 }
 
@@ -85,12 +87,26 @@ function whyCut({ rows, cutBy }: Rows, mostBytes: number): string {
   return `The answer is cut at ${cut}. Return less, or page with ORDER BY and SKIP${more}.`;
 }
 
-function whyEmpty({ notices, strings }: Plan, graph: Graph): string | undefined {
-  if (notices.length > 0) return undefined;
+/** Other tools follow an alias, where a query finds nothing by it: a count of 0 would then read like good news. */
+function strayIds({ strings }: Plan, graph: Graph, isEmpty: boolean): string[] {
   const shared = (text: string): boolean => kindOf(text) !== undefined && !RUN_KINDS.includes(kindOf(text) ?? "");
-  const unknown = strings.find((text) => shared(text) && !graph.nodes.has(text));
-  if (unknown)
-    return `No node has the id "${shorten(unknown, 200)}".${didYouMean(nearest(unknown, graph.nodes.keys()))}`;
+  const unknown = strings.filter((text) => shared(text) && !graph.nodes.has(text));
+  for (const id of unknown) {
+    const [meant] = aliasedBy(id, graph);
+    if (meant) return [`"${shorten(id, 200)}" is an alias. Use the id "${shorten(meant, 200)}".`];
+  }
+  // In a query that found something, it may be a prefix for STARTS WITH.
+  const [id] = isEmpty ? unknown : [];
+  return id ? [`No node has the id "${shorten(id, 200)}".${didYouMean(nearest(id, graph.nodes.keys()))}`] : [];
+}
+
+function aliasedBy(id: string, graph: Graph): string[] {
+  const { aliases, nodes } = graph;
+  const declared = kindOf(id) === "service" ? aliases.service({ service: id }) : aliases.experiment(id);
+  return [...graph.successorsOf(id), declared].filter((one) => nodes.has(one));
+}
+
+function whyEmpty(graph: Graph): string {
   if (graph.series.length === 0) return "Nothing matches, and the store has no runs.";
-  return "Nothing matches. An id has a prefix (svc:db), and a label has none (db).";
+  return "Nothing matches. An id has a prefix (svc:db), and a label has none (db). RETURN DISTINCT lists a property's values.";
 }

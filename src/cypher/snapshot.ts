@@ -1,6 +1,6 @@
 import { type Graph, sharedEdgesOf, tripleKey } from "../graph/graph.ts";
 import { hasDeviation, ownEdges } from "../mapping/rows.ts";
-import { type GraphEdge, kindOf } from "../model/graph.ts";
+import { type GraphEdge, type GraphNode, kindOf } from "../model/graph.ts";
 import { type RunKey, runIdOf, startOf } from "../model/run-key.ts";
 import type { Store } from "../store/store.ts";
 import type { Source } from "./engine/engine.ts";
@@ -24,12 +24,7 @@ export class Snapshot {
 
   constructor(graph: Graph, states: States, store: Store) {
     this.states = states;
-    const nodes = [...graph.nodes.values()].map((node) =>
-      nodeOf(
-        node,
-        states.has(node.id) ? { [node.kind === "compliance_article" ? "status" : "state"]: states.get(node.id) } : {},
-      ),
-    );
+    const nodes = [...graph.nodes.values()].map((node) => nodeOf(node, derivedFor(node, states.get(node.id))));
     const tallies = tallyRuns(graph);
     const edges = graph.edges.map((edge) => {
       const { src, rel, dst, attrs } = edge;
@@ -64,6 +59,13 @@ export class Snapshot {
       },
     };
   }
+}
+
+function derivedFor({ kind, attrs }: GraphNode, state: string | undefined): Properties {
+  if (state === undefined) return {};
+  if (kind === "compliance_article") return { status: state };
+  // Were it missing, `WHERE NOT s.declared` would find no service at all.
+  return kind === "service" ? { state, declared: Boolean(attrs.declared) } : { state };
 }
 
 interface Tally {

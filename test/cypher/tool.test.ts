@@ -90,6 +90,42 @@ it("applies aliases, and treats a title as text", async () => {
   expect(text.split("\n")).toEqual([expect.any(String), `  ${JSON.stringify(label)} | svc:postgres`]);
 });
 
+it("points out an alias used as an id, though the answer has a row, and knows a service as undeclared", async () => {
+  const { add, ask, declare } = estate();
+  await add({ title: "Drill", faults: [`${LATENCY} db:5432`, `${LATENCY} cache:6379`] }, manyRuns(1));
+  await declare('[[service]]\nname = "postgres"\naliases = ["db"]');
+  expect(await ask("cypher", { query: "MATCH (e)-[:targets]->({id: 'svc:db'}) RETURN count(e)" })).toMatchObject({
+    rows: [[0]],
+    notice: '"svc:db" is an alias. Use the id "svc:postgres".',
+  });
+  const undeclared = await ask("cypher", {
+    query: "MATCH (s:service) WHERE NOT s.declared AND s.id STARTS WITH 'svc:c' RETURN s.id",
+  });
+  expect(undeclared.rows).toEqual([["svc:cache"]]);
+  expect(undeclared.notice).toBeUndefined();
+});
+
+it("fails on a value that Neo4j rejects, wherever it stands", async () => {
+  const { rows } = await shop();
+  for (const [value, use, message] of [
+    ["1e30", "toInteger(x)", "64 bits"],
+    ["'-99999999999999999999'", "toInteger(x)", "64 bits"],
+    ["'9223372036854775808'", "toInteger(x)", "64 bits"],
+    ["-1", "left('abc', x)", "from 0 up"],
+    ["-1", "substring('abc', 0, x)", "from 0 up"],
+    ["0", "range(1, 5, x)", "step of 0"],
+    ["'2026-13-01'", "date(x)", "not a time"],
+  ]) {
+    for (const ending of [
+      `RETURN ${use}`,
+      `WITH x WHERE ${use} IS NULL RETURN x`,
+      `RETURN count([y IN [1] | ${use}])`,
+    ]) {
+      await expect(rows(`UNWIND [${value}] AS x ${ending}`), ending).rejects.toThrow(message);
+    }
+  }
+});
+
 it.each(TUMULT_VERSIONS)("reads the runs in a %s store of Tumult's", async (version) => {
   const { ask } = estate(await tumultStore(join(scratch(), "lake.duckdb"), version));
   const { rows } = await ask("cypher", {

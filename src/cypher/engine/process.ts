@@ -7,6 +7,7 @@ import { builtFile } from "../../model/built.ts";
 import { ChaosGraphError } from "../../model/errors.ts";
 import { shorten } from "../../model/text.ts";
 import { LIMITS } from "../limits.ts";
+import { failureIn } from "../rewrite/failures.ts";
 import { removeFolder } from "./folder.ts";
 import type { Reply, Request, Rows } from "./protocol.ts";
 
@@ -91,5 +92,5 @@ function wordFailure(failure: string, message: string, { kind }: Request): strin
   if (cause.includes("Unsupported EXISTS")) {
     return "This subquery cannot be used inside a comprehension or a quantifier. UNWIND the list, and test each row.";
   }
-  return `The query failed: ${cause}.`;
+  return failureIn(cause) ?? `The query failed: ${cause}.`;
 }

@@ -9,6 +9,8 @@ import type { Rewriting, Scope, Value } from "./scope.ts";
 // Reading a part of a value: a property, an item or a slice.
 
 const DATE_PARTS = ["year", "month", "day"];
+export const TIME_ADVICE =
+  "A run's age in days is (timestamp() - j.started_at_ns / 1000000) / 86400000, and its month left(j.started_at, 7).";
 
 /** The keys of a map, or the properties of a node or a relationship. */
 export function fieldsOf(value: Value, { schema }: Rewriting, user: string): ReadonlyMap<string, Type> {
@@ -26,10 +28,9 @@ export function fieldsOf(value: Value, { schema }: Rewriting, user: string): Rea
 export function property(of: Value, name: string, rewriting: Rewriting): Value {
   if (of.type.is === "date" || of.type.is === "datetime") {
     if (DATE_PARTS.includes(name)) return { code: `${name}(${of.code})`, type: INTEGER };
-    throw new ChaosGraphError(
-      "Only the year, month and day of a time can be read. timestamp() is now, in milliseconds.",
-    );
+    throw new ChaosGraphError(`Only the year, month and day of a time can be read. ${TIME_ADVICE}`);
   }
+  if (of.type.is === "duration") throw new ChaosGraphError(`The parts of a duration cannot be read. ${TIME_ADVICE}`);
   const fields = fieldsOf(of, rewriting, `.${shorten(name, 80)}`);
   const type = fields.get(name);
   if (!type) {

@@ -50,5 +50,6 @@ export function through(of: Value, part: (variable: string) => string, rewriting
 export function asText({ code, type }: Value): string {
   const text = `toString(${code})`;
   if (type.is === "string") return code;
-  return type.is === "float" ? `(CASE WHEN ${code} = floor(${code}) THEN ${text} + '.0' ELSE ${text} END)` : text;
+  if (type.is !== "float") return text;
+  return `(CASE WHEN ${code} % 1 = 0 THEN ${text} + '.0' ELSE replace(${text}, 'inf', 'Infinity') END)`;
 }

@@ -3,10 +3,11 @@ import { ChaosGraphError } from "../../model/errors.ts";
 import { shorten } from "../../model/text.ts";
 import type { Call } from "../syntax/tree.ts";
 import { anyOf, BOOLEAN, FLOAT, INTEGER, itemOf, listOf, loosened, NUMBERS, STRING, type Type } from "../types.ts";
-import { fieldsOf, property } from "./access.ts";
+import { fieldsOf, property, TIME_ADVICE } from "./access.ts";
 import { AGGREGATES, aggregate } from "./aggregates.ts";
 import { asText, literal, ofType, through } from "./code.ts";
 import { equal } from "./comparisons.ts";
+import { failingIf } from "./failures.ts";
 import type { Rewriting, Scope, Value } from "./scope.ts";
 import { TIME_FUNCTIONS, time } from "./times.ts";
 
@@ -48,8 +49,9 @@ const anyRelationship = ({ schema }: Rewriting): Type => ({ is: "relationship", 
 
 const BUILTINS = new Map<string, Builtin>([
   ...each("tolower toupper lower upper trim ltrim rtrim", { takes: [TEXT], gives: STRING }),
-  ...each("left right", { takes: [TEXT, WHOLE], gives: STRING }),
-  ["substring", { takes: [TEXT, WHOLE, WHOLE], optional: 1, gives: STRING }],
+  ["left", { takes: [TEXT, WHOLE], gives: cutting("left") }],
+  ["right", { takes: [TEXT, WHOLE], gives: cutting("right") }],
+  ["substring", { takes: [TEXT, WHOLE, WHOLE], optional: 1, gives: cutting("substring") }],
   ["replace", { takes: [TEXT, TEXT, TEXT], gives: STRING }],
   ["split", { takes: [TEXT, TEXT], gives: split }],
   ...each("ceil floor sqrt exp log log10 sin cos tan", { takes: [NUMBERS], gives: FLOAT }),
@@ -62,14 +64,7 @@ const BUILTINS = new Map<string, Builtin>([
     "tostring",
     { takes: [[...CONVERTIBLE, "date", "datetime", "duration"]], gives: (x) => ({ code: asText(x), type: STRING }) },
   ],
-  [
-    "tointeger",
-    unary(
-      CONVERTIBLE,
-      (x) => `coalesce(toInteger(${x}), toInteger(toFloat(${x})))`,
-      () => INTEGER,
-    ),
-  ],
+  ["tointeger", { takes: [CONVERTIBLE], gives: toInteger }],
   ["tofloat", { takes: [[...NUMBERS, "string", "mixed"]], gives: FLOAT }],
   ["toboolean", { takes: [["string", "boolean"]], gives: BOOLEAN }],
   ["size", { takes: [["list", "string"]], gives: INTEGER }],
@@ -82,7 +77,7 @@ const BUILTINS = new Map<string, Builtin>([
       () => BOOLEAN,
     ),
   ],
-  ["range", { takes: [WHOLE, WHOLE, WHOLE], optional: 1, gives: listOf(INTEGER) }],
+  ["range", { takes: [WHOLE, WHOLE, WHOLE], optional: 1, gives: range }],
   ["head", unary(LIST, (x) => `head(${x})`, itemOf)],
   ["last", unary(LIST, (x) => `last(${x})`, itemOf)],
   ["tail", unary(LIST, (x) => `tail(${x})`, same)],
@@ -131,7 +126,6 @@ export function call(expression: Call, scope: Scope): Value {
   for (const [at, value] of values.entries()) {
     const allowed = takes[at] ?? "any";
     if (allowed !== "any") ofType(value, allowed, `${name}()`);
-    if (takes[0] === TEXT && value.code.startsWith("(-")) throw new ChaosGraphError(`${name}() counts from 0 up.`);
   }
   const [head = literal(null), ...rest] = values;
   if (first && head.type.is === "null") return head;
@@ -144,9 +138,36 @@ function builtin(name: string): Builtin {
   if (name.endsWith("shortestpath") || name.endsWith("shortestpaths")) {
     throw new ChaosGraphError("A shortest path is found in a MATCH, as in MATCH p = shortestPath((a)-[*]->(b)).");
   }
+  if (/^(duration|date|datetime)\./.test(name)) {
+    throw new ChaosGraphError(`${shorten(name, 80)}() is not supported. ${TIME_ADVICE}`);
+  }
   const names = [...BUILTINS.keys(), ...AGGREGATES, ...TIME_FUNCTIONS, "coalesce", "exists"];
   const advice = didYouMean(nearest(name, names).slice(0, 1)) || ` There are: ${names.sort().join(", ")}.`;
   throw new ChaosGraphError(`Unknown function "${shorten(name, 80)}".${advice}`);
+}
+
+/** The engine takes the largest integer for any number beyond it, and 0 for NaN. */
+function toInteger({ code, type }: Value): Value {
+  if (type.is === "integer" || type.is === "boolean") return { code: `toInteger(${code})`, type: INTEGER };
+  const float = `toFloat(${code})`;
+  const whole = `coalesce(toInteger(${code}), toInteger(${float}))`;
+  // As a float, the largest integer is itself 2^63.
+  const tooLarge = `abs(${float}) >= ${literal(2 ** 63).code} AND toString(${whole}) <> toString(${code})`;
+  const number = `(CASE WHEN toString(${float}) = 'NaN' THEN null ELSE ${whole} END)`;
+  return { code: failingIf(tooLarge, "integer", number), type: INTEGER };
+}
+
+function cutting(name: string): Builtin["gives"] {
+  return (text, counts) => {
+    const cut = `${name}(${[text, ...counts].map(({ code }) => code).join(", ")})`;
+    const negative = counts.map(({ code }) => `${code} < 0`).join(" OR ");
+    return { code: failingIf(`${text.code} IS NOT NULL AND (${negative})`, "length", cut), type: STRING };
+  };
+}
+
+function range(from: Value, [to = from, step]: readonly Value[]): Value {
+  const by = step ? failingIf(`${step.code} = 0`, "step", step.code) : "1";
+  return { code: `range(${from.code}, ${to.code}, ${by})`, type: listOf(INTEGER) };
 }
 
 function split(text: Value, [by = text]: readonly Value[]): Value {

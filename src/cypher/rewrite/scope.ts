@@ -71,7 +71,8 @@ export class Scope {
     const value = this.variables.get(name);
     if (value) return value;
     const advice = this.grouping.computed
-      ? " After DISTINCT or beside an aggregate, only what is returned or grouped by can be used."
+      ? " After DISTINCT or beside an aggregate, only what is returned or grouped by can be used. " +
+        "Group first, as in WITH s, total, count(e) AS n RETURN s {.id, share: 1.0 * n / total}."
       : didYouMean(nearest(name, this.variables.keys())) || " A WITH passes on only what it names.";
     throw new ChaosGraphError(`The variable "${shorten(name, 80)}" is not defined here.${advice}`);
   }

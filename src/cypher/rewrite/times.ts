@@ -3,6 +3,7 @@ import { shorten } from "../../model/text.ts";
 import { formatTime, parseTime } from "../../model/time.ts";
 import type { Call } from "../syntax/tree.ts";
 import { ofType, quoted } from "./code.ts";
+import { failingIf } from "./failures.ts";
 import type { Scope, Value } from "./scope.ts";
 
 export const TIME_FUNCTIONS = ["datetime", "date", "duration"];
@@ -37,11 +38,16 @@ export function time({ name, args }: Call, scope: Scope): Value {
     throw new ChaosGraphError("Write a duration as in duration('P30D') or duration({days: 30}).");
   }
   ofType(value, ["string", "map", "date", "datetime"], `${name}()`, "Write datetime({epochMillis: r.ts / 1000000}).");
-  const instant = `datetime(${text === undefined ? `toString(${value.code})` : quoted(exactly(text))})`;
+  const instant = text === undefined ? computed(value) : `datetime(${quoted(exactly(text))})`;
   if (is === "datetime") return made(instant);
   return made(
     text !== undefined && /^\d{4}-\d\d-\d\d/.test(text) ? `date(${quoted(text.slice(0, 10))})` : `date(${instant})`,
   );
+}
+
+function computed({ code }: Value): string {
+  const instant = `datetime(toString(${code}))`;
+  return failingIf(`${code} IS NOT NULL AND ${instant} IS NULL`, "time", instant);
 }
 
 function exactly(text: string): string {
