@@ -1,7 +1,8 @@
-.PHONY: build test demo demo-proof lint docs
+.PHONY: build test soak bench demo demo-proof lint docs
 
-build test demo demo-proof docs: node_modules/.package-lock.json
-	@npm run --silent $@
+# Flags for the script go in FLAGS: make bench FLAGS=--million
+build test soak bench demo demo-proof docs: node_modules/.package-lock.json
+	@npm run --silent $@ -- $(FLAGS)
 
 lint: node_modules/.package-lock.json
 	@npm run --silent lint

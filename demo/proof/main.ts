@@ -13,7 +13,10 @@ process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 console.log("Running the demo's experiments through an MCP client over HTTP. Tokens are o200k_base.\n");
 const { table, headline, claims } = prove(await Shop.during(folder, measure));
 
-const STATEMENTS = [{ file: "docs/demo.md", what: "table", statement: table }];
+const STATEMENTS = [
+  { file: "docs/demo.md", what: "table", statement: table },
+  { file: "README.md", what: "headline", statement: headline },
+];
 
 const checks = [
   ...claims,

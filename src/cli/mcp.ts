@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { UsageError } from "../model/errors.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -68,6 +69,7 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
   // A malformed address stops the server now. A database that is down does not: it may come back.
   if (http) workspace.begin().ownView();
   const stop = stopSignal();
+  keepHeapSmall();
   // The store loads while the SDK does.
   workspace.warm();
   try {
@@ -86,6 +88,12 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
   } finally {
     await workspace.close();
   }
+}
+
+/** Left alone, V8 lets garbage grow to several times the live heap, and a desktop may run many of these servers. */
+function keepHeapSmall(): void {
+  setFlagsFromString("--heap-growing-percent=25");
+  setFlagsFromString("--semi-space-growth-factor=1");
 }
 
 function rootFolder(root = "."): string {

@@ -61,7 +61,7 @@ function traitsOf({ outline, run }: Compared, withRecord: boolean): Map<string, 
     if (traits.get(trait) !== "failed") traits.set(trait, passed ? "passed" : "failed");
   }
   if (run.recovered === false) traits.set("recovery", "never");
-  else if (run.recovery_s !== undefined) traits.set("recovery", `${Math.round(run.recovery_s)} s`);
+  else if (run.recovery_s !== undefined) traits.set("recovery", `${Number(run.recovery_s.toFixed(1))} s`);
   return traits;
 }
 

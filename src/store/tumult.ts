@@ -95,7 +95,10 @@ function digestOf(text: string, firstBy = ""): string {
 /** SQL that aggregates runs into their keys, joined by the separator. */
 export function packedKeys(ts: string, runId: string): string {
   const separator = `chr(${KEY_SEPARATOR.charCodeAt(0)})`;
-  return `string_agg(lpad(greatest(${ts}, 0)::TEXT, ${TIME_DIGITS}, '0') || ${runId}, ${separator})`;
+  // Padding is half the cost of loading a store, and no time since 2001 needs any.
+  const padded = `lpad(greatest(${ts}, 0)::TEXT, ${TIME_DIGITS}, '0')`;
+  const time = `CASE WHEN ${ts} >= ${10n ** BigInt(TIME_DIGITS - 1)} THEN ${ts}::TEXT ELSE ${padded} END`;
+  return `string_agg(concat(${time}, ${runId}), ${separator})`;
 }
 
 /** Those of `ids` that are foreign runs, as records of ours. */

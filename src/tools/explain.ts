@@ -153,7 +153,7 @@ export const explain = defineTool({
 });
 
 function recoveryInWords(recovered: boolean | undefined, seconds: number | undefined): string | undefined {
-  const time = seconds === undefined ? undefined : `${Number(seconds.toFixed(2))} s`;
+  const time = seconds === undefined ? undefined : `${Number(seconds.toFixed(1))} s`;
   return recovered === false ? `none${time ? ` within ${time}` : ""}` : time;
 }
 
