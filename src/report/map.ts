@@ -32,7 +32,11 @@ width="${width}" height="${height}"><title>${label}: ${run_state}</title>
 <text x="7" y="${height / 2 + 4}">${fitting}</text></svg>`;
   });
   const [width, height] = [layout.width + 2 * MARGIN, layout.height + 2 * MARGIN];
-  return html`<svg class="map" role="img" aria-label="Service map" width="${width}" height="${height}"
+  const caption = layout.dense
+    ? "In order of dependency: those that depend on others come first, column by column."
+    : "An arrow leads from a service to one that it depends on.";
+  return html`<p>${arrows.length > 0 ? caption : "No dependencies are declared."}</p>
+<svg class="map" role="img" aria-label="Service map" width="${width}" height="${height}"
 viewBox="${-MARGIN} ${-MARGIN} ${width} ${height}">
 <marker id="tip" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto"><polygon points="0,0 8,4 0,8"/></marker>
 <g class="${layout.dense ? "faint" : "arrows"}">${lines}</g>${boxes}</svg>`;

@@ -19,6 +19,8 @@ import {
 } from "./states.ts";
 import { STYLE } from "./style.ts";
 
+const MOST_NAMED = 40;
+
 /** One file that needs nothing else, and whose policy lets it run and fetch nothing. */
 export function reportPage(report: Report, version: string): string {
   const title = `Resilience testing evidence${report.subject.framework ? `: ${report.subject.framework}` : ""}`;
@@ -43,7 +45,7 @@ ${[preamble(report, version), summary(report), map(report), weaknesses(report), 
 function preamble({ subject, madeAt, notices }: Report, version: string): Markup {
   const made = minuteOf(madeAt.toISOString());
   return html`<dl>
-<dt>As of</dt><dd>${subject.as_of ?? made}. Later runs are left out; the services and dependencies are today's.</dd>
+<dt>As of</dt><dd>${subject.as_of === undefined ? `${made}, with every run in the store.` : `${subject.as_of}. Later runs are left out; the declared services and dependencies are today's.`}</dd>
 <dt>Environment</dt><dd>${subject.environment === undefined ? "All, each judged apart, with the worst shown." : text(subject.environment)}</dd>
 <dt>Stale after</dt><dd>${plural(subject.max_age_days ?? MAX_AGE_DAYS, "day")}</dd>
 <dt>Made</dt><dd>${made} by ChaosGraph ${version}. Times are in UTC.</dd>
@@ -67,13 +69,9 @@ ${table("controls", ["Services in each state, by control", ...CONTROL_STATES.map
 }
 
 function map({ map }: Report): Markup {
-  const caption =
-    map.map.depends_on.length > 0
-      ? "A service depends on those that its lines lead to, from left to right."
-      : "No dependencies are declared.";
   return html`<section class="together"><h2>Service map</h2>
-<p>${caption} ${SERVICE_STATES.map((state) => [badge(state), " "])}</p>
-${map.count > 0 && mapFigure(map.map)}</section>`;
+<p>${SERVICE_STATES.map((state) => [badge(state), " "])}</p>
+${map.count > 0 ? mapFigure(map.map) : html`<p>No service is known.</p>`}</section>`;
 }
 
 function weaknesses({ history, runs }: Report): Markup {
@@ -98,8 +96,9 @@ ${table("weaknesses", ["Experiment", "State", "What failed", "Run"], rows)}`;
 function failure({ reason, failed_checks, failed_rollbacks, caused_by, candidates }: Run): Content {
   const lines = [
     ...failed_checks.map(({ name, observed, expected }) => [
-      "Check ",
+      "Check “",
       text(name),
+      "” failed",
       observed && [", saw ", text(observed)],
       expected && [", expected ", text(expected)],
     ]),
@@ -130,7 +129,12 @@ function control({ article, cells }: Control, runs: Report["runs"]): Markup {
   return html`<h3 id="${article.id}">${article.framework} ${article.control_id}: ${article.title}</h3>
 <p class="muted">A pass is ${article.strength} evidence (${article.evidence_type}).</p>
 ${table("evidence", ["Service", "Status", "Experiment", "Started", "Run, journal and digest"], rows)}
-${untested.length > 0 && html`<p>${badge("untested")} ${rows.length > 0 ? [plural(untested.length, "service"), ": ", names(untested)] : "on every service."}</p>`}`;
+${untested.length > 0 && html`<p>${badge("untested")} ${rows.length > 0 ? someOf(untested) : "on every service."}</p>`}`;
+}
+
+function someOf(services: readonly string[]): Content {
+  const counted = `on ${plural(services.length, "service")}`;
+  return services.length > MOST_NAMED ? `${counted}. The CSV names each.` : [`${counted}: `, names(services)];
 }
 
 function evidenceRow(cell: Cell, run: Run): Content[] {

@@ -10,7 +10,7 @@ export const STATES = {
   broke: { tone: "bad", meaning: "a fault was applied, and a check failed or a guard stopped the run" },
   stale: { tone: "warn", meaning: "it passed, but too long ago" },
   unchecked: { tone: "unsure", meaning: "a fault was applied, but never in a conclusive run" },
-  untested: { tone: "none", meaning: "no run has tested it" },
+  untested: { tone: "none", meaning: "no fault has been applied to it; of a control, no conclusive run maps to it" },
   passed: { tone: "good", meaning: "a fault was applied, and every check held" },
   inconclusive: { tone: "unsure", meaning: "the run proves nothing" },
   regressed: { tone: "bad", meaning: "it broke, after an earlier pass" },

@@ -9,6 +9,7 @@ h2 { margin: 28px 0 6px; padding-bottom: 3px; border-bottom: 2px solid; font-siz
 h3 { margin: 20px 0 2px; font-size: 14px; break-after: avoid; }
 p { margin: 5px 0; }
 h2 + p, h3 + p { break-after: avoid; }
+table + p { break-before: avoid; }
 a { color: #215fc9; }
 small, dt, .muted { color: #515c6b; }
 small { display: block; font-size: 0.92em; }
@@ -23,6 +24,7 @@ tr, .together { break-inside: avoid; }
 .coverage th:first-child, .weaknesses th:first-child { width: 24%; }
 .coverage td { padding-block: 2px; }
 .weaknesses th:nth-child(2) { width: 15%; }
+.weaknesses th:last-child { width: 24%; }
 .evidence th:first-child { width: 16%; }
 .evidence th:nth-child(2) { width: 11%; }
 .evidence th:nth-child(4) { width: 13%; }
@@ -34,7 +36,8 @@ tr, .together { break-inside: avoid; }
 .unsure { --tone: #5b43a8; --fill: #eeeafb; }
 .none { --tone: #5b6675; --fill: #fff; }
 .good { --tone: #17653b; --fill: #e2f4e9; }
-.map { display: block; max-width: 100%; height: auto; margin: 12px auto; font-size: 12px; }
+.map { display: block; max-width: 100%; height: auto; margin: 12px auto; font-size: 13px; }
+.map svg { font-weight: 400; }
 .map rect { fill: var(--fill); stroke: var(--tone); }
 .map .none rect { stroke-dasharray: 3 2; }
 .map text { fill: var(--tone); }
@@ -45,7 +48,7 @@ tr, .together { break-inside: avoid; }
 @media print {
   body { max-width: none; margin: 0; padding: 0; font-size: 8.5pt; }
   a { color: inherit; text-decoration: none; }
-  .map { max-height: 155mm; }
+  .map { max-height: 150mm; }
   .download { display: none; }
 }
 `;

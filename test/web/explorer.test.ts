@@ -1,0 +1,246 @@
+import { expect, it } from "vitest";
+import { estate } from "../support/estate.ts";
+import {
+  clickBox,
+  describeInBrowser,
+  diagramOn,
+  eventually,
+  linkTo,
+  openPage,
+  overflowing,
+  serve,
+  texts,
+} from "./browser.ts";
+import { daysAgo, ODD_NAMES, oddShop, PAUSED_API, SLOW_DB, shop } from "./shop.ts";
+
+async function openShop(address = "", expected?: RegExp) {
+  const made = await shop();
+  const server = await serve(made);
+  return { ...made, ...server, page: await openPage(server.url + address, expected) };
+}
+
+const idsOn = async (page) => Object.keys(await diagramOn(page)).sort();
+
+describeInBrowser("the explorer in Chromium", () => {
+  it("leads from the map to a broken service, its run and the failed check", async () => {
+    const { page, ask } = await openShop();
+    await texts(page.locator("h1")).toEqual(["4 services"]);
+    const boxes = await diagramOn(page);
+    expect(
+      Object.values(boxes)
+        .map(({ label }) => label)
+        .sort(),
+    ).toEqual(["! cache", "– web", "✓ api", "✕ db"]);
+    expect(boxes["svc:web"].x).toBeLessThan(boxes["svc:api"].x);
+    expect(boxes["svc:api"].x).toBeLessThan(boxes["svc:db"].x);
+
+    await clickBox(page, "svc:db");
+    await texts(page.locator("h1")).toEqual(["db✕broke"]);
+    expect(Object.entries(await diagramOn(page)).flatMap(([id, { dim }]) => (dim ? id : []))).toEqual(["svc:cache"]);
+    await texts(page.locator("h2")).toEqual([
+      "Experiments",
+      "Coverage: 6 gaps",
+      "Run next",
+      "Blast radius: 2 dependents",
+    ]);
+    await texts(page.locator(".card")).toEqual([expect.stringContaining("Rerun Slow database")]);
+
+    await linkTo(page, "Why it broke").click();
+    await texts(page.locator(".failures tbody tr")).toEqual([
+      expect.stringMatching(/^healthy after down .*ok/),
+      "undo no such container",
+    ]);
+    expect(await page.locator("main").innerText()).toContain((await ask("explain", { node_id: "run:db-2" })).digest);
+
+    await page.reload();
+    await texts(page.locator("h1")).toEqual(["Slow database✕broke"]);
+    await page.goBack();
+    await linkTo(page, "Isolate").click();
+    await eventually(() => idsOn(page)).toEqual(["svc:api", "svc:db", "svc:web"]);
+  });
+
+  it("shows coverage, history and compliance, for any environment and date", async () => {
+    const { page } = await openShop("#/coverage");
+    await texts(page.locator(".coverage tbody tr")).toContain(`db 2 ✕ broke${" – untested".repeat(6)}`);
+
+    await linkTo(page, "History").click();
+    await texts(page.locator(".history td:nth-child(2)")).toEqual(["✕regressed", "!stale", "✓passing"]);
+    await texts(page.locator(".strip").first().locator("a")).toEqual(["✓", "✕", "✓"]);
+    await page.getByLabel("Environment").selectOption("staging");
+    await texts(page.locator(".history td:nth-child(2)")).toEqual(["✓passing"]);
+    await page.getByLabel("Environment").selectOption("");
+
+    await linkTo(page, "Compliance").click();
+    await linkTo(page, /^broken/).click();
+    await eventually(async () => page.url()).toMatch(/#\/run\?id=run:db-2$/);
+    await page.goBack();
+    await page.getByLabel("As of").fill(daysAgo(15).slice(0, 10));
+    await texts(page.locator("a.cell")).toEqual([
+      expect.stringContaining("stale"),
+      expect.stringContaining("evidenced"),
+    ]);
+    await linkTo(page, /^evidenced/).click();
+    await eventually(async () => page.url()).toMatch(/id=run:db-1$/);
+  });
+
+  it("runs a Cypher query and every example, and says why it refuses one", async () => {
+    const { page } = await openShop("#/cypher");
+    await page.getByLabel("Query").fill("MATCH (s:service) WHERE s.state = 'broke' RETURN s.id, s.owner");
+    await page.keyboard.press("Control+Enter");
+    await texts(page.locator("tbody tr")).toEqual(["svc:db storage"]);
+
+    const examples = {
+      "What each experiment does": "exp:Slow database fault:tumult-net::inject_latency svc:db",
+      "Who depends on what broke": "svc:db [svc:api]",
+      "Services never targeted": "svc:web",
+      "Faults that cause the most deviations": "fault:tumult-net::inject_latency 1",
+      "Evidence per control": "compliance:DORA/Art.25 exp:Slow database 2",
+    };
+    await texts(page.getByLabel("Examples").locator("a")).toEqual(Object.keys(examples));
+    for (const [name, row] of Object.entries(examples)) {
+      await linkTo(page, name).click();
+      await texts(page.locator("tbody tr")).toContain(row);
+    }
+
+    await page.getByLabel("Query").fill("MATCH (s:service) DELETE s");
+    await page.getByRole("button", { name: "Run" }).click();
+    await texts(page.locator(".problem")).toEqual([expect.stringContaining("DELETE")]);
+  });
+
+  it("shows a new run without a reload, and keeps the focus, the choice and the map's position", async () => {
+    const { page, add } = await openShop("#/map?service=svc:db");
+    await texts(page.locator("h1")).toEqual(["db✕broke"]);
+    const fitted = await diagramOn(page);
+    await page.getByRole("button", { name: "Zoom out" }).click();
+    await page.locator(".canvas").press("ArrowLeft");
+    const moved = await diagramOn(page);
+    expect(moved["svc:db"].x).not.toBe(fitted["svc:db"].x);
+    await linkTo(page, "Neighbourhood").focus();
+
+    await add(SLOW_DB, [{ id: "db-4", at: daysAgo(1), environment: "production" }]);
+    await texts(page.locator("h1")).toEqual(["db✓passed"]);
+    await texts(page.locator(".strip a")).toEqual(["✓", "✕", "✓", "✓"]);
+    await texts(page.locator(":focus")).toEqual(["Neighbourhood"]);
+    expect(await diagramOn(page)).toEqual({ ...moved, "svc:db": { ...moved["svc:db"], label: "✓ db" } });
+  });
+
+  it("says how to fill an empty store, and notices when it is", async () => {
+    const made = estate();
+    const page = await openPage((await serve(made)).url);
+    await texts(page.locator("pre").first()).toEqual([expect.stringContaining("chaosgraph ingest")]);
+    await made.add(PAUSED_API, [{ id: "api-1", at: daysAgo(1) }]);
+    await texts(page.locator("h1")).toEqual(["1 service"]);
+  });
+
+  it("searches, and grows a neighbourhood with each click", async () => {
+    const { page } = await openShop();
+    await page.getByLabel("Search").fill("api-1");
+    await texts(page.locator(".rows .name")).toEqual(["api-1"]);
+    await page.getByLabel("Search").fill("WEB");
+    await texts(page.locator(".rows .name").first()).toEqual(["web"]);
+    await linkTo(page, "neighbourhood").first().click();
+    await eventually(() => idsOn(page)).toEqual(["svc:api", "svc:web"]);
+    await clickBox(page, "svc:api");
+    await eventually(() => idsOn(page)).toEqual(expect.arrayContaining(["svc:web", "svc:db", "exp:Paused API"]));
+    await page.goBack();
+    await eventually(() => idsOn(page)).toEqual(["svc:api", "svc:web"]);
+  });
+
+  it("can be used by keyboard alone", async () => {
+    const { page } = await openShop();
+    const tabTo = async (name: RegExp) => {
+      const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
+      for (let presses = 0; !name.test(await focused()); presses++) {
+        expect(presses).toBeLessThan(30);
+        await page.keyboard.press("Tab");
+      }
+    };
+    await texts(page.locator("h1")).toEqual(["4 services"]);
+    await page.keyboard.type("/db\n");
+    await texts(page.locator("h1")).toEqual(["Search for db"]);
+    await tabTo(/^db$/);
+    await page.keyboard.press("Enter");
+    await texts(page.locator("h1")).toEqual(["db✕broke"]);
+    await tabTo(/^passed, .* in staging$/);
+    await page.keyboard.press("ArrowLeft");
+    await page.keyboard.press("Enter");
+    await texts(page.locator("h1")).toEqual(["Slow database✕broke"]);
+  });
+
+  it("follows the system from light to dark, on the canvas too", async () => {
+    const { page } = await openShop();
+    await texts(page.locator("h1")).toEqual(["4 services"]);
+    const colours = () =>
+      page.locator(".canvas").evaluate((canvas) => ({
+        box: canvas._cyreg.cy.getElementById("svc:db").style("background-color").match(/\d+/g).join(),
+        badge: getComputedStyle(document.querySelector(".badge.bad")).backgroundColor.match(/\d+/g).join(),
+      }));
+    const light = await colours();
+    await page.emulateMedia({ colorScheme: "dark" });
+    await eventually(async () => (await colours()).box).not.toBe(light.box);
+    for (const { box, badge } of [light, await colours()]) expect(box).toBe(badge);
+  });
+
+  it("says what is wrong with an address, and that the server has gone", async () => {
+    const { page, url, child } = await openShop("#/map?service=svc:cach", /ERR_CONNECTION|ERR_EMPTY/);
+    await texts(page.locator(".problem")).toEqual([expect.stringContaining('Did you mean "svc:cache"')]);
+    await page.goto(`${url}#/constructor`);
+    await texts(page.locator(".problem")).toEqual(['There is no view called "constructor".']);
+    await linkTo(page, "To the map").click();
+    await texts(page.locator("h1")).toEqual(["4 services"]);
+    child.kill();
+    await texts(page.locator(".banner")).toEqual([expect.stringContaining("cannot be reached")]);
+  });
+
+  it("shows odd names as text, and keeps its layout", async () => {
+    const { url } = await serve(await oddShop());
+    const page = await openPage(url);
+    async function expectToShow(view: string, parameters: Record<string, string>, names: string[]) {
+      await page.goto(`${url}#/${view}?${new URLSearchParams(parameters)}`);
+      await page.evaluate(() => new Promise(requestAnimationFrame));
+      await page.waitForSelector('main[aria-busy="false"]');
+      for (const name of names) expect(await page.locator("main").textContent(), view).toContain(name);
+      expect(await page.locator("main :is(img, script, .problem)").count(), view).toBe(0);
+      expect(await overflowing(page), view).toEqual([]);
+    }
+    for (const view of ["map", "coverage", "history", "compliance", "search"]) await expectToShow(view, {}, ODD_NAMES);
+    await expectToShow("cypher", { q: "MATCH (e:experiment)-[:targets]->(s) RETURN e.label, s.id, s" }, ODD_NAMES);
+    for (const [at, name] of ODD_NAMES.entries()) {
+      await expectToShow("map", { service: `svc:${name}`, environment: name }, [name]);
+      await expectToShow("history", { experiment: `exp:${name}` }, [name]);
+      await expectToShow("node", { id: `exp:${name}` }, [name]);
+      await expectToShow("run", { id: `run:odd-${at}` }, [name]);
+      await linkTo(page.locator("dl"), name).click();
+      await eventually(() => page.locator(".panel h1 bdi").allTextContents()).toEqual([name]);
+    }
+  });
+
+  it("asks for a token where one is needed, waits when told to, and works under a proxy's path", async () => {
+    const token = "0123456789abcdef0123456789abcdef";
+    const { url } = await serve(await shop(), ["mcp", "--transport", "http", "--rate-limit", "1"], {
+      env: { CHAOSGRAPH_TOKEN: token },
+    });
+    const page = await openPage(`${url}#/search`, /status of (401|429)/);
+    const answers: { path: string; status: number }[] = [];
+    page.on("response", (response) =>
+      answers.push({ path: new URL(response.url()).pathname, status: response.status() }),
+    );
+    await page.route(`${url}team/graph/**`, async (route) =>
+      route.fulfill({ response: await route.fetch({ url: route.request().url().replace("team/graph/", "") }) }),
+    );
+    await page.getByLabel("Token", { exact: true }).waitFor();
+    await page.goto(`${url}team/graph/#/map?service=svc:db`);
+
+    await page.getByLabel("Token", { exact: true }).fill("wrong");
+    await page.keyboard.press("Enter");
+    await texts(page.locator("dialog .problem")).toEqual(["That token was refused."]);
+    await page.getByLabel("Token", { exact: true }).fill(token);
+    await page.keyboard.press("Enter");
+    await texts(page.locator("h1")).toEqual(["db✕broke"]);
+    const asked = answers.slice(answers.findIndex(({ path }) => path === "/team/graph/"));
+    expect(asked.filter(({ path }) => !path.startsWith("/team/graph/"))).toEqual([]);
+    expect(asked.filter(({ status }) => status === 429).length).toSatisfy((refused) => refused > 0 && refused < 20);
+    expect(await page.evaluate(() => Object.values(sessionStorage))).toEqual([token]);
+    await page.unrouteAll({ behavior: "ignoreErrors" });
+  });
+});

@@ -1,0 +1,61 @@
+import { estate } from "../support/estate.ts";
+
+export const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString();
+
+export const SLOW_DB = {
+  title: "Slow database",
+  faults: ["tumult-net::inject_latency db:5432"],
+  articles: ["Art. 25"],
+};
+export const PAUSED_API = { title: "Paused API", faults: ["sh docker pause api"], articles: ["Art. 25", "Art. 11"] };
+const OLD_CACHE = { title: "Cache loss", faults: ["sh docker kill cache"], articles: ["Art. 11"] };
+
+/** web needs api, which needs db and cache. db regressed in production, api passes, cache is stale, web is untested. */
+export async function shop() {
+  const made = estate();
+  await made.declare(`
+    [[service]]
+    name = "web"
+    depends_on = ["api"]
+    [[service]]
+    name = "api"
+    depends_on = ["db", "cache"]
+    [[service]]
+    name = "db"
+    owner = "storage"
+    [[service]]
+    name = "cache"`);
+  await made.add(SLOW_DB, [
+    { id: "db-1", at: daysAgo(20), environment: "production" },
+    { id: "db-2", at: daysAgo(10), environment: "production", status: "deviated", rollbackFails: true },
+    { id: "db-3", at: daysAgo(5), environment: "staging" },
+  ]);
+  await made.add(PAUSED_API, [{ id: "api-1", at: daysAgo(3) }]);
+  await made.add(OLD_CACHE, [{ id: "cache-1", at: daysAgo(200) }]);
+  return made;
+}
+
+export const ODD_NAMES = [
+  `<img src=x onerror="document.title='run'"></td></svg><script>alert(1)</script>`,
+  `"quotes" 'and' &amp; #hash?x=1&y %41 \\ ]`,
+  "قاعدة البيانات تنجو من البطء שלום",
+  "W".repeat(300),
+  "=1+1",
+];
+
+/** For each odd name, a service and an experiment of that name, which broke. */
+export async function oddShop() {
+  const made = estate();
+  const needs = (at: number) => JSON.stringify(ODD_NAMES.slice(at + 1, at + 2));
+  await made.declare(
+    ODD_NAMES.map(
+      (name, at) => `[[service]]\nname = ${JSON.stringify(name)}\ndepends_on = ${needs(at)}\naliases = ["odd-${at}"]`,
+    ).join("\n"),
+  );
+  for (const [at, title] of ODD_NAMES.entries()) {
+    await made.add({ title, faults: [`sh docker pause odd-${at}`], articles: ["Art. 25"] }, [
+      { id: `odd-${at}`, at: daysAgo(at + 1), status: "deviated", environment: title },
+    ]);
+  }
+  return made;
+}
