@@ -47,7 +47,7 @@ export function diagramStyle(): cytoscape.StylesheetJson {
     },
     {
       selector: "node.dim",
-      style: { "background-color": colour("page"), "border-opacity": 0.4, "text-opacity": 0.6, "z-index": 1 },
+      style: { "background-color": colour("page"), "border-opacity": 0.4, "text-opacity": 0.7, "z-index": 1 },
     },
     {
       selector: "edge",
@@ -72,10 +72,11 @@ export function diagramStyle(): cytoscape.StylesheetJson {
     {
       selector: "edge.bent",
       style: {
-        "curve-style": "unbundled-bezier",
+        "curve-style": "round-segments",
+        "segment-radii": [10],
         "edge-distances": "node-position",
-        "control-point-weights": "data(along)",
-        "control-point-distances": "data(aside)",
+        "segment-weights": "data(along)",
+        "segment-distances": "data(aside)",
       },
     },
     { selector: "edge.dim", style: { "line-opacity": 0.25 } },

@@ -37,7 +37,7 @@ export interface Layout extends Size {
 /** Past these, a layered drawing is too tall to read on one screen or page, and slow to work out. */
 const MOST_ROUTED = { boxes: 60, arrows: 160 };
 const BOX = { least: 90, most: 300, mostPacked: 180, padding: 22, height: 32, packedHeight: 22 };
-const GAP = { x: 14, y: 8, layer: 44 };
+const GAP = { x: 14, y: 8, layer: 64 };
 const ASPECT = 1.4;
 
 /** The same boxes and arrows give the same places, in whatever order they come. */
@@ -90,14 +90,31 @@ function routed(boxes: readonly Labelled[], arrows: readonly Arrow[]): Layout {
     const { x, y, width, height } = graph.node(key(id));
     return { x, y, width, height };
   };
+  const places = new Map(ids.map((id) => [id, placeOf(id)]));
+  const layers = new Map<number, number>();
+  for (const { x, width } of places.values()) layers.set(x, Math.max(width, layers.get(x) ?? 0));
+  const bends = arrows.map(({ from, to }) => {
+    const between: Point[] | undefined = graph.edge(key(from), key(to))?.points.slice(1, -1);
+    return between ? levelAcross(layers, placeOf(from), between, placeOf(to)) : [];
+  });
   const { width, height } = graph.graph();
-  return {
-    width,
-    height,
-    places: new Map(ids.map((id) => [id, placeOf(id)])),
-    bends: arrows.map(({ from, to }) => graph.edge(key(from), key(to))?.points.slice(1, -1) ?? []),
-    dense: false,
-  };
+  return { width, height, places, bends, dense: false };
+}
+
+/**
+ * An arrow that slanted behind a box would seem to start there. So it runs level across each layer, given here as its
+ * width by its x, and rises or falls only in the gaps.
+ */
+function levelAcross(layers: ReadonlyMap<number, number>, from: Point, between: readonly Point[], to: Point): Point[] {
+  const way = Math.sign(to.x - from.x);
+  const corners = [from, ...between.filter(({ x }) => layers.has(x)), to].flatMap(({ x, y }) => {
+    const reach = way * ((layers.get(x) ?? 0) / 2 + GAP.x);
+    return [
+      { x: x - reach, y },
+      { x: x + reach, y },
+    ];
+  });
+  return corners.slice(1, -1);
 }
 
 function withRowsBelow(above: Layout, boxes: readonly Labelled[]): Layout {

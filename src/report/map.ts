@@ -5,6 +5,7 @@ import { html, type Markup } from "./markup.ts";
 import { STATES, signOf } from "./states.ts";
 
 const MARGIN = 6;
+const ROUNDING = 10;
 
 /** The service map as SVG, laid out as the explorer lays it out. */
 export function mapFigure({ services, depends_on }: Report["map"]["map"]): Markup {
@@ -42,13 +43,18 @@ viewBox="${-MARGIN} ${-MARGIN} ${width} ${height}">
 <g class="${layout.dense ? "faint" : "arrows"}">${lines}</g>${boxes}</svg>`;
 }
 
-/** Rounds each corner, from the middle of one leg to the middle of the next. */
 function pathThrough(points: readonly Point[]): string {
   const at = ({ x, y }: Point): string => `${Math.round(x)} ${Math.round(y)}`;
   const legs = points.map((point, index) => {
-    const next = points[index + 1];
-    if (index === 0) return `M${at(point)}`;
-    return next ? `Q${at(point)} ${at({ x: (point.x + next.x) / 2, y: (point.y + next.y) / 2 })}` : `L${at(point)}`;
+    const [last, next] = [points[index - 1], points[index + 1]];
+    if (!last || !next) return `${last ? "L" : "M"}${at(point)}`;
+    return `L${at(toward(point, last))}Q${at(point)} ${at(toward(point, next))}`;
   });
   return legs.join("");
+}
+
+/** Where the rounding of a corner meets one of its legs. */
+function toward(corner: Point, end: Point): Point {
+  const share = Math.min(0.5, ROUNDING / Math.hypot(end.x - corner.x, end.y - corner.y));
+  return { x: corner.x + share * (end.x - corner.x), y: corner.y + share * (end.y - corner.y) };
 }

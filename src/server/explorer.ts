@@ -1,10 +1,8 @@
 import { readFile } from "node:fs/promises";
+import { builtFile } from "../model/built.ts";
 import type { Workspace } from "../tools/workspace.ts";
 import { apiRoutes } from "./explorer-api.ts";
 import type { Route } from "./http.ts";
-
-/** The same folder from src/server and from dist/server. */
-const BUILT = new URL("../../dist/web/", import.meta.url);
 
 const FILES = [
   ["/", "index.html", "text/html"],
@@ -38,7 +36,7 @@ function fileRoute([path, name, type]: (typeof FILES)[number]): Route {
     path,
     open: true,
     async handle(_request, response) {
-      const content = await readFile(new URL(name, BUILT));
+      const content = await readFile(builtFile(`web/${name}`));
       response.writeHead(200, { "content-type": `${type}; charset=utf-8` }).end(content);
     },
   };

@@ -49,3 +49,25 @@ it("puts no service to the right of one that it depends on, where there is no cy
     { seed: 8, numRuns: 40 },
   );
 });
+
+it("leads no routed arrow behind a box", () => {
+  fc.assert(
+    fc.property(graphs, ({ boxes, arrows }) => {
+      const layout = layOut(boxes, arrows);
+      const samples = layout.bends.flatMap((bends) =>
+        bends
+          .slice(1)
+          .flatMap(({ x, y }, at) =>
+            [0.1, 0.5, 0.9].map((t) => [x + t * (bends[at].x - x), y + t * (bends[at].y - y)]),
+          ),
+      );
+      const hidden = samples.filter(([x, y]) =>
+        [...layout.places.values()].some(
+          (box) => 2 * Math.abs(box.x - x) < box.width && 2 * Math.abs(box.y - y) < box.height,
+        ),
+      );
+      expect(hidden).toEqual([]);
+    }),
+    { seed: 8, numRuns: 60 },
+  );
+});

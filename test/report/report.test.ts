@@ -7,8 +7,10 @@ import { csvField } from "../../src/report/csv.ts";
 import { gatherReport } from "../../src/report/gather.ts";
 import { chaosgraph } from "../support/command.ts";
 import { estate } from "../support/estate.ts";
+import { scratch } from "../support/scratch.ts";
+import { tumultStore } from "../support/tumult-store.ts";
 import { describeInBrowser, openPage, overflowing, texts } from "../web/browser.ts";
-import { daysAgo, ODD_NAMES, oddShop, SLOW_DB, shop } from "../web/shop.ts";
+import { daysAgo, ODD_NAMES, ODD_TARGETS, oddShop, SLOW_DB, shop } from "../web/shop.ts";
 
 async function report({ folder, store }, out: string, ...flags: string[]) {
   const { code, stdout, stderr } = await chaosgraph(folder, ["report", "--out", out, "--store", store, ...flags]);
@@ -61,6 +63,14 @@ it("says so when no run counts toward the framework", async () => {
   for (const text of [content, stderr]) expect(text).toContain("No conclusive run in scope maps to these controls");
   expect(content).toContain("SOC2 CC7.5");
   expect(content).not.toContain("DORA Art.");
+});
+
+it("reads a store of Tumult's, and says that its runs have no digest", async () => {
+  const folder = scratch();
+  const store = await tumultStore(join(folder, "lake.duckdb"), "lake");
+  const { content } = await report({ folder, store }, "lake.html");
+  expect(content).toContain("run:t-broke");
+  expect(content).toContain("No digest was recorded for this run.");
 });
 
 it("starts again if the store is written while it asks", async () => {
@@ -155,15 +165,16 @@ describeInBrowser("the report in Chromium", () => {
   it("shows odd names as text, on screen and on paper", async () => {
     const made = await oddShop();
     const page = await openPage((await report(made, "odd.html")).url);
-    for (const cells of [".coverage td:first-child", ".evidence td:nth-child(3)"]) {
-      expect((await page.locator(cells).allTextContents()).sort()).toEqual(ODD_NAMES.toSorted());
-    }
-    expect(await page.locator(".map svg").count()).toBe(ODD_NAMES.length);
+    const column = async (cells: string) => (await page.locator(cells).allTextContents()).sort();
+    const services = [...ODD_NAMES, ...ODD_TARGETS].sort();
+    expect(await column(".evidence td:nth-child(3)")).toEqual(ODD_NAMES.toSorted());
+    expect(await column(".coverage td:first-child")).toEqual(services);
+    expect(await page.locator(".map svg").count()).toBe(services.length);
     expect(await page.locator("img, script").count()).toBe(0);
     expect(await overflowing(page)).toEqual([]);
     await page.emulateMedia({ media: "print" });
     await page.setViewportSize({ width: 960, height: 700 });
     expect(await overflowing(page)).toEqual([]);
-    expect((await report(made, "odd.csv")).content).toContain(",'=1+1,broken,,'=1+1,");
+    expect((await report(made, "odd.csv")).content).toContain(",'+1+1,broken,,'=1+1,");
   });
 });

@@ -11,7 +11,7 @@ import {
   serve,
   texts,
 } from "./browser.ts";
-import { daysAgo, ODD_NAMES, oddShop, PAUSED_API, SLOW_DB, shop } from "./shop.ts";
+import { daysAgo, ODD_NAMES, ODD_TARGETS, oddShop, PAUSED_API, SLOW_DB, shop } from "./shop.ts";
 
 async function openShop(address = "", expected?: RegExp) {
   const made = await shop();
@@ -210,8 +210,9 @@ describeInBrowser("the explorer in Chromium", () => {
       await expectToShow("history", { experiment: `exp:${name}` }, [name]);
       await expectToShow("node", { id: `exp:${name}` }, [name]);
       await expectToShow("run", { id: `run:odd-${at}` }, [name]);
-      await linkTo(page.locator("dl"), name).click();
-      await eventually(() => page.locator(".panel h1 bdi").allTextContents()).toEqual([name]);
+      await linkTo(page.locator("dl"), ODD_TARGETS[at]).click();
+      await eventually(() => page.locator(".panel h1 bdi").allTextContents()).toEqual([ODD_TARGETS[at]]);
+      expect(await overflowing(page)).toEqual([]);
     }
   });
 

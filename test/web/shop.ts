@@ -1,3 +1,5 @@
+import { stringify } from "smol-toml";
+import { sql } from "../support/duckdb.ts";
 import { estate } from "../support/estate.ts";
 
 export const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString();
@@ -43,19 +45,28 @@ export const ODD_NAMES = [
   "=1+1",
 ];
 
-/** For each odd name, a service and an experiment of that name, which broke. */
+/** The oddest that ingest and topology import take for a service. */
+export const ODD_TARGETS = ["&lt;b&gt; %41", "a, b; c", "قاعدة البيانات", "W".repeat(253), "+1+1"];
+
+/**
+ * For each odd name, an experiment with that title which broke an odd target, and a service of that very name, such as
+ * another tool may have left in the store.
+ */
 export async function oddShop() {
   const made = estate();
-  const needs = (at: number) => JSON.stringify(ODD_NAMES.slice(at + 1, at + 2));
-  await made.declare(
-    ODD_NAMES.map(
-      (name, at) => `[[service]]\nname = ${JSON.stringify(name)}\ndepends_on = ${needs(at)}\naliases = ["odd-${at}"]`,
-    ).join("\n"),
-  );
+  const service = ODD_TARGETS.map((name, at) => ({
+    name,
+    owner: ODD_NAMES[at],
+    depends_on: ODD_TARGETS.slice(at + 1, at + 2),
+    aliases: [`odd-${at}`],
+  }));
+  await made.declare(stringify({ service }));
   for (const [at, title] of ODD_NAMES.entries()) {
     await made.add({ title, faults: [`sh docker pause odd-${at}`], articles: ["Art. 25"] }, [
       { id: `odd-${at}`, at: daysAgo(at + 1), status: "deviated", environment: title },
     ]);
   }
+  const rows = ODD_NAMES.map((name) => `($$svc:${name}$$, 'service', $$${name}$$, '{"declared": true}')`);
+  await sql(made.store, `INSERT INTO graph_nodes VALUES ${rows.join(", ")}`);
   return made;
 }
