@@ -149,6 +149,30 @@ it("matches what trying everything matches, or refuses", async () => {
   expect(answered).toBeGreaterThan(300);
 });
 
+it.each([
+  ["()", "e3", []],
+  ["(:fault|service)", "e3", []],
+  ["()", "e2", [["d"]]],
+])("follows two hops through %s from %s after an OPTIONAL MATCH, beside a subquery", async (middle, start, rows) => {
+  const query = `MATCH (s:service) OPTIONAL MATCH (s)<-[:targets]-(t)
+    MATCH (e:experiment {id: $start})-[:injects]->${middle}-[:observed_on]->(s)
+    WHERE t IS NULL AND NOT (e)-->(s) RETURN s.id`;
+  expect(await rowsOf(query, { start })).toEqual(rows);
+});
+
+it.each([
+  ["MATCH (a:service:fault) RETURN count(*)", 0],
+  ["MATCH (a:service), (a:fault) RETURN count(*)", 0],
+  ["MATCH (a:service) WHERE NOT (a:fault)-->() RETURN count(*)", 4],
+  ["MATCH (a:service) OPTIONAL MATCH (a:fault)-->(b) RETURN count(a) - count(b)", 4],
+  [
+    "OPTIONAL MATCH (a)--(b) MATCH (c:fault)-[:targets]->()-[:targets]->(a) WHERE a.n > 1 AND (b)-->(c) RETURN count(*)",
+    0,
+  ],
+])("matches nothing with contradictory labels: %s", async (query, count) => {
+  expect(await rowsOf(query)).toEqual([[count]]);
+});
+
 it("says that a query touches no run only when runs make no difference to it", () => {
   const spared = cases.filter(({ query }) => !/OPTIONAL.*WHERE/.test(query) && !planOf(query).touchesRuns);
   const [allNodes, allEdges] = [[...NODES], [...EDGES]];

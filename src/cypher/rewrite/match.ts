@@ -81,8 +81,10 @@ class Clause {
       const [[label, other] = [], more] = node.labels;
       if (other || more) this.conditions.push(hasLabels(value, node.labels, rewriting));
       // Two hops with no test between them take a short cut, which fails when the first finds nothing.
-      if (!label && at > 0 && at < hops.length) this.conditions.push(`(${value.code}.id IS NOT NULL)`);
-      return () => `(${value.code}${label && !other ? `:${backticked(label)}` : ""}${this.#properties(node, value)})`;
+      // This test is in the pattern, since one in the WHERE is not always moved between them.
+      const tested = label && !other ? `:${backticked(label)}` : "";
+      const divider = !tested && at > 0 && at < hops.length ? ` {id: ${value.code}.id}` : "";
+      return () => `(${value.code}${tested}${this.#properties(node, value) || divider})`;
     };
     const parts = [drawNode(from, 0)];
     for (const [at, step] of steps.entries())
