@@ -13,6 +13,14 @@ export interface Link {
 
 export const RUN_KINDS: readonly string[] = ["journal", "deviation"];
 
+/** Where a relationship has several values of a property, that holds the first, and a list holds them all. */
+export const LISTED = [
+  { one: "category", all: "categories" },
+  { one: "environment", all: "environments" },
+  { one: "endpoint", all: "endpoints" },
+  { one: "namespace", all: "namespaces" },
+] as const;
+
 const strings = (names: string): Record<string, Type> => Object.fromEntries(names.split(" ").map((n) => [n, STRING]));
 const STRINGS = listOf(STRING);
 const HALT = { ...strings("guard_name observed safe_condition"), breach_count: INTEGER, breached_at_ns: INTEGER };
@@ -60,6 +68,7 @@ export class Schema {
     relationship: new Map<string, Map<string, Type>>(),
   };
   readonly #links = new Map<string, Link>();
+  readonly #lists = new Set<string>();
 
   constructor() {
     const { node, relationship } = this.#properties;
@@ -90,6 +99,11 @@ export class Schema {
     return fields;
   }
 
+  /** Whether any relationship that this may be was seen with one of the `LISTED` lists. */
+  hasList({ names }: Entity, list: string): boolean {
+    return names.some((name) => this.#lists.has(`${name}\0${list}`));
+  }
+
   addLink(link: Link): void {
     this.#links.set(`${link.src}\0${link.rel}\0${link.dst}`, link);
   }
@@ -98,6 +112,7 @@ export class Schema {
     const known = this.#properties[of].get(name) ?? new Map<string, Type>();
     this.#properties[of].set(name, known);
     for (const key in properties) known.set(key, widen(known.get(key), typeOf(properties[key])));
+    if (of === "relationship") for (const { all } of LISTED) if (all in properties) this.#lists.add(`${name}\0${all}`);
   }
 }
 

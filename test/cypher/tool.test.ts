@@ -105,6 +105,31 @@ it("points out an alias used as an id, though the answer has a row, and knows a 
   expect(undeclared.notice).toBeUndefined();
 });
 
+it("lists a relationship's environments whether it has one or several, and warns of reading only the first", async () => {
+  const { add, ask } = estate();
+  const [first, second, third, fourth] = manyRuns(4);
+  await add(DRILL, [
+    { ...first, environment: "lab" },
+    { ...second, environment: "prod" },
+  ]);
+  await add({ ...DRILL, title: "Live" }, [{ ...third, environment: "prod" }]);
+  await add({ ...DRILL, title: "Nowhere" }, [fourth]);
+  const matching = "MATCH (e)-[r:targets]->()";
+  const all = await ask("cypher", {
+    query: `${matching} OPTIONAL MATCH (e)-[none:evidences]->()
+      RETURN e.label, size(r.environments), 'prod' IN r.environments, none.environments ORDER BY e.label`,
+  });
+  expect(all.rows).toEqual([
+    ["Drill", 2, true, null],
+    ["Live", 1, true, null],
+    ["Nowhere", 0, false, null],
+  ]);
+  expect(all.notice).toBeUndefined();
+  const one = await ask("cypher", { query: "MATCH (e)-[:targets {environment: 'prod'}]->() RETURN e.label" });
+  expect(one.notice).toContain("x IN r.environments");
+  expect((await ask("cypher", { query: `${matching} RETURN r.category` })).notice).toBeUndefined();
+});
+
 it("fails on a value that Neo4j rejects, wherever it stands", async () => {
   const { rows } = await shop();
   for (const [value, use, message] of [

@@ -1,6 +1,7 @@
 import { didYouMean, nearest } from "../../graph/lookup.ts";
 import { ChaosGraphError } from "../../model/errors.ts";
 import { shorten } from "../../model/text.ts";
+import { LISTED } from "../schema.ts";
 import type { Expression } from "../syntax/tree.ts";
 import { anyOf, INTEGER, isEntity, itemOf, loosened, NULL, type Type } from "../types.ts";
 import { backticked, literal, ofType, quoted, through } from "./code.ts";
@@ -37,8 +38,24 @@ export function property(of: Value, name: string, rewriting: Rewriting): Value {
     if (of.type.is !== "null") rewriting.notices.add(missing(of.type, name, [...fields.keys()]));
     return literal(null);
   }
-  const code = through(of, (holder) => `${holder}.${backticked(name)}`, rewriting);
+  const code = through(of, (holder) => reading(holder, of.type, name, rewriting), rewriting);
   return { code, type: code.startsWith("head(") ? loosened(type) : type };
+}
+
+/** Neither `r.category` nor `r.categories` as it is stored would find every relationship of a category. */
+function reading(holder: string, type: Type, name: string, { schema, notices }: Rewriting): string {
+  const stored = `${holder}.${backticked(name)}`;
+  const listed = LISTED.find(({ one, all }) => name === one || name === all);
+  if (type.is !== "relationship" || !listed) return stored;
+  const { one, all } = listed;
+  const first = `${holder}.${backticked(one)}`;
+  if (name === all) {
+    return `coalesce(${stored}, CASE WHEN ${first} IS NOT NULL THEN [${first}] WHEN ${holder} IS NOT NULL THEN [] END)`;
+  }
+  if (schema.hasList(type, all)) {
+    notices.add(`Some relationships have several ${all}, and ${one} is only the first. Write x IN r.${all}.`);
+  }
+  return stored;
 }
 
 function missing(type: Type, name: string, known: readonly string[]): string {
