@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
-import { expect, it } from "vitest";
+import { connect, createServer, type Socket } from "node:net";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { readMeta, writeMeta } from "../../src/store/meta.ts";
 import { parseAddress } from "../../src/store/postgres/address.ts";
 import { chaosgraph } from "../support/command.ts";
@@ -44,7 +46,57 @@ it("keeps a password out of its complaints about usage", async () => {
   expect(readdirSync(folder)).toEqual([]);
 });
 
+/** Stands between the driver and the database, as a network does. */
+async function relayTo(url: string) {
+  const { hostname, port } = new URL(url);
+  const open = new Set<Socket>();
+  const relay = createServer((near) => {
+    const far = connect(Number(port) || 5432, hostname).on("error", () => near.destroy());
+    open.add(near);
+    near.on("error", () => {}).on("close", () => open.delete(near) && far.destroy());
+    near.pipe(far).pipe(near);
+  });
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => {
+    for (const socket of open) socket.destroy();
+    relay.close();
+  });
+  return {
+    url: Object.assign(new URL(url), { host: `127.0.0.1:${relay.address().port}` }).href,
+    open,
+    /** The connections now open lose whatever is sent. Resolves at the first loss. */
+    silence: () => Promise.any([...open].map((socket) => once(socket.unpipe().resume(), "data"))),
+  };
+}
+
 describePostgres("PostgreSQL", () => {
+  it("hangs up when it has no password to give", async ({ skip }) => {
+    const { url, open } = await relayTo(await database());
+    if (!new URL(url).password || process.env.PGPASSWORD) skip("the address holds no password to leave out");
+    const store = opened(Object.assign(new URL(url), { password: "" }).href);
+    await expect(store.stamp()).rejects.toThrow("asks for a password");
+    await expect.poll(() => open.size, { timeout: 10_000 }).toBe(0);
+  });
+
+  it("gives up on a connection that falls silent, and writes over a new one", async () => {
+    const { url, silence } = await relayTo(await database());
+    const store = opened(url);
+    const write = (note: string) => store.write((session) => writeMeta(session, "note", note));
+    await write("before");
+
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const silenced = silence();
+    const lost = write("lost");
+    await silenced;
+    vi.advanceTimersByTime(120_000);
+    vi.useRealTimers();
+    await expect(lost).rejects.toThrow("is not available just now");
+
+    await write("after");
+    expect(await store.read(readMeta)).toMatchObject({ note: "after" });
+  });
+
   it("says what is wrong with a connection, and never the password", async () => {
     const url = await database();
     const { password } = new URL(url);
@@ -52,6 +104,7 @@ describePostgres("PostgreSQL", () => {
     for (const [address, problem] of [
       [url, "store not found"],
       [changed({ pathname: "absent" }), "Create the database"],
+      [changed({ search: "sslmode=verify-full&sslrootcert=absent.pem" }), "Check sslmode and sslrootcert"],
       [changed({ username: "nobody", password: "hunter%2F2" }), "Check the user"],
       [changed({ username: "nobody", password: "", search: "password=hunter%2F2" }), "Check the user"],
     ]) {

@@ -3,13 +3,13 @@ import type { Pool, QueryConfig } from "pg";
 import { codeOf } from "../../model/errors.ts";
 import { readMeta, writeMeta } from "../meta.ts";
 import { checkFormat, ensureSchema, FORMAT_VERSION, TABLES } from "../schema.ts";
-import { type Session, type Store, StoreMissingError } from "../store.ts";
+import { type Session, type Store, StoreBusyError, StoreMissingError } from "../store.ts";
 import { parseAddress } from "./address.ts";
 import { explained } from "./errors.ts";
+import { PATIENCE_MS, startPool } from "./pool.ts";
 import { PostgresSession } from "./session.ts";
 import { createTables } from "./tables.ts";
 
-const PATIENCE_MS = 10_000;
 const UNDEFINED_TABLE = "42P01";
 /** Any number would do, as long as every version of ChaosGraph takes the same. */
 const WRITE_LOCK = 0x63_68_61_6f_73;
@@ -96,9 +96,13 @@ export class PostgresStore implements Store {
       await session.commit();
       return result;
     } catch (error) {
-      await session.run("ROLLBACK").catch(() => {
-        broken = true;
-      });
+      // Hanging up rolls back too, and needs no answer from a database that may give none.
+      broken = error instanceof StoreBusyError;
+      if (!broken) {
+        await session.run("ROLLBACK").catch(() => {
+          broken = true;
+        });
+      }
       throw error;
     } finally {
       client.release(broken);
@@ -109,23 +113,4 @@ export class PostgresStore implements Store {
     this.#pool ??= startPool(this.#url);
     return this.#pool;
   }
-}
-
-async function startPool(connectionString: string): Promise<Pool> {
-  const { default: pg } = await import("pg");
-  const types = new pg.TypeOverrides();
-  types.setTypeParser(pg.types.builtins.INT8, BigInt);
-  const pool = new pg.Pool({
-    connectionString,
-    types,
-    fallback_application_name: "chaosgraph",
-    min: 1,
-    max: 8,
-    allowExitOnIdle: true,
-    connectionTimeoutMillis: PATIENCE_MS,
-    keepAlive: true,
-    keepAliveInitialDelayMillis: PATIENCE_MS,
-  });
-  // A lost connection fails the query that needed it, and the next one opens another. Unheard, it would end the process.
-  return pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
 }
