@@ -12,7 +12,7 @@ export interface Action {
   readonly action: string;
 }
 
-/** An action that no conclusive run has applied. */
+/** An action that no conclusive run has applied and then checked. */
 export interface Gap extends Action {
   readonly id: string;
   /** The id of its plugin's node. */
@@ -59,7 +59,7 @@ export function gapsIn(plugins: readonly Plugin[], outlines: readonly Outline[],
   for (const { verdict, injections } of outlines) {
     for (const injection of verdict === "inconclusive" ? [] : injections) {
       const here = service === undefined || injection.hits.some((hit) => hit.service === service);
-      const used = injection.applied && here && actionOf(injection);
+      const used = injection.applied && !injection.unchecked && here && actionOf(injection);
       if (used) tested.add(gapId(used));
     }
   }

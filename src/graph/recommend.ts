@@ -115,7 +115,7 @@ function reruns(estate: Estate, service: string): Suggestion[] {
   );
   return firstOfEach(due, ({ series }) => trackOf(series.outline)).flatMap((run) => {
     const { causes, tool } = run.series.outline;
-    const applied = appliedTo(service, run);
+    const applied = appliedTo(service, run).sort((a, b) => +!b.unchecked - +!a.unchecked);
     const injection = applied.find(({ fault }) => causes.some((cause) => cause.fault === fault)) ?? applied[0];
     if (!injection) return [];
     const need = broke(run) ? "broke" : isConclusive(run) ? "stale" : "unchecked";

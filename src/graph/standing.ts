@@ -1,6 +1,6 @@
-import type { Injection } from "../model/outline.ts";
+import type { Injection, Outline } from "../model/outline.ts";
 import { CATEGORIES, type Category } from "../model/run.ts";
-import { derived, indexBy } from "./derived.ts";
+import { append, derived } from "./derived.ts";
 import { broke, deciding, type Estate, servicesHit } from "./estate.ts";
 import type { RunRef } from "./series.ts";
 
@@ -17,7 +17,7 @@ export interface Standing {
 
 const UNTESTED: Standing = { state: "untested" };
 
-/** The counted runs that applied a fault to a service, newest first. */
+/** The counted runs that applied a fault to a service, newest first, each with the verdict that it has there. */
 export function runsOn(estate: Estate, service: string): readonly RunRef[] {
   return runsByService(estate).get(service) ?? [];
 }
@@ -32,7 +32,14 @@ export function urgencyOf(state: ServiceState): number {
 
 /** A service's standing in each category. `other` is no fault that one could set out to test, so is never untested. */
 export function coverageOf(estate: Estate, service: string): Map<Category, Standing> {
-  const byCategory = indexBy(runsOn(estate, service), (run) => appliedTo(service, run).map(({ category }) => category));
+  const byCategory = new Map<Category, RunRef[]>();
+  for (const run of runsOn(estate, service)) {
+    const applied = appliedTo(service, run);
+    for (const category of new Set(applied.map((injection) => injection.category))) {
+      const own = applied.filter((injection) => injection.category === category);
+      append(byCategory, category, asRegards(own, run));
+    }
+  }
   const categories = CATEGORIES.filter((category) => category !== "other" || byCategory.has(category));
   return new Map(categories.map((category) => [category, judge(estate, byCategory.get(category) ?? [])]));
 }
@@ -43,7 +50,27 @@ export function appliedTo(service: string, { series }: RunRef): Injection[] {
   );
 }
 
-const runsByService = derived((estate: Estate) => indexBy(estate.counted, ({ series }) => servicesHit(series.outline)));
+/** Why a run leaves a service `unchecked` although it applied a fault to it, where its status does not say. */
+export function whyUnchecked({ status, injections }: Outline): string | undefined {
+  if (status === "deviated") return "a check had failed before the fault began";
+  return injections.some(({ unchecked }) => unchecked) ? "nothing was checked after the fault" : undefined;
+}
+
+const runsByService = derived((estate: Estate) => {
+  const runs = new Map<string, RunRef[]>();
+  for (const run of estate.counted) {
+    for (const service of servicesHit(run.series.outline))
+      append(runs, service, asRegards(appliedTo(service, run), run));
+  }
+  return runs;
+});
+
+/** Of faults that no check followed, a run is inconclusive whatever its own verdict. */
+function asRegards(injections: readonly Injection[], run: RunRef): RunRef {
+  if (!injections.every(({ unchecked }) => unchecked)) return run;
+  const outline: Outline = { ...run.series.outline, verdict: "inconclusive", injections, causes: [] };
+  return { ...run, series: { ...run.series, outline } };
+}
 
 const standings = derived(
   (estate: Estate) => new Map([...runsByService(estate)].map(([service, runs]) => [service, judge(estate, runs)])),

@@ -1,4 +1,5 @@
 import { dirname, relative, sep } from "node:path";
+import { withFindings } from "../mapping/findings.ts";
 import { mapRun } from "../mapping/map-run.ts";
 import { fits, withDefinition } from "../mapping/pairing.ts";
 import type { Pairing, StoredRun } from "../model/stored-run.ts";
@@ -48,7 +49,8 @@ export class Definitions {
 
   map(record: StoredRun): MappedRun {
     const definition = record.pairing && this.#byDigest.get(record.pairing.digest)?.definition;
-    const run = definition ? withDefinition(record.run, definition) : record.run;
+    const { run: read, findings } = record;
+    const run = definition ? withDefinition(read, definition) : findings ? withFindings(read, findings) : read;
     return { record, run, mapping: mapRun(run, record.corrections) };
   }
 

@@ -2,6 +2,7 @@ import { hitsOf } from "../mapping/rows.ts";
 import { nameOf } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
 import { shorten } from "../model/text.ts";
+import { formatTime } from "../model/time.ts";
 import type { MappedRun } from "../store/runs.ts";
 
 export interface FileNote {
@@ -13,6 +14,8 @@ export interface FileNote {
 const MOST_NOTES = 1_000;
 /** An export of a whole cluster can hold hundreds of objects that are no runs. */
 const MOST_SKIPS_PER_FILE = 10;
+/** More than a wrong time zone can explain. */
+const FUTURE_MS = 86_400_000;
 
 /** What an ingest did. The first three count runs. */
 export class IngestReport {
@@ -29,6 +32,8 @@ export class IngestReport {
   /** Titles of the experiments that have faults but no service, with the reason. */
   readonly #serviceless = new Map<string, "no_definition" | "none_found">();
   readonly #namespaced = new Set<string>();
+  /** The starts of the runs that lie in the future, by id. */
+  readonly #premature = new Map<string, bigint>();
 
   skip(path: string, reason: string): void {
     this.skipped++;
@@ -49,12 +54,15 @@ export class IngestReport {
     for (const requirement of unmatched) {
       this.warn(`${quoted(run.title)}: the requirement ${quoted(requirement)} matches no article that we know.`);
     }
+    const isAhead = Number(run.started_at_ns) / 1e6 > Date.now() + FUTURE_MS;
+    if (isAhead && this.#premature.size < MOST_NOTES) this.#premature.set(run.id, BigInt(run.started_at_ns));
     const hits = hitsOf(outline);
     for (const { service, namespace } of hits) if (namespace) this.#namespaced.add(service);
     if (hits.length > 0 || outline.injections.length === 0) {
       this.#serviceless.delete(run.title);
     } else if (this.#serviceless.size < MOST_NOTES) {
-      const bare = run.tool === "tumult" && !record.pairing && record.origin !== "rows_with_definition";
+      const bare =
+        run.tool === "tumult" && !record.pairing && !record.findings && record.origin !== "rows_with_definition";
       this.#serviceless.set(run.title, bare ? "no_definition" : "none_found");
     }
   }
@@ -80,6 +88,13 @@ export class IngestReport {
   }
 
   finish(): void {
+    for (const [id, start] of this.#premature) {
+      this.warn(
+        `run:${id} starts in the future, at ${formatTime(start)}, and will count as the newest until then. ` +
+          "If its clock was wrong, remove it with `chaosgraph forget`.",
+      );
+    }
+    this.#premature.clear();
     for (const [title, why] of this.#serviceless) {
       const cure = why === "no_definition" ? "Ingest its experiment file, or name one" : "Name one";
       this.warn(`No service found for ${quoted(title)}. ${cure} with --service NAME, or --var K=V for a variable.`);

@@ -1,6 +1,7 @@
+import { findingsIn } from "../mapping/findings.ts";
 import { canonicalJson } from "../model/json.ts";
 import type { Corrections } from "../model/run.ts";
-import type { StoredRun } from "../model/stored-run.ts";
+import type { StoredRun, TumultFindings } from "../model/stored-run.ts";
 import { isBetter } from "./definitions.ts";
 
 /** What to keep of a run that has arrived again. It is `known` itself when the newcomer adds nothing. */
@@ -8,13 +9,19 @@ export function reconcile(known: StoredRun, arrived: StoredRun): StoredRun {
   const order = standing(arrived) - standing(known);
   const better = order > 0 || (order === 0 && isBetter(arrived.pairing, known.pairing));
   const corrections = mergeCorrections(known.corrections, arrived.corrections);
-  if (better) return { ...arrived, corrections };
-  return same(corrections, known.corrections) ? known : { ...known, corrections };
+  const [kept, other] = better ? [arrived, known] : [known, arrived];
+  const findings = kept.findings ?? (kept.origin === "journal" && !kept.pairing ? findingsOf(other) : undefined);
+  if (!better && findings === known.findings && same(corrections, known.corrections)) return known;
+  return { ...kept, corrections, findings };
 }
 
-/** A definition says most, then rows that Tumult mapped with one; a journal says more than rows otherwise equal. */
+/** A journal says more of what happened than any rows. Then a definition says most, then rows mapped with one. */
 function standing({ pairing, origin }: StoredRun): number {
-  return (pairing ? 4 : origin === "rows_with_definition" ? 2 : 0) + (origin === "journal" ? 1 : 0);
+  return (origin === "journal" ? 4 : 0) + (pairing ? 2 : origin === "rows_with_definition" ? 1 : 0);
+}
+
+function findingsOf({ origin, run, findings }: StoredRun): TumultFindings | undefined {
+  return origin === "rows_with_definition" ? findingsIn(run) : findings;
 }
 
 /** A nearer copy of the same journal or definition is worth recording, but is no news. */
@@ -22,6 +29,7 @@ export function isUpgrade(before: StoredRun, after: StoredRun): boolean {
   return (
     before.origin !== after.origin ||
     before.pairing?.digest !== after.pairing?.digest ||
+    (before.findings === undefined && after.findings !== undefined) ||
     !same(before.corrections, after.corrections)
   );
 }

@@ -1,7 +1,7 @@
 import { idOf } from "../model/graph.ts";
 import { canonicalJson, type JsonObject } from "../model/json.ts";
 import type { Hit, Injection } from "../model/outline.ts";
-import type { Corrections, Run, ServiceRef, Step } from "../model/run.ts";
+import { type Corrections, isApplied, type Run, type ServiceRef, type Step } from "../model/run.ts";
 import { compact } from "../readers/reader.ts";
 import { inspectStep } from "./inspect.ts";
 import { Memo } from "./memo.ts";
@@ -38,7 +38,7 @@ export function faultsOf(run: Run, corrections: Corrections, variables: Variable
     const injection: Injection = {
       ...identityOf(step),
       category: step.category ?? finding.category ?? "other",
-      applied: step.outcome === "succeeded" || step.outcome === "stopped",
+      applied: isApplied(step),
       hits: hitsOf(services, namespace),
     };
     return { step, rank, injection };

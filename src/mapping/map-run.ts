@@ -14,7 +14,7 @@ export interface Mapping {
   readonly outline: Outline;
   /** Why the run broke, or is inconclusive. */
   readonly reason?: string;
-  /** The faults applied in a run that broke, when there are several and so none can be blamed. */
+  /** The faults that may have broken the run, when there are several and so none can be blamed. */
   readonly candidates: readonly string[];
   /** Requirements and tags that match no article. */
   readonly unmatched: readonly string[];
@@ -25,8 +25,10 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
   const variables = variablesOf(run, corrections);
   const faults = faultsOf(run, corrections, variables);
   const applied = faults.filter((fault) => fault.injection.applied);
-  const { verdict, reason } = judge(run, applied);
-  const suspects = verdict === "broke" ? idsOf(applied) : [];
+  const { verdict, reason, judged } = judge(run, applied);
+  const suspects = verdict === "broke" ? idsOf(judged) : [];
+  const unchecked = new Set(verdict === "inconclusive" ? [] : applied);
+  for (const fault of judged) unchecked.delete(fault);
   const { articles, unmatched } = controlsOf(run);
   const subject = faults.length === 0 ? subjectOf(run, corrections, variables) : [];
 
@@ -36,7 +38,9 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
     status: run.status,
     verdict,
     environment: corrections.environment ?? resolved(run.target?.environment, variables),
-    injections: faults.map((fault) => fault.injection),
+    injections: faults.map((fault) =>
+      unchecked.has(fault) ? { ...fault.injection, unchecked: true } : fault.injection,
+    ),
     targets: subject.length > 0 ? hitsOf(subject, resolved(run.target?.namespace, variables)) : undefined,
     causes: run.status === "completed" ? [] : causesOf(faults, suspects),
     articles,

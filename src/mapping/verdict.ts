@@ -5,32 +5,51 @@ import type { Fault } from "./faults.ts";
 export interface Judgement {
   readonly verdict: Verdict;
   readonly reason?: string;
+  /** The applied faults that the verdict speaks for: those that began before a check that decided it had ended. */
+  readonly judged: readonly Fault[];
 }
 
 /** What a run proves, given the faults that it applied. */
 export function judge(run: Run, applied: readonly Fault[]): Judgement {
   if (run.status === "completed") {
     if (applied.length === 0) return inconclusive("no fault was applied");
-    const first = applied.reduce((rank, fault) => Math.min(rank, fault.rank), Number.POSITIVE_INFINITY);
-    const checked = run.checks.some((check) => couldShowHarm(check, first));
-    return checked ? { verdict: "passed" } : inconclusive("nothing was checked during or after the fault");
+    const checks = run.checks.filter((check) => !check.unjudged);
+    const judged = followedBy(checks, applied);
+    return judged.length > 0
+      ? { verdict: "passed", judged }
+      : inconclusive("nothing was checked during or after the fault");
   }
   const reason = run.reason ?? whyItEnded(run);
   if (run.status !== "deviated" && run.status !== "halted") return inconclusive(reason);
-  return applied.length > 0 ? { verdict: "broke", reason } : inconclusive(`${reason}, but no fault was applied`);
+  if (applied.length === 0) return inconclusive(`${reason}, but no fault was applied`);
+
+  const failed = run.checks.filter((check) => !check.passed);
+  const [first] = failed;
+  // No step begins after a halt, and a failure that was not recorded may have come at any time.
+  if (run.status === "halted" || !first) return { verdict: "broke", reason, judged: applied };
+  const judged = followedBy(failed, applied);
+  return judged.length > 0
+    ? { verdict: "broke", reason, judged }
+    : inconclusive(`check ${quoted(first.name)} failed before any fault was applied`);
 }
 
 function inconclusive(reason: string): Judgement {
-  return { verdict: "inconclusive", reason };
+  return { verdict: "inconclusive", reason, judged: [] };
 }
 
-function couldShowHarm(check: Check, firstFault: number): boolean {
-  return check.phase !== "before" && !check.unjudged && (check.steps_begun ?? Number.POSITIVE_INFINITY) > firstFault;
+function followedBy(checks: readonly Check[], faults: readonly Fault[]): Fault[] {
+  const reach = checks.reduce((most, check) => Math.max(most, reachOf(check)), 0);
+  return faults.filter(({ rank }) => rank < reach);
+}
+
+/** How many steps had begun when a check ended. */
+function reachOf({ phase, steps_begun }: Check): number {
+  return phase === "before" ? 0 : (steps_begun ?? Number.POSITIVE_INFINITY);
 }
 
 function whyItEnded(run: Run): string {
   const failed = run.checks.filter((check) => !check.passed);
-  const check = failed.find(({ phase }) => phase === "after") ?? failed[0];
+  const check = failed.find(({ phase }) => phase === "after") ?? failed.find((one) => reachOf(one) > 0) ?? failed[0];
   switch (run.status) {
     case "aborted":
       return `the system was unhealthy before any fault${check ? `: ${quoted(check.name)} failed` : ""}`;

@@ -30,6 +30,8 @@ export interface Injection {
   /** False when the step failed or never started: the run meant to do it, and did not. */
   readonly applied: boolean;
   readonly hits: readonly Hit[];
+  /** The run passed or broke, but on checks that all ended before this fault began. Its verdict says nothing of it. */
+  readonly unchecked?: true;
 }
 
 export interface Hit {

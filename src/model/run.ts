@@ -69,6 +69,10 @@ export interface Step {
   readonly category?: Category;
 }
 
+export function isApplied({ outcome }: Step): boolean {
+  return outcome === "succeeded" || outcome === "stopped";
+}
+
 export type Provider = Call & {
   /** Tells apart providers of one experiment that differ only in what was redacted. */
   readonly variant?: number;
@@ -95,7 +99,7 @@ export interface Check {
   readonly passed: boolean;
   readonly observed?: string;
   readonly expected?: string;
-  /** For a probe of the method: how many steps had begun when it ended. */
+  /** For a probe of the method: how many steps had begun when it last ended with this result. */
   readonly steps_begun?: number;
   /** The probe has no tolerance, so its passing shows nothing. */
   readonly unjudged?: true;

@@ -1,4 +1,4 @@
-import type { Corrections, Run } from "./run.ts";
+import type { Corrections, Provider, Run, ServiceRef } from "./run.ts";
 
 /** All that is kept of a run, so that it can be explained and mapped again. Stored as JSON. */
 export interface StoredRun {
@@ -8,10 +8,27 @@ export interface StoredRun {
   readonly source: Source;
   readonly pairing?: Pairing;
   readonly corrections?: Corrections;
+  /** For a journal whose run also came from a Tumult store. They stand in for its definition until one pairs. */
+  readonly findings?: TumultFindings;
 }
 
 /** A journal file, or a Tumult store's rows, which Tumult wrote with or without the definition at hand. */
 export type Origin = "journal" | "rows" | "rows_with_definition";
+
+/** What Tumult took from a run's definition when it wrote its rows. */
+export interface TumultFindings {
+  readonly faults: readonly TumultFault[];
+  readonly articles?: readonly string[];
+}
+
+export interface TumultFault {
+  /** Its id, less `fault:`. */
+  readonly name: string;
+  readonly provider?: Provider;
+  readonly services?: readonly ServiceRef[];
+  /** Tumult named it as a cause. */
+  readonly blamed?: true;
+}
 
 export interface Source {
   /** Absolute, or `-` for standard input. */

@@ -36,7 +36,7 @@ export class Providers {
       return !isSecretName(name) && (used.has(name) || used.has(inEnvironment) || text.includes(`$${name}`));
     });
     return kept.length > 0
-      ? Object.fromEntries(kept.map(([name, value]) => [name, this.#redactor.text(value)]))
+      ? Object.fromEntries(kept.map(([name, value]) => [name, this.#redactor.argument(value)]))
       : undefined;
   }
 
@@ -59,7 +59,7 @@ export class Providers {
         return compact({
           type: "http",
           method: provider.get("method").optional?.name().toUpperCase() ?? "GET",
-          url: this.#redactor.text(provider.get("url").text()),
+          url: this.#redactor.argument(provider.get("url").text()),
           arguments: isObject ? object() : undefined,
         });
       }

@@ -1,7 +1,7 @@
 import { isObject, type Json, type JsonObject } from "../model/json.ts";
 import { shorten } from "../model/text.ts";
 import { wellFormed } from "./encoding.ts";
-import { isSecretName, maskSecrets, maskWords, REDACTED } from "./secret-patterns.ts";
+import { isSecretName, maskSecrets, maskUnmistakable, maskWords, REDACTED } from "./secret-patterns.ts";
 
 const OUTPUT_LENGTH = 200;
 const TEXT_LENGTH = 8192;
@@ -26,7 +26,13 @@ export class Redactor {
     this.#known = spellings.length > 0 ? new RegExp(spellings.map(patternOf).join("|"), "g") : undefined;
   }
 
+  /** A title or a name, of which ids are made. Only what is surely a secret goes. */
   text(text: string): string {
+    return maskUnmistakable(this.#scrub(text, TEXT_LENGTH));
+  }
+
+  /** An argument, an address or the value of a variable. What merely looks like a secret goes too. */
+  argument(text: string): string {
     return maskSecrets(this.#scrub(text, TEXT_LENGTH));
   }
 
@@ -65,7 +71,7 @@ export class Redactor {
   }
 
   #value(value: Json): Json {
-    if (typeof value === "string") return this.text(value);
+    if (typeof value === "string") return this.argument(value);
     if (typeof value === "number") return this.#scrub(String(value), TEXT_LENGTH) === String(value) ? value : REDACTED;
     if (!Array.isArray(value)) return isObject(value) ? this.object(value as JsonObject) : value;
     const items = value.slice(0, 100);
@@ -101,6 +107,9 @@ export function redactVariables(variables: Readonly<Record<string, string>>): Re
   const entries = Object.entries(variables);
   const known = new Redactor(entries.filter(([name]) => isSecretName(name)).map(([, value]) => value));
   return Object.fromEntries(
-    entries.map(([name, value]) => [wellFormed(name), isSecretName(name) ? REDACTED : known.text(wellFormed(value))]),
+    entries.map(([name, value]) => [
+      wellFormed(name),
+      isSecretName(name) ? REDACTED : known.argument(wellFormed(value)),
+    ]),
   );
 }

@@ -30,6 +30,7 @@ const SECRET_FLAGS = [
   { program: "wget|k6|oha|hey|ab|grpcurl", flags: "-H|--header" },
   { program: "redis-cli|valkey-cli|redis-benchmark", flags: "-a|AUTH|auth" },
   { program: "sshpass|login|mongo|mongosh|cqlsh|rabbitmqadmin", flags: "-p" },
+  { program: "etcdctl", flags: "-u|--user(?:name)?" },
   { program: "sqlcmd|mosquitto_pub", flags: "-P" },
   // MySQL's password is joined to its flag; a word after `-p` is the database.
   { program: "mysql|mysqladmin|mysqldump|mariadb", flags: "-p(?=\\S)" },
@@ -37,29 +38,72 @@ const SECRET_FLAGS = [
 
 const VALUE = String.raw`(?:\\"[^"]*"|"(?:\\.|[^"\\])*"|'[^']*'|["']?(?:\\.|[^\s"';|&])+)`;
 const COMMANDS = SECRET_FLAGS.map(({ program, flags }) => ({
-  program: new RegExp(`(?:^|/)(?:${program})$`),
+  ...programPatterns(program),
   flag: new RegExp(`^(?:${flags})`),
-  inLine: new RegExp(String.raw`(?<![\w-])(?:${program})(?= )(?:"[^"]*"|'[^']*'|\\\n|[^;|&\n])*`, "g"),
   flagInLine: new RegExp(String.raw`(\s(?:${flags})(?:=| +|(?<=\s-\w+)))${VALUE}`, "g"),
 }));
 
-const SHAPES: readonly (readonly [RegExp, string])[] = [
+/** Programs with flags that take `name=value`, where any value may be a secret whatever its name. */
+const CONTAINER_TOOL = "docker|docker-compose|podman|nerdctl|kubectl|oc";
+const ASSIGNING_FLAG = "-e|--env|--build-arg|--from-literal";
+const ORACLE_CLIENT = "sqlplus|sqlldr|expdp|impdp|rman";
+const ASSIGNMENTS = {
+  ...programPatterns(CONTAINER_TOOL),
+  flag: new RegExp(`^(?:${ASSIGNING_FLAG})$`),
+  joined: new RegExp(String.raw`^(?:${ASSIGNING_FLAG})=([\w.-]+)=`),
+  flagInLine: new RegExp(
+    String.raw`(\s(?:${ASSIGNING_FLAG})(?:=| +))(?:"([\w.-]+)=[^"]*"|'([\w.-]+)=[^']*'|([\w.-]+)=${VALUE})`,
+    "g",
+  ),
+};
+/** `scott/tiger@db` */
+const LOGONS = {
+  ...programPatterns(ORACLE_CLIENT),
+  logon: /((?:^|[\s=])["']?[\w$#]+\/)(?:"[^"]*"|[^\s@"']+)/,
+};
+
+function programPatterns(program: string): { program: RegExp; inLine: RegExp } {
+  return {
+    program: new RegExp(`(?:^|/)(?:${program})$`),
+    inLine: new RegExp(String.raw`(?<![\w-])(?:${program})(?= )(?:"[^"]*"|'[^']*'|\\\n|[^;|&\n])*`, "g"),
+  };
+}
+
+type Shape = readonly [pattern: RegExp, replacement: string];
+
+/** No title or name looks like one of these by chance. */
+const UNMISTAKABLE: readonly Shape[] = [
   // A URL keeps its host, which names a service. The password may hold `/` or `@`.
   [/(:\/\/)(?:[^\s/:@[]*:(?!\d+(?:[/?#\s"']|$))[^\s"]{0,512}|[^\s/?#"]{0,512})@/g, "$1"],
-  [/(?<![^\s"'=(])[\w.-]+:[^\s/"']{1,256}@(?!sha256:)(?=[\w[$])/g, ""],
   [/-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|$)/g, REDACTED],
-  [
-    /\b(cookie: *(?=[\w.-]{1,80}=)|authorization: *(?=bearer|basic|digest|token|negotiate|aws4|apikey))[^\n"']+/gi,
-    `$1${REDACTED}`,
-  ],
-  [/\b(Bearer|Basic) +(?=[\w.~+/-]*[\d=_]|[\w.~+/-]+[A-Z])[\w.~+/=-]{6,}/g, `$1 ${REDACTED}`],
-  [/\b(identified by|password) +'[^']*'/gi, `$1 ${REDACTED}`],
-  [/([?&](?:key|code)=)[^\s&"']+/g, `$1${REDACTED}`],
   [/(hooks\.slack\.com\/|\/api\/webhooks\/)[\w/-]+/g, `$1${REDACTED}`],
   [
     /(?<![\w-])(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|A[KS]IA[A-Z\d]{16}|(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_(?:live|test)_|hvs\.|AIza)[\w-]{10,}|sk-(?=[\w-]*[A-Z])[\w-]{20,})/g,
     REDACTED,
   ],
+  [/\bBearer +(?=[\w.~+/-]{0,40}\d)(?=[\w.~+/-]{0,40}[A-Za-z\d]{16})[\w.~+/=-]+/g, `Bearer ${REDACTED}`],
+];
+
+const READS_SECRET = String.raw`(?:--(?:[a-z]+-)*(?:password|passphrase|token|secret)-stdin|--with-token|\bsudo -S|\bchpasswd)\b`;
+
+const LIKELY: readonly Shape[] = [
+  // `user:password@host`, but not `latency:200ms@checkout`.
+  [/(?<![^\s"'=(])[\w.-]+:(?![\d.]{1,6}(?:%|m?s)@)[^\s/"']{1,256}@(?!sha256:)(?=[\w[$])/g, ""],
+  [
+    /\b(cookie: *(?=[\w.-]{1,80}=)|authorization: *(?=bearer|basic|digest|token|negotiate|aws4|apikey))[^\n"']+/gi,
+    `$1${REDACTED}`,
+  ],
+  [/\bBearer +(?=[\w.~+/-]*[\d=_]|[\w.~+/-]+[A-Z])[\w.~+/=-]{6,}/g, `Bearer ${REDACTED}`],
+  [/\b(identified by|password) +'[^']*'/gi, `$1 ${REDACTED}`],
+  [/([?&](?:key|code)=)[^\s&"']+/g, `$1${REDACTED}`],
+  [
+    new RegExp(
+      String.raw`\b(echo|printf) (?:"[^"]{0,4096}"|'[^']{0,4096}'|[^|;&\n"']){1,512}\|(?=[^|;&\n]{0,256}${READS_SECRET})`,
+      "g",
+    ),
+    `$1 ${REDACTED} |`,
+  ],
+  [new RegExp(String.raw`(${READS_SECRET}[^|;&\n<]{0,256}<<< *)${VALUE}`, "g"), `$1${REDACTED}`],
 ];
 
 // `auth:8080` is an address, so a colon counts only when no port follows it.
@@ -69,7 +113,11 @@ const ENVIRONMENT_NAME = /^[A-Z][A-Z\d_]+$/;
 /** Variables set on a command line that say what is attacked. */
 export const TARGET_VARIABLE = /(?:^|_|^PG)(?:HOST|CONTAINER|CONTAINER_ID|SERVICE|TARGET|TARGET_IP|UPSTREAM|POD)$/;
 
-/** In a title, `Auth: 500ms of latency` is a heading and what follows it. Masking that would merge experiments. */
+/** `token: expired` says what became of a secret, and not what it is. */
+const STATE =
+  /^(?:expired|invalid|missing|revoked|required|rejected|denied|failed|malformed|rotation|revocation|not|no)(?![^\s.,;])/i;
+
+/** In a description, `Auth: 500ms of latency` is a heading and what follows it. */
 function isProse(name: string, rest: string): boolean {
   return /auth$/i.test(name) || (!/pass/i.test(name) && /^(?:[A-Za-z][a-z-]{0,20}|\d{1,5}[a-z%]{0,3}) \w/.test(rest));
 }
@@ -81,7 +129,8 @@ function maskNamedValues(text: string, isCommand: boolean): string {
   for (let match = NAMED.exec(text); match; match = NAMED.exec(text)) {
     const name = match[1] ?? "";
     const isEnvironment = isCommand && match[0] === `${name}=` && ENVIRONMENT_NAME.test(name);
-    const isHeading = !isCommand && match[0] === `${name}: ` && isProse(name, text.slice(NAMED.lastIndex));
+    const rest = match[0] === `${name}: ` ? text.slice(NAMED.lastIndex, NAMED.lastIndex + 40) : undefined;
+    const isHeading = rest !== undefined && (STATE.test(rest) || (!isCommand && isProse(name, rest)));
     if (isHeading || !(isEnvironment ? !TARGET_VARIABLE.test(name) : isSecretName(name))) continue;
     NAMED_VALUE.lastIndex = NAMED.lastIndex;
     if (!NAMED_VALUE.test(text)) continue;
@@ -92,7 +141,19 @@ function maskNamedValues(text: string, isCommand: boolean): string {
 }
 
 // Most names and outputs have none of these, and need no closer look.
-const SUSPECT = /[:=@_]|\s-|^-|bearer|basic|password|identified|auth|eyJ|A[KS]IA|AIza|hvs\.|hooks|glpat-|xox|sk-/i;
+const SUSPECT = /[:=@_/]|\s-|^-|bearer|basic|passw|identified|auth|eyJ|A[KS]IA|AIza|hvs\.|hooks|glpat-|xox|sk-/i;
+
+/** For a title or a name. It makes an id, so masking a mere likeness of a secret would merge different things. */
+export function maskUnmistakable(text: string): string {
+  if (!SUSPECT.test(text)) return text;
+  return UNMISTAKABLE.reduce((masked, [shape, replacement]) => masked.replace(shape, replacement), text)
+    .replace(/\bBasic +([A-Za-z\d+/]{6,}={0,2})/g, (whole, encoded: string) =>
+      /^[ -~]{4,}$/.test(Buffer.from(encoded, "base64").toString("latin1")) ? `Basic ${REDACTED}` : whole,
+    )
+    .replace(/([?&])([\w.-]{1,80})=[^\s&"']+/g, (whole, mark: string, name: string) =>
+      isSecretName(name) ? `${mark}${name}=${REDACTED}` : whole,
+    );
+}
 
 /** In a command, the values of environment variables go too. */
 export function maskSecrets(text: string, isCommand = false): string {
@@ -101,14 +162,29 @@ export function maskSecrets(text: string, isCommand = false): string {
   for (const { inLine, flagInLine } of COMMANDS) {
     masked = masked.replace(inLine, (command) => command.replace(flagInLine, `$1${REDACTED}`));
   }
-  for (const [shape, replacement] of SHAPES) masked = masked.replace(shape, replacement);
+  masked = masked.replace(ASSIGNMENTS.inLine, maskAssignments).replace(LOGONS.inLine, maskLogon);
+  masked = maskUnmistakable(masked);
+  for (const [shape, replacement] of LIKELY) masked = masked.replace(shape, replacement);
   return maskNamedValues(masked, isCommand);
+}
+
+function maskAssignments(command: string): string {
+  return command.replace(ASSIGNMENTS.flagInLine, (whole, flag: string, double?: string, single?: string, bare = "") => {
+    const name: string = double ?? single ?? bare;
+    return TARGET_VARIABLE.test(name) ? whole : `${flag}${name}=${REDACTED}`;
+  });
+}
+
+function maskLogon(command: string): string {
+  return command.replace(LOGONS.logon, `$1${REDACTED}`);
 }
 
 /** The same for a command that is already split into words, where a flag and its value are apart. */
 export function maskWords(words: readonly string[]): string[] {
   const flags = new Set<RegExp>();
   let secretFollows = false;
+  const assigns = words.findIndex((word) => ASSIGNMENTS.program.test(word));
+  const logsOn = words.findIndex((word) => LOGONS.program.test(word));
   return words.map((word, index) => {
     if (secretFollows) {
       secretFollows = false;
@@ -120,8 +196,14 @@ export function maskWords(words: readonly string[]): string[] {
     if (flag?.startsWith("-") && !secretFollows && (!flag.startsWith("--") || word[flag.length] === "=")) {
       return flag + REDACTED;
     }
+    if (logsOn >= 0 && index > logsOn && LOGONS.logon.test(word)) return maskSecrets(maskLogon(word), true);
     // Here a value runs to the end of its word, spaces and all.
     const name = /^([\w.-]+)=/.exec(word)?.[1];
+    if (assigns >= 0 && index > assigns) {
+      const pattern = ASSIGNMENTS.flag.test(words[index - 1] ?? "") ? /^([\w.-]+)=/ : ASSIGNMENTS.joined;
+      const [assignment, variable = ""] = pattern.exec(word) ?? [];
+      if (assignment && !TARGET_VARIABLE.test(variable)) return assignment + REDACTED;
+    }
     const isScript = /^-\w*c$/.test(words[index - 1] ?? "");
     return name && isSecretName(name) && !isScript ? `${name}=${REDACTED}` : maskSecrets(word, true);
   });

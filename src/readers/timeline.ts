@@ -30,12 +30,19 @@ export function placed(step: Step, index: number, rank: number | undefined): Ste
   return compact({ ...step, rank: rank === index ? undefined : rank });
 }
 
-/** One check for each probe and phase, however often it was repeated: its first failure, or else its last pass. */
+/**
+ * One check for each probe and phase, however often it was repeated: its first failure, or else its last pass. It bears
+ * the time of the last with that result, which says what faults it can speak for.
+ */
 export function collapse(checks: readonly Check[]): Check[] {
   const kept = new Map<string, Check>();
   for (const check of checks) {
     const key = `${check.phase} ${check.steps_begun === undefined} ${check.name}`;
-    if (kept.get(key)?.passed !== false) kept.set(key, compact(check));
+    const earlier = kept.get(key);
+    const chosen = earlier?.passed === false ? earlier : check;
+    const isRepeat = earlier?.passed === check.passed && check.steps_begun !== undefined;
+    const steps_begun = isRepeat ? Math.max(earlier.steps_begun ?? 0, check.steps_begun) : chosen.steps_begun;
+    kept.set(key, compact({ ...chosen, steps_begun }));
   }
   return [...kept.values()];
 }

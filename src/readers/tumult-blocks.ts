@@ -7,7 +7,8 @@ import type { Redactor } from "./redact.ts";
 
 export function readTarget(target: Field, redactor: Redactor): Target | undefined {
   if (!target.optional) return undefined;
-  const read = (key: string): string | undefined => redactor.text(target.get(key).optional?.name() ?? "") || undefined;
+  const read = (key: string): string | undefined =>
+    redactor.argument(target.get(key).optional?.name() ?? "") || undefined;
   return compact({
     system: read("system"),
     technology: read("technology"),

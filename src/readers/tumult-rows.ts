@@ -10,12 +10,13 @@ import {
   type Status,
   type Step,
 } from "../model/run.ts";
+import type { TumultFault } from "../model/stored-run.ts";
 import type { ActivityRow, TumultRows } from "../model/tumult-rows.ts";
-import { namesCleanup, wordsOf } from "./action-names.ts";
 import { wellFormed } from "./encoding.ts";
 import { compact } from "./reader.ts";
 import { redactor } from "./redact.ts";
 import { collapse, isWorthKeeping } from "./timeline.ts";
+import { withFaults } from "./tumult-faults.ts";
 import { guardCheck } from "./tumult-run.ts";
 
 /** A run that Tumult stored itself. It keeps the faults and services that Tumult found, since the providers are gone. */
@@ -23,6 +24,7 @@ export function runFromRows(rows: TumultRows): Run {
   const stated = STATUSES.find((status) => status === rows.status.toLowerCase());
   const status = stated ?? "failed";
   const journal = rows.attrs[idOf("journal", rows.id)] ?? {};
+  const method = methodOf(rows, status);
   const halt = haltOf(rows.attrs[idOf("deviation", rows.id)] ?? {});
   const target = compact({
     system: textIn(journal, "target_system"),
@@ -38,10 +40,10 @@ export function runFromRows(rows: TumultRows): Run {
     reason: stated ? undefined : `Tumult recorded the unknown status ${JSON.stringify(clean(rows.status))}`,
     started_at_ns: rows.started_at_ns,
     duration_ms: rows.duration_ms,
-    steps: stepsOf(rows, status),
+    steps: stepsOf(rows, method, status),
     checks: collapse([
       ...hypothesisChecks(rows, "before", rows.hypothesis_before_met),
-      ...methodChecks(rows, status),
+      ...methodChecks(method),
       ...(halt ? [guardCheck(halt)] : []),
       ...hypothesisChecks(rows, "after", rows.hypothesis_after_met),
     ]),
@@ -70,7 +72,7 @@ function clean(text: string): string {
 
 function textIn(attrs: JsonObject, key: string): string | undefined {
   const value = attrs[key];
-  return typeof value === "string" && value !== "" ? clean(value) : undefined;
+  return typeof value === "string" && value !== "" ? redactor.argument(wellFormed(value)) : undefined;
 }
 
 function endsOf(rows: TumultRows, rel: string, src?: string): string[] {
@@ -91,13 +93,35 @@ function outcomeOf(row: ActivityRow): Outcome {
   return status === "succeeded" ? "succeeded" : status === "skipped" ? "not_run" : "failed";
 }
 
+interface Performed {
+  readonly row: ActivityRow;
+  readonly outcome: Outcome;
+}
+
 /** The step that was running when the run was stopped is the last to have started, and is recorded as failed. */
-function methodOf(rows: TumultRows, status: Status): { row: ActivityRow; outcome: Outcome }[] {
+function methodOf(rows: TumultRows, status: Status): Performed[] {
   const wasStopped = status === "halted" || status === "interrupted";
-  return inPhase(rows, "method").map((row, index, method) => {
+  const method = rows.activities.length > 0 ? inPhase(rows, "method") : impliedActions(rows, status);
+  return method.map((row, index) => {
     const outcome = outcomeOf(row);
     return { row, outcome: wasStopped && outcome === "failed" && index === method.length - 1 ? "stopped" : outcome };
   });
+}
+
+/**
+ * Without activity rows, the deviation still tells of some actions. Tumult blames those that failed, and where none did
+ * the only fault that had begun at a halt, so its `attribution_note` adds nothing to the edge.
+ */
+function impliedActions(rows: TumultRows, status: Status): ActivityRow[] {
+  const action = (name: string, status: string): ActivityRow => ({
+    name,
+    activity_type: "action",
+    status,
+    phase: "method",
+  });
+  const failing = rows.attrs[idOf("deviation", rows.id)]?.failing_actions;
+  if (Array.isArray(failing) && failing.length > 0) return failing.map((name) => action(String(name), "failed"));
+  return endsOf(rows, "caused_by").map((fault) => action(nameOf(fault), status === "failed" ? "failed" : "succeeded"));
 }
 
 function toStep(row: ActivityRow, outcome: Outcome): Step {
@@ -105,77 +129,24 @@ function toStep(row: ActivityRow, outcome: Outcome): Step {
   return compact({ name: clean(row.name), outcome, error });
 }
 
-function stepsOf(rows: TumultRows, status: Status): Step[] {
-  const actions = methodOf(rows, status).filter(({ row }) => isAction(row));
-  const faults = endsOf(rows, "injects");
-  if (faults.length === 0) return actions.map(({ row, outcome }) => toStep(row, outcome));
+function stepsOf(rows: TumultRows, method: readonly Performed[], status: Status): Step[] {
+  const steps = method.filter(({ row }) => isAction(row)).map(({ row, outcome }) => toStep(row, outcome));
+  const faults = faultsOf(rows);
+  return faults.length > 0 ? withFaults(steps, faults, status) : steps;
+}
 
+function faultsOf(rows: TumultRows): TumultFault[] {
   const defined = hasDefinition(rows);
-  const injecting = (step: Step, fault: string): Step =>
-    compact({
-      ...step,
+  const blamed = endsOf(rows, "caused_by");
+  return endsOf(rows, "injects").map((fault) => {
+    const names = endsOf(rows, "observed_on", fault).map((service) => clean(nameOf(service).replace(/^.*@/s, "")));
+    return {
+      name: clean(nameOf(fault)),
       provider: defined ? providerOf(fault, rows.attrs[fault] ?? {}) : undefined,
-      services: endsOf(rows, "observed_on", fault).flatMap((service) => {
-        const name = nameOf(service).replace(/^.*@/s, "");
-        return name ? [{ name: clean(name), via: "tumult" }] : [];
-      }),
-    });
-  const matched = matchFaults(
-    actions.map(({ row }) => row),
-    faults,
-    endsOf(rows, "caused_by"),
-  );
-  const begun = actions.flatMap(({ row, outcome }) => {
-    const fault = matched.get(row);
-    return fault === undefined ? [] : [injecting(toStep(row, outcome), fault)];
+      services: [...new Set(names)].filter(Boolean).map((name) => ({ name, via: "tumult" })),
+      blamed: blamed.includes(fault) || undefined,
+    };
   });
-  const taken = new Set(matched.values());
-  const outcome = status === "completed" || status === "deviated" ? "succeeded" : "not_run";
-  const rest = faults.filter((fault) => !taken.has(fault));
-  return [...begun, ...rest.map((fault) => injecting({ name: clean(nameOf(fault)), outcome }, fault))];
-}
-
-/**
- * The rows do not say which step called which plugin function. A step takes the fault of its own name; else one that
- * Tumult blamed if the step failed, and one that it did not if not; among those, the nearest in name. A step that
- * could be any of several faults, not all of which began, takes none: we would be guessing what was applied.
- */
-function matchFaults(
-  actions: readonly ActivityRow[],
-  faults: readonly string[],
-  blamed: readonly string[],
-): Map<ActivityRow, string> {
-  const matched = new Map<ActivityRow, string>();
-  for (const row of actions) if (faults.includes(idOf("fault", row.name))) matched.set(row, idOf("fault", row.name));
-  const named = new Set(matched.values());
-  const functions = faults.filter((fault) => !named.has(fault) && fault.includes("::"));
-  const unnamed = actions.filter((row) => !matched.has(row));
-  const allBegan = unnamed.length >= functions.filter((fault) => !namesCleanup(functionOf(fault))).length;
-  const anyFailed = unnamed.some((row) => outcomeOf(row) === "failed");
-
-  const free = new Set(functions);
-  for (const row of unnamed) {
-    const words = new Set(wordsOf(row.name).split(" "));
-    const shared = (fault: string): number =>
-      wordsOf(functionOf(fault))
-        .split(" ")
-        .filter((word) => words.has(word)).length;
-    const agrees = (fault: string): boolean => anyFailed && blamed.includes(fault) === (outcomeOf(row) === "failed");
-    const score = (fault: string): number =>
-      1000 * Number(agrees(fault)) +
-      100 * Number(free.has(fault)) +
-      2 * shared(fault) +
-      Number(!namesCleanup(functionOf(fault)));
-    const [best] = functions.toSorted((a, b) => score(b) - score(a));
-    if (best === undefined || !(allBegan || shared(best) > 0 || blamed.includes(best))) continue;
-    matched.set(row, best);
-    free.delete(best);
-  }
-  return matched;
-}
-
-function functionOf(fault: string): string {
-  return fault.slice(fault.lastIndexOf(":") + 1);
 }
 
 function providerOf(fault: string, attrs: JsonObject): Provider | undefined {
@@ -203,9 +174,9 @@ function hypothesisChecks(rows: TumultRows, phase: "before" | "after", met: bool
   return explained ? checks : [...checks, { name: "hypothesis", phase, passed: met }];
 }
 
-function methodChecks(rows: TumultRows, status: Status): Check[] {
+function methodChecks(method: readonly Performed[]): Check[] {
   let begun = 0;
-  return methodOf(rows, status).flatMap(({ row, outcome }) => {
+  return method.flatMap(({ row, outcome }) => {
     if (isAction(row)) begun++;
     else if (outcome === "succeeded" || outcome === "failed")
       return [{ ...toCheck(row, "during"), steps_begun: begun }];
@@ -215,11 +186,10 @@ function methodChecks(rows: TumultRows, status: Status): Check[] {
 
 function haltOf(deviation: JsonObject): Halt | undefined {
   const halt = isObject(deviation.halt) ? (deviation.halt as JsonObject) : {};
-  const name = textIn(halt, "guard_name");
-  if (name === undefined) return undefined;
+  if (typeof halt.guard_name !== "string" || halt.guard_name === "") return undefined;
   const { breach_count: count, breached_at_ns: time } = halt;
   return compact({
-    guard_name: name,
+    guard_name: clean(halt.guard_name),
     observed: redactor.output(textIn(halt, "observed")),
     safe_condition: redactor.output(textIn(halt, "safe_condition")),
     breach_count: typeof count === "number" ? count : undefined,

@@ -4,10 +4,12 @@ import { redactor, redactVariables } from "../../src/readers/redact.ts";
 import {
   action,
   experiment,
+  journal,
   json,
   native,
   python,
   read,
+  result,
   shell,
   steadyState,
   toolkitAction,
@@ -44,6 +46,16 @@ it.each([
   "{'db_password': 'hunter2X'}",
   "password: hunter2X",
   "-----BEGIN RSA PRIVATE KEY-----\nhunter2X",
+  "echo hunter2X | docker login --password-stdin registry",
+  "printf '%s' 'a|hunter2X' | helm registry login -u ci --password-stdin registry",
+  "docker login --password-stdin registry <<< hunter2X",
+  "etcdctl --user root:hunter2X del /a",
+  "sqlplus -s scott/hunter2X@db",
+  "sqlplus scott/hunter2X",
+  "kubectl create secret generic s --from-literal=db=hunter2X",
+  "kubectl create secret generic s --from-literal 'db=a hunter2X'",
+  "docker exec -e foo=hunter2X db run",
+  'docker run --env "foo=a hunter2X" image',
   "using ghp_hunter2Xhunter2X",
 ])("removes the secret from %s", (line) => {
   expect(redactor.command(line)).not.toContain(SECRET);
@@ -52,6 +64,10 @@ it.each([
 it.each([
   [["curl", "-H", "X-Tenant: a hunter2X", "http://api"]],
   [["curl", "--user=a:hunter2X", "http://api"]],
+  [["etcdctl", "--user", "root:hunter2X"]],
+  [["sqlplus", "scott/hunter2X@db"]],
+  [["kubectl", "create", "secret", "generic", "s", "--from-literal=db=a hunter2X"]],
+  [["docker", "exec", "-e", "foo=a hunter2X", "db", "run"]],
   [["/usr/bin/mysql", "-phunter2X"]],
   [["tool", "--password", "a hunter2X"]],
   [["tool", "--password=a hunter2X"]],
@@ -71,6 +87,11 @@ it.each([
   "ssh -i key -p 22 deploy@token:22 reboot",
   "TUMULT_CONTAINER=db ./pause.sh --token-ttl 5",
   "mysql -h db -p shop",
+  "echo flushall | redis-cli -h cache",
+  "docker run -e TARGET=db tool",
+  "sqlplus / as sysdba @scripts/kill.sql",
+  "Basic PostgreSQL restart failed at latency:200ms@checkout",
+  "refused the token: expired",
 ])("leaves %s as it is", (line) => {
   expect(redactor.command(line)).toBe(line);
 });
@@ -82,8 +103,28 @@ it.each([
   "cart-auth: 500ms latency",
   "Authorization: survives a cold cache",
   "Password reset: db outage",
-])("leaves the title %s as it is", (title) => {
-  expect(read(toon(experiment({ title }))).definitions[0].title).toBe(title);
+  "Basic PostgreSQL restart",
+  "Bearer OAuth2 outage",
+  "Vault secret: renewal",
+  "Expire token=stale",
+  "drop:all@checkout",
+])("leaves the title and step name %s as they are", (title) => {
+  const { runs } = read(toon(journal({ experiment_title: title, method_results: [result(title)] })));
+  const { definitions } = read(toon(experiment({ title })));
+  const toolkit = read(json(toolkitJournal({ plan: { title } })));
+  expect([runs[0].title, runs[0].steps[0].name, definitions[0].title, toolkit.runs[0].title]).toEqual(
+    Array(4).fill(title),
+  );
+});
+
+it.each([
+  ["Slow postgres://u:hunter2X@db/x", "Slow postgres://db/x"],
+  ["GET http://api/x?a=1&access_token=hunter2X", "GET http://api/x?a=1&access_token=[redacted]"],
+  ["As ghp_hunter2Xhunter2X", "As [redacted]"],
+  [`As Basic ${btoa("u:hunter2X")}`, "As Basic [redacted]"],
+  ["As Bearer hunter2Xhunter2Xhunter2X", "As Bearer [redacted]"],
+])("removes what is surely a secret from the title %s", (title, redacted) => {
+  expect(redactor.text(title)).toBe(redacted);
 });
 
 it("scrubs a known secret wherever it appears", () => {

@@ -1,4 +1,5 @@
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
+import { servicesAimedAt, servicesHit } from "../../src/graph/estate.ts";
 import { mapRun } from "../../src/mapping/map-run.ts";
 import { fits, withDefinition } from "../../src/mapping/pairing.ts";
 import { hasDefinition, runFromRows } from "../../src/readers/tumult-rows.ts";
@@ -75,6 +76,42 @@ it("takes the step that a guard cut off as applied", () => {
     verdict: "broke",
     guard: "errors",
     causes: [{ fault: LATENCY, basis: "sole_fault" }],
+  });
+});
+
+describe("a fault with two services", () => {
+  const edges = [...injects(LATENCY), edge(LATENCY, "observed_on", "svc:api"), edge(LATENCY, "observed_on", "svc:db")];
+
+  it.each([
+    ["halted", [step("a")], []],
+    ["failed", [step("a"), step("b", "failed")], []],
+    ["completed", [step("a"), step("b", "skipped")], []],
+    ["halted", [step("a"), step("b")], ["svc:api", "svc:db"]],
+    ["deviated", [], ["svc:api", "svc:db"]],
+  ])("hits them only if enough steps were applied: case %#", (status, activities, hit) => {
+    const outline = outlineOf({ status, activities, edges });
+    expect(servicesHit(outline)).toEqual(hit);
+    expect(servicesAimedAt(outline)).toEqual(["svc:api", "svc:db"]);
+  });
+});
+
+it.each([
+  ["halted", [], LATENCY, "broke", "sole_fault"],
+  ["halted", ["slow"], LATENCY, "broke", "sole_fault"],
+  ["failed", ["slow"], LATENCY, "inconclusive", "action_failed"],
+  ["failed", ["pause"], "fault:pause", "inconclusive", "action_failed"],
+])("reads a run that %s, failing %j, from the graph tables alone", (status, failing_actions, fault, verdict, basis) => {
+  const outline = outlineOf({
+    status,
+    activities: [],
+    hypothesis_after_met: undefined,
+    edges: [...injects(LATENCY, KILL, "fault:pause"), edge("dev:r1", "caused_by", fault)],
+    attrs: { "dev:r1": { failing_actions } },
+  });
+  expect(outline).toMatchObject({
+    verdict,
+    causes: [{ fault, basis }],
+    failing_actions: status === "failed" ? failing_actions : [],
   });
 });
 
