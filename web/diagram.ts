@@ -15,6 +15,7 @@ export interface Box {
 
 const MARGIN = 28;
 const CLOSEST_FIT = 1.4;
+const LEGIBLE = 0.7;
 const DARK = matchMedia("(prefers-color-scheme: dark)");
 
 /** Boxes and arrows on a canvas. A canvas is closed to the keyboard, so a view lists the same things beside it. */
@@ -97,6 +98,12 @@ export class Diagram {
   fit(): void {
     this.#graph?.resize().fit(undefined, MARGIN);
     if (this.#graph && this.#graph.zoom() > CLOSEST_FIT) this.#graph.zoom(CLOSEST_FIT).center();
+  }
+
+  /** Fits all if it can then be read, and otherwise shows what lies around one box. */
+  fitAround(id: string): void {
+    this.fit();
+    if (this.#graph && this.#graph.zoom() < LEGIBLE) this.#graph.zoom(LEGIBLE).center(this.#graph.getElementById(id));
   }
 
   close(): void {

@@ -19,7 +19,7 @@ export class Frame {
   readonly #tabs = h("nav", { "aria-label": "Views" });
   readonly #search = h("input", { type: "search", placeholder: "Search ( / )", "aria-label": "Search" });
   readonly #environment = h("select", { "aria-label": "Environment" });
-  readonly #asOf = h("input", { type: "date", max: "9999-12-31" });
+  readonly #asOf = h("input", { type: "date", min: "1970-01-01", max: "9999-12-31" });
   readonly #scope = h("div", { class: "scope" }, this.#environment, h("label", {}, "As of", this.#asOf));
   readonly #store = h("span", { class: "store", role: "status" });
   readonly #banner = h("div", { class: "banner", role: "alert" });
@@ -47,7 +47,10 @@ export class Frame {
     this.#environment.addEventListener("change", () =>
       location.assign(hereWith({ environment: this.#environment.value })),
     );
-    this.#asOf.addEventListener("change", () => location.assign(hereWith({ as_of: this.#asOf.value })));
+    this.#asOf.addEventListener("change", () => {
+      // While a year is being typed, the field passes through the years 2, 20 and 202.
+      if (this.#asOf.validity.valid) location.assign(hereWith({ as_of: this.#asOf.value }));
+    });
     addEventListener("keydown", (event) => {
       if (event.key !== "/" || (event.target instanceof Element && event.target.matches("input, textarea"))) return;
       event.preventDefault();

@@ -70,6 +70,9 @@ describeInBrowser("the explorer in Chromium", () => {
     await texts(page.locator(".history td:nth-child(2)")).toEqual(["✓passing"]);
     await page.getByLabel("Environment").selectOption("");
 
+    await linkTo(page, "Slow database").click();
+    await texts(page.locator("dd:has(time)")).toEqual(Array(2).fill(expect.stringMatching(/UTC, in production$/)));
+
     await linkTo(page, "Compliance").click();
     await linkTo(page, /^broken/).click();
     await eventually(async () => page.url()).toMatch(/#\/run\?id=run:db-2$/);

@@ -52,7 +52,10 @@ export function cypherView(): View {
     // New runs renew the answer, and must leave alone what is being typed.
     if (query !== asked) {
       input.value = query;
-      fill(output, query && note("Running…"));
+      fill(
+        output,
+        query && note("Running… The first query about runs loads them all, which takes a while in a large store."),
+      );
     }
     asked = query;
     if (!query) return;

@@ -75,7 +75,7 @@ async function allExperiments(params: URLSearchParams, limit: number, ask: Ask):
 function oneExperiment(history: Result<"history">, asked: string): Child {
   const [one] = history.experiments;
   const id = one?.id ?? asked;
-  const where = [" UTC", one?.environment && [", in ", text(one.environment)]];
+  const when = (at: string): Child => [time(at), " UTC", one?.environment && [", in ", text(one.environment)]];
   const runs = (one?.recent ?? []).map(({ run, verdict, started_at, environment }) => [
     time(started_at),
     badge(verdict),
@@ -88,8 +88,8 @@ function oneExperiment(history: Result<"history">, asked: string): Child {
     noticeOf(history),
     one && [
       facts({
-        Since: [time(one.since), where],
-        "Last pass": one.last_pass_at && [time(one.last_pass_at), where],
+        Since: when(one.since),
+        "Last pass": one.last_pass_at && when(one.last_pass_at),
         Why: one.reason,
         "Latest runs": strip(one.recent?.slice(0, 2 * STRIP)),
       }),

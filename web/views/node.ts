@@ -46,7 +46,7 @@ export function nodeView(): View {
     const last = answers[[...new Set(opened)].indexOf(opened.at(-1) ?? "")];
     diagram.draw([...nodes.values()].map(boxOf), arrowsOf(answers.flatMap(({ edges }) => edges)));
     diagram.highlight(last?.node_id);
-    if (drawn !== String(params)) diagram.fit();
+    if (last && drawn !== String(params)) diagram.fitAround(last.node_id);
     drawn = String(params);
     fill(panel, last && details(last, limit));
   }
