@@ -98,7 +98,17 @@ function routed(boxes: readonly Labelled[], arrows: readonly Arrow[]): Layout {
     return between ? levelAcross(layers, placeOf(from), between, placeOf(to)) : [];
   });
   const { width, height } = graph.graph();
-  return { width, height, places, bends, dense: false };
+  // Dagre measures the boxes alone, and an arrow may pass above or below them all.
+  const levels = [0, height, ...bends.flat().map(({ y }) => y)];
+  const top = Math.min(...levels);
+  const lowered = <Moved extends Point>(point: Moved): Moved => ({ ...point, y: point.y - top });
+  return {
+    width,
+    height: Math.max(...levels) - top,
+    places: new Map([...places].map(([id, place]) => [id, lowered(place)])),
+    bends: bends.map((points) => points.map(lowered)),
+    dense: false,
+  };
 }
 
 /**

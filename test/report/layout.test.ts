@@ -33,6 +33,9 @@ it("gives every box a place of its own inside the drawing, whatever the order", 
           ),
       );
       expect(misplaced).toEqual([]);
+      expect(
+        layout.bends.flat().filter(({ x, y }) => !within(x, 0, layout.width) || !within(y, 0, layout.height)),
+      ).toEqual([]);
       expect(layOut(boxes.toReversed(), arrows.toReversed()).places).toEqual(layout.places);
     }),
     { seed: 8, numRuns: 60 },
