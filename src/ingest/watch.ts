@@ -2,6 +2,8 @@ import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ChaosGraphError, codeOf } from "../model/errors.ts";
 import type { Corrections } from "../model/run.ts";
+import { isYaml } from "../readers/documents.ts";
+import { decodeText } from "../readers/encoding.ts";
 import type { Store } from "../store/store.ts";
 import { readBytes, TooLargeError } from "./documents.ts";
 import { findFiles, unreadable } from "./files.ts";
@@ -15,7 +17,7 @@ export interface WatchOptions {
   readonly onReport: (report: IngestReport) => void;
   /** The store could not be written. The files will be tried again. */
   readonly onSetback: (error: ChaosGraphError) => void;
-  /** How long a file that cannot be read must stay unchanged before it counts as broken, and not as half-written. */
+  /** How long a file that may be half-written must stay unchanged before it is taken as it is. */
   readonly patienceMs?: number;
 }
 
@@ -28,7 +30,7 @@ interface Sighting {
   /** Changes with the file's content, also when another file is renamed to it. */
   readonly version: string;
   readonly since: number;
-  state: "new" | "unreadable" | "done";
+  state: "new" | "waiting" | "done";
 }
 
 /**
@@ -83,14 +85,20 @@ class Watch {
     for (const [path, sighting] of sightings) {
       if ((signal.aborted && !isLast) || performance.now() > deadline) break;
       const hasSettled = performance.now() - sighting.since >= patienceMs;
-      if (sighting.state === "done" || (sighting.state === "unreadable" && !hasSettled)) continue;
+      if (sighting.state === "done" || (sighting.state === "waiting" && !hasSettled)) continue;
       try {
-        const document = documentOf(path, readBytes(path), false);
+        const bytes = readBytes(path);
+        // Half a YAML file is valid YAML too, and can read as another run.
+        if (!hasSettled && isYaml(decodeText(bytes))) {
+          sighting.state = "waiting";
+          continue;
+        }
+        const document = documentOf(path, bytes, false);
         // What was read while the file changed may be half of one run and half of the next.
         if (versionOf(path)?.version !== sighting.version) continue;
         const { reading } = document;
         const isWhole = reading.refused.length === 0 || hasSettled;
-        taken.set(sighting, isWhole ? "done" : "unreadable");
+        taken.set(sighting, isWhole ? "done" : "waiting");
         // The whole lines of a file that is still growing need not wait for its last one.
         await ingestion.add(isWhole ? document : { ...document, reading: { ...reading, refused: [], skipped: [] } });
       } catch (error) {

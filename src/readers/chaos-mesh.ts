@@ -156,17 +156,20 @@ function titleOf(object: Field): string {
   const [own, managedBy] = [word(metadata.get("name")), label("managed-by")];
   // Other software uses this label too, but only a Schedule's child is named after it.
   const schedule = owner ? word(owner.get("name")) : own?.startsWith(`${managedBy}-`) ? managedBy : undefined;
-  const parents = [label("chaos-mesh.org/workflow"), schedule ?? label("chaos-mesh.org/controlled-by")];
-  const names = parents.some(Boolean) ? parents : [word(metadata.get("generateName"))];
-  const stable = names.flatMap((name) => (name ? withoutSuffix(name) : []));
-  return `${namespaceOf(object)}/${stable.join("/") || (own ?? metadata.get("name").expected("a name"))}`;
+  // A Workflow adds one suffix to a step's name, and another to a Schedule that the step creates.
+  const step = withoutSuffix(schedule, 2) ?? withoutSuffix(label("chaos-mesh.org/controlled-by"));
+  const parents = [withoutSuffix(label("chaos-mesh.org/workflow")), step].filter(Boolean).join("/");
+  const name = parents || word(metadata.get("generateName"))?.replace(/-$/, "") || own;
+  return `${namespaceOf(object)}/${name ?? metadata.get("name").expected("a name")}`;
 }
 
 /** A network fault may name a second side. For an HTTP fault, `target` is only a word. */
 function selectionsOf(object: Field, records: readonly string[]): Selection[] {
   const spec = object.get("spec");
   const sides = [spec, spec.get("target")].filter((side) => side.has("selector"));
-  const picked = records.map((id) => id.split("/")).filter((parts) => parts.length > 1);
+  // A machine's record looks like a pod's.
+  const ofPods = object.get("kind").value === "PhysicalMachineChaos" ? [] : records;
+  const picked = ofPods.map((id) => id.split("/")).filter((parts) => parts.length > 1);
   return sides.flatMap((side, index): Selection[] => {
     const selector = side.get("selector");
     const listed = selector.get("pods").entries();

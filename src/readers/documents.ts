@@ -19,7 +19,7 @@ export function documentsIn(text: string, isMarked: () => boolean, reading: Read
 }
 
 /** A README or a script that merely quotes a manifest is not. */
-function isYaml(text: string): boolean {
+export function isYaml(text: string): boolean {
   if (!YAML_KEY.test(text) && !(text.startsWith("- ") && text.includes("\n  apiVersion:"))) return false;
   const firstLine = /^[^#\s].{0,200}/m.exec(text)?.[0] ?? "";
   return /^(?:---|- |%YAML|["']?[\w-]+["']?:(?: |$))/.test(firstLine) && !text.includes("\n```");

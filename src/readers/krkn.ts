@@ -48,7 +48,8 @@ function readRun(document: Field, scenarios: readonly Scenario[]): Run {
   const steps = [...new Map(scenarios.map(({ step }) => [`${step.outcome} ${step.name}`, step])).values()];
   if (steps.length > MAX_STEPS) telemetry.refuse(`has more than ${MAX_STEPS} different scenarios. Split the run`);
   const title = shorten([...new Set(steps.map(({ name }) => name))].join(", "), MAX_NAME_LENGTH);
-  const deviated = checks.some(({ passed, phase }) => !passed && phase !== "before");
+  const aborted = checks.some(({ passed, phase }) => !passed && phase === "before");
+  const deviated = checks.some(({ passed }) => !passed);
   const unexplained = !deviated && telemetry.get("job_status").optional?.boolean() === false;
   const failed = steps.some(({ outcome }) => outcome === "failed");
   const uuid = telemetry.get("run_uuid");
@@ -56,7 +57,7 @@ function readRun(document: Field, scenarios: readonly Scenario[]): Run {
     tool: "krkn",
     id: uuid.value ? uuid.id() : `krkn-${sha256(`${title} ${start}`).slice(0, 16)}`,
     title,
-    status: failed || unexplained ? "failed" : deviated ? "deviated" : "completed",
+    status: aborted ? "aborted" : failed || unexplained ? "failed" : deviated ? "deviated" : "completed",
     reason: unexplained && !failed ? "Krkn reports that the job failed, but not why" : undefined,
     started_at_ns: String(start),
     duration_ms: millisecondsBetween(start, times.at(-1)),
@@ -159,29 +160,32 @@ function selectionsOf(settings: readonly Field[], pods: readonly Field[]): Selec
   return selections.map((one) => ({ ...one, pods: [...(one.pods ?? []), ...podsIn(one.namespace)] }));
 }
 
+const SECOND_NS = 1_000_000_000n;
+const QUARTER_HOUR_NS = 900e9;
+
+/** Each entry is a stretch of time in which a URL gave one status code. */
 function healthChecksOf(telemetry: Field, start: bigint): Check[] {
-  return telemetry
-    .get("health_checks")
-    .items()
-    .map((check) => {
-      const passed = check.get("status").boolean();
-      // Each entry is a stretch of time with one status. One that was over before the first fault says nothing of it.
-      const end = check.get("end_timestamp").optional?.instant() ?? start;
-      return compact<Check>({
-        name: shorten(
-          redactor.text(
-            check
-              .get("url")
-              .text()
-              .replace(/[?#].*/s, ""),
-          ),
-          200,
-        ),
-        phase: end < start ? "before" : "during",
-        passed,
-        observed: redactor.output(check.get("status_code").value),
-      });
+  const entries = telemetry.get("health_checks").items();
+  const timeOf = (entry: Field, key: string): bigint | undefined => entry.get(key).optional?.instant();
+  // These times are local, and name no zone. Checking begins with the first scenario, which gives the offset.
+  const [first = start] = entries.flatMap((one) => timeOf(one, "start_timestamp") ?? []).sort((a, b) => Number(a - b));
+  const localStart = start + BigInt(Math.round(Number(first - start) / QUARTER_HOUR_NS) * QUARTER_HOUR_NS);
+  return entries.map((entry) => {
+    const code = entry.get("status_code");
+    const isDown = code.plain !== "" && !/^[23]\d\d$/.test(code.plain);
+    // Some releases mark the last stretch as good whatever its code, and any other as bad.
+    const passed = !isDown && entry.get("status").boolean();
+    const [began, ended] = [timeOf(entry, "start_timestamp"), timeOf(entry, "end_timestamp")];
+    // A scenario's start is cut to whole seconds.
+    const wasDown = isDown && began !== undefined && began < localStart + SECOND_NS;
+    const url = entry.get("url").text();
+    return compact<Check>({
+      name: shorten(redactor.text(url.replace(/[?#].*/s, "")), 200),
+      phase: wasDown || (ended ?? localStart) < localStart ? "before" : "during",
+      passed,
+      observed: passed || isDown ? redactor.output(code.value) : undefined,
     });
+  });
 }
 
 /** An empty list is no pass: Krkn also prints one when it was not asked to look. */

@@ -42,9 +42,12 @@ export function labelsOf(selector: Field): string | undefined {
   return redactor.text(labels.sort().join()) || undefined;
 }
 
-/** `drill-x2f7k` gives `drill`. Kubernetes draws such suffixes from an alphabet without vowels. */
-export function withoutSuffix(name: string): string {
-  return name.replace(/(?:-(?!https|httpd|smtps|pgsql|mssql|rdbms)[bcdfghjklmnpqrstvwxz24-9]{5}){0,3}-?$/, "") || name;
+// Kubernetes draws its suffixes from an alphabet without vowels.
+const SUFFIX = "-(?!https|httpd|smtps|pgsql|mssql|rdbms)[bcdfghjklmnpqrstvwxz24-9]{5}";
+
+/** `drill-x2f7k` gives `drill`. It takes exactly `count` suffixes or none, as `loss-25pct` looks generated too. */
+export function withoutSuffix(name: string | undefined, count = 1): string | undefined {
+  return name?.replace(new RegExp(`(?:${SUFFIX}){${count}}$`), "") || name;
 }
 
 /** What kubectl prints when there is nothing to export, which is no fault in a job run from cron. */

@@ -92,8 +92,10 @@ function secretVariables(value: unknown): string[] {
   return Object.values(value).flatMap(secretVariables);
 }
 
+const MACHINE_FAULT = /^(?:node|kubelet|docker-service|ec2|ebs|aws|gcp|azure|vm)-/;
+
 /** What the engine aimed at, and failing that, what the result says was hit. Nodes and machines are no services. */
-export function selectionsOf(result: Field, launch: Launch | undefined): Selection[] {
+export function selectionsOf(result: Field, experiment: string, launch: Launch | undefined): Selection[] {
   const targets = result.get("status").get("history").get("targets").items();
   const hit = (kinds: RegExp): string[] => {
     const chosen = targets.filter((target) => kinds.test(word(target.get("kind")) ?? ""));
@@ -102,7 +104,7 @@ export function selectionsOf(result: Field, launch: Launch | undefined): Selecti
   const [names, pods] = [hit(/^(?:deployment(?:config)?|statefulset|daemonset|rollout)s?$/i), hit(/^pods?$/i)];
   if (!launch) return [{ names, pods }];
   // An engine for a node's fault often names an application too, but only as the one to watch.
-  if (hit(/./).length > 0 && names.length + pods.length === 0) return [];
+  if ((MACHINE_FAULT.test(experiment) || hit(/./).length > 0) && names.length + pods.length === 0) return [];
 
   const listed = (entry: Field): string[] => word(entry.get("names"))?.split(/ *, */) ?? [];
   const selectors = launch.spec.get("selectors");

@@ -41,7 +41,10 @@ function readResult(result: Field, exported: LitmusExport, reading: Reading): vo
   const launch = exported.launchOf(result, experiment);
   const redactor = exported.redactorFor(result);
   const probes = probesOf(status, verdict === "stopped", redactor);
-  const { status: ended, outcome, checks, reason } = endingOf(verdict, summary, probes, redactor);
+  const ending = endingOf(verdict, summary, probes, redactor);
+  const isBreak = ending.status === "deviated" || ending.status === "halted";
+  const isUnplaced = isBreak && mayHaveFailedBefore(status, summary);
+  const { status: ended, outcome, checks, reason } = isUnplaced ? { ...ending, ...UNPLACED } : ending;
   if (verdict === "pass" && launch?.checksHealth) checks.push({ name: HEALTH_CHECK, phase: "after", passed: true });
 
   const { series, number, id } = identityOf(result, verdict);
@@ -55,7 +58,7 @@ function readResult(result: Field, exported: LitmusExport, reading: Reading): vo
   }
   // ChaosCenter makes a new engine, with a random name, for every run of a workflow.
   const owner = word(metadata.get("labels").get("workflow_name")) ?? launch?.family ?? LitmusExport.engineName(result);
-  const input = { selections: selectionsOf(result, launch) };
+  const input = { selections: selectionsOf(result, experiment, launch) };
   const run: Run = {
     tool: "litmus",
     id,
@@ -145,6 +148,24 @@ function probesOf(status: Field, wasStopped: boolean, redactor: Redactor): Check
       return [compact({ name: redactor.text(probe.get("name").name()), phase, passed, observed })];
     });
   });
+}
+
+const UNPLACED = {
+  status: "failed",
+  outcome: "not_run",
+  reason: "a probe failed either before or after the fault, and nothing shows that the fault was injected",
+} as const;
+
+/** An `Edge` probe runs on both sides of the fault, but has one verdict. */
+function mayHaveFailedBefore(status: Field, summary: Field): boolean {
+  const probes = status.get("probeStatuses").items(MAX_STEPS);
+  const failed = probes.filter((probe) => /^failed/i.test(probe.get("status").get("verdict").plain));
+  return (
+    failed.length > 0 &&
+    failed.every((probe) => /^edge$/i.test(probe.get("mode").plain)) &&
+    status.get("history").get("targets").items().length === 0 &&
+    !/post-?chaos/i.test(JSON.stringify(summary.value))
+  );
 }
 
 function errorOf(summary: Field): Field {

@@ -4,7 +4,7 @@ import { ChaosGraphError } from "../model/errors.ts";
 import { isObject, type Json } from "../model/json.ts";
 import { wellFormed } from "./encoding.ts";
 import { Field } from "./field.ts";
-import { MAX_ALIASED_VALUES, MAX_DEPTH, MAX_YAML_LENGTH } from "./limits.ts";
+import { MAX_ALIASED_VALUES, MAX_DEPTH, MAX_YAML_ENTRIES, MAX_YAML_LENGTH, MAX_YAML_LINES } from "./limits.ts";
 import { lineCounter } from "./syntax.ts";
 
 /** A value tagged `!reset` or `!override`, as Compose allows, is read as an object with this one key. */
@@ -19,8 +19,9 @@ function library(): typeof Yaml {
 
 /** The documents of a YAML stream, without the empty ones. Where there are several, each knows its line. */
 export function parseYaml(text: string): Field[] {
-  if (text.length > MAX_YAML_LENGTH) {
-    throw new ChaosGraphError(`more than ${MAX_YAML_LENGTH / 2 ** 20} MiB of YAML. Export it as JSON, or split it`);
+  if (text.length > MAX_YAML_LENGTH) throw new ChaosGraphError(tooMuch(`${MAX_YAML_LENGTH / 2 ** 20} MiB of YAML`));
+  if (text.split(/[\n,[{]|[-?] (?= *[-?] )/, MAX_YAML_LINES + 2).length > MAX_YAML_LINES + 1) {
+    throw new ChaosGraphError(tooMuch(`${MAX_YAML_LINES} lines or values of YAML`));
   }
   const lineOf = lineCounter(text);
   const refuse: Refuse = (position, problem) => {
@@ -41,6 +42,10 @@ export function parseYaml(text: string): Field[] {
   return documents.map(([value, line]) => new Field(value, undefined, documents.length > 1 ? `line ${line}:` : ""));
 }
 
+function tooMuch(limit: string): string {
+  return `more than ${limit}. Export it as JSON, or split it`;
+}
+
 const TOO_DEEP = `nested more than ${MAX_DEPTH} levels deep. Remove the value that is so nested`;
 
 function* tokensOf(text: string, refuse: Refuse): Generator<Yaml.CST.Token> {
@@ -52,6 +57,11 @@ function* tokensOf(text: string, refuse: Refuse): Generator<Yaml.CST.Token> {
       yield token;
     }
     if (parser.stack.length > MAX_DEPTH) refuse(parser.offset, TOO_DEEP);
+    const open = parser.stack.at(-1);
+    // The parser keeps an empty entry ready for the next.
+    if (open && "items" in open && open.items.length > MAX_YAML_ENTRIES + 1) {
+      refuse(open.offset, tooMuch(`${MAX_YAML_ENTRIES} entries in one map or list`));
+    }
   }
   yield* parser.end();
 }

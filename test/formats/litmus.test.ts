@@ -37,6 +37,24 @@ it.each([
   expect(read(yaml(result(given))).runs.map(gist)).toEqual([`${expected} litmus::pod-delete→db`]);
 });
 
+it("takes a failed Edge probe for a break only where something shows the fault", () => {
+  const judged = (targets, more = {}) => {
+    const failed = result({ verdict: "Fail", probes: [probe("Failed", "Edge")], ...more });
+    failed.status.history.targets = targets;
+    return gist(read(list(engine(), failed)).runs[0]).split(" litmus")[0];
+  };
+  expect(judged([])).toBe("failed inconclusive");
+  expect(judged([{ kind: "deployment", name: "db" }])).toBe("deviated broke");
+  expect(judged([], { failStep: "[post-chaos]: Failed while running probes" })).toBe("deviated broke");
+});
+
+it("does not aim a node's fault at the application that its engine watches", () => {
+  const drained = result();
+  drained.status.history.targets = [];
+  const text = yaml(list(engine(), drained)).replaceAll("pod-delete", "node-cpu-hog");
+  expect(read(text).runs.map(gist)).toEqual(["completed passed litmus::node-cpu-hog→"]);
+});
+
 it("counts Litmus's health check only where the engine asks for it", () => {
   const verdict = (spec) => gist(read(list(engine(spec), result({ probes: [] }))).runs[0]).split(" ")[1];
   expect([{}, { defaultHealthCheck: false }, { defaultHealthCheck: true }].map(verdict)).toEqual([

@@ -51,6 +51,23 @@ describe("Chaos Mesh", () => {
     expect(other).toEqual(one);
   });
 
+  it.each([
+    [{ name: "loss-25pct-b7xq2", labels: { "managed-by": "loss-25pct" } }, "shop/loss-25pct"],
+    [{ generateName: "loss-25pct-" }, "shop/loss-25pct"],
+    [
+      { labels: { "chaos-mesh.org/workflow": "drill-r5kd8", "chaos-mesh.org/controlled-by": "loss-25pct-b7xq2" } },
+      "shop/drill/loss-25pct",
+    ],
+    [{ ownerReferences: [{ kind: "Schedule", name: "loss-25pct-b7xq2-r5kd8" }] }, "shop/loss-25pct"],
+  ])("takes only the generated suffixes from %j", (metadata, title) => {
+    expect(read(meshFault({ metadata })).runs[0].title).toBe(title);
+  });
+
+  it("takes no machine for a service", () => {
+    const fault = meshFault({ kind: "PhysicalMachineChaos", spec: { selector: {} }, record: { id: "shop/rack-a" } });
+    expect(outcome(fault)).toMatch(/→$/);
+  });
+
   it("keeps the good objects of a list with a bad one", () => {
     const reading = read(list(meshFault({ metadata: { creationTimestamp: "03/04/2026" } }), meshFault()));
     expect(reading.runs).toHaveLength(1);
@@ -93,6 +110,27 @@ describe("Krkn", () => {
     [{ job_status: false }, "failed inconclusive"],
     [{ scenario: encoded }, "→etcd"],
   ])("reads %j", (given, expected) => expect(outcome(krknReport(given))).toContain(expected));
+
+  const stretch = (status, status_code, from, to) => ({
+    url: "http://db",
+    status,
+    status_code,
+    start_timestamp: `2026-03-04T${from}`,
+    end_timestamp: `2026-03-04T${to}`,
+  });
+  it.each(["09", "01", "17"])("judges health checks by their code, where the run began at %s:00 local time", (hour) => {
+    const judged = (...stretches) => {
+      const health_checks = stretches.map(([status, code, from, to]) =>
+        stretch(status, code, `${hour}:${from}`, `${hour}:${to}`),
+      );
+      return outcome(krknReport({ health_checks })).split(" krkn")[0];
+    };
+    expect(judged([true, 200, "00:00.2", "01:00"])).toBe("completed passed");
+    expect(judged([true, 503, "00:00.2", "01:00"])).toBe("aborted inconclusive");
+    expect(judged([true, 200, "00:00.2", "00:20"], [true, 503, "00:20", "01:00"])).toBe("deviated broke");
+    expect(judged([false, "200", "00:00.2", "00:20"], [true, 200, "00:24", "01:00"])).toBe("deviated broke");
+    expect(judged([undefined, "503", "00:20", "00:40"])).toBe("deviated broke");
+  });
 
   it("finds the report in a log, and refuses one that is cut short", () => {
     const log = krknLog(krknReport());

@@ -125,6 +125,9 @@ it.each([
   ["alias expansion", `${head}a0: &a0 x\n${laughs}`, /aliases expand to more than 100000/],
   ["an alias inside its anchor", `${head}x: &x [*x]`, /no whole anchor/],
   ["a huge line", `${head}x: ${"y".repeat(MAX_YAML_LENGTH)}`, /more than 8 MiB of YAML/],
+  ["a huge map", head + Array.from({ length: 20_000 }, (_, n) => `k${n}: v\n`).join(""), /more than 10000 entries/],
+  ["endless blank lines", head + "\n".repeat(200_000), /more than 200000 lines/],
+  ["a line of endless values", `${head}x: [${"[a,a],".repeat(70_000)}]`, /more than 200000 lines/],
   ["exports joined without a divider", head + head, /line \d+: a key is repeated/],
 ])("refuses %s", (_name, content, reason) => {
   expect(read(content)).toMatchObject({ runs: [], refused: [expect.stringMatching(reason)] });

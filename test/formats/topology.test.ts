@@ -55,6 +55,19 @@ it.each([
   expect(warnings).toEqual(expected.includes("queue") ? [expect.stringContaining('depends on "queue"')] : []);
 });
 
+it("gives an overlay's services the project's name, wherever the overlay lies", () => {
+  const files = {
+    "/srv/app/compose.yaml": "name: ${PROJECT:-shop}\nservices:\n  web:\n",
+    "/srv/app/deploy/prod.yaml": "services:\n  db:\n",
+  };
+  expect(imported(files).services).toMatchObject({ web: { aliases: ["shop-web-1"] }, db: { aliases: ["shop-db-1"] } });
+});
+
+it("lets an overlay replace all services", () => {
+  const { services } = imported({ "compose.yaml": BASE, "only.yaml": "services: !override\n  db:\n    image: db\n" });
+  expect(Object.keys(services)).toEqual(["db"]);
+});
+
 it("lets a topology file rename and own what Compose has", () => {
   const toml = '[[service]]\nname = "postgres"\nowner = "data"\naliases = ["db"]\n';
   const { services } = imported({ "compose.yaml": BASE, "topology.toml": toml });
@@ -64,6 +77,16 @@ it("lets a topology file rename and own what Compose has", () => {
 
 const entity = (kind, name, spec, metadata = {}) =>
   yaml({ apiVersion: "backstage.io/v1alpha1", kind, metadata: { name, ...metadata }, spec });
+
+it("keeps apart undefined resources of one name in two namespaces", () => {
+  const catalog = ["shop", "bank"].map((namespace) =>
+    entity("Component", namespace, { dependsOn: ["resource:db"] }, { namespace }),
+  );
+  expect(imported({ "catalog-info.yaml": catalog.join("---\n") }).services).toMatchObject({
+    shop: { depends_on: ["db.shop"] },
+    bank: { depends_on: ["db.bank"] },
+  });
+});
 
 it("follows a Backstage catalog's dependencies and APIs", () => {
   const catalog = [

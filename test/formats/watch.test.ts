@@ -6,7 +6,7 @@ import { watchPaths } from "../../src/ingest/watch.ts";
 import { toolkitJournal } from "../readers/documents.ts";
 import { chaosgraph, chaosgraphJson, start } from "../support/command.ts";
 import { scratch, writeFiles } from "../support/scratch.ts";
-import { bytesOf, newStore, record, storedRuns } from "./samples.ts";
+import { bytesOf, litmusResult, newStore, record, storedRuns, yaml } from "./samples.ts";
 
 const PATIENT = { timeout: 30_000, interval: 50 };
 
@@ -24,7 +24,7 @@ function watching(patienceMs) {
     return done;
   });
   const holds = (count) => expect.poll(async () => (await storedRuns(store)).length, PATIENT).toBe(count);
-  return { folder, refused, holds };
+  return { store, folder, refused, holds };
 }
 
 it("takes a half-written file once whole, an overwritten one, and one renamed into a new folder", async () => {
@@ -41,6 +41,17 @@ it("takes a half-written file once whole, an overwritten one, and one renamed in
   renameSync(join(folder, "new/.part"), join(folder, "new/day.json"));
   await holds(3);
   expect(refused).toEqual([]);
+});
+
+it("makes no run of half a YAML file", async () => {
+  const { store, folder, holds } = watching(3_000);
+  const whole = yaml(litmusResult({ passed: 5 }));
+  const cut = whole.indexOf("  history:");
+  writeFiles(folder, { "result.yaml": whole.slice(0, cut) });
+  await sleep(600);
+  appendFileSync(join(folder, "result.yaml"), whole.slice(cut));
+  await holds(1);
+  expect((await storedRuns(store)).map(({ rerun }) => rerun?.number)).toEqual([5]);
 });
 
 it("reports a file that stays broken once", async () => {

@@ -60,9 +60,14 @@ export class BackstageCatalog {
     const running = this.#entities.filter(({ isLibrary }) => !isLibrary);
     const libraries = new Set(this.#entities.filter(({ isLibrary }) => isLibrary).map(keyOf));
     const defined = new Set(running.map(({ namespace, name }) => `${namespace}/${name}`));
-    const homes = new Map(running.map(({ name, namespace }) => [name, namespace]));
+    const names = new Set(running.map(({ name }) => name));
+    const outside = running
+      .flatMap(({ needs, neededBy }) => [...needs, ...neededBy])
+      .filter(({ name }) => !names.has(name));
+    const known = [...running, ...outside];
+    const homes = new Map(known.map(({ name, namespace }) => [name, namespace]));
     const shared = new Set(
-      running.filter(({ name, namespace }) => homes.get(name) !== namespace).map(({ name }) => name),
+      known.filter(({ name, namespace }) => homes.get(name) !== namespace).map(({ name }) => name),
     );
     // A name that several namespaces use stands for several services.
     const nameOf = ({ name, namespace }: Reference): string =>

@@ -1,4 +1,4 @@
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import type { DeclaredService } from "../../model/topology.ts";
 import type { Field } from "../field.ts";
 import { REPLACEMENT } from "../yaml.ts";
@@ -10,7 +10,8 @@ const NAMING_KEYS = ["container_name", "hostname"];
 
 interface Part {
   readonly place: string;
-  readonly project?: string;
+  /** The folder of its project. */
+  readonly folder: string;
   /** The names under each key that we read. Nothing else in a service, `environment` least of all, is looked at. */
   readonly names: Map<string, string[]>;
 }
@@ -18,24 +19,28 @@ interface Part {
 /** The files of a Compose project, each laid over those before it. */
 export class ComposeProject {
   readonly #parts = new Map<string, Part>();
+  /** The `name` that a project's files give it, by folder. */
+  readonly #projects = new Map<string, string>();
   readonly #warnings: string[];
 
   constructor(warnings: string[]) {
     this.#warnings = warnings;
   }
 
-  add(file: Field, path: string): void {
+  add(file: Field, path: string, folder: string): void {
     if (file.has("include")) this.#warnings.push(`${path}: include is not followed. Import those files with this one.`);
-    // Compose calls a project after its folder, unless the file names it.
-    const project = (file.get("name").optional?.text() ?? basename(dirname(path)).replace(/[^\w-]/g, "")).toLowerCase();
-    for (const [name, given] of file.get("services").entries()) {
+    if (file.get("name").optional) this.#projects.set(folder, textOf(file.get("name")));
+    if (file.get("services").has(REPLACEMENT)) {
+      for (const [name, part] of this.#parts) if (part.folder === folder) this.#parts.delete(name);
+    }
+    for (const [name, given] of untagged(file.get("services")).entries()) {
       if (!PLAIN_NAME.test(name) || name.length > 253) {
         file.get("services").refuse("has a key that is no service name. Use letters, digits, dots, _ and -");
       }
-      const service = given.has(REPLACEMENT) ? given.get(REPLACEMENT) : given;
+      const service = untagged(given);
       if (service !== given) this.#parts.delete(name);
       if (service !== given && !service.optional) continue;
-      const part = this.#parts.get(name) ?? { place: path, project, names: new Map() };
+      const part = this.#parts.get(name) ?? { place: path, folder, names: new Map() };
       this.#parts.set(name, part);
       for (const key of [...LINKING_KEYS, ...NAMING_KEYS, "networks", "extends"]) {
         if (service.has(key)) overlay(part.names, key, service.get(key));
@@ -47,7 +52,8 @@ export class ComposeProject {
   }
 
   services(): Placed<DeclaredService>[] {
-    return [...this.#parts].map(([name, { place, project, names }]) => {
+    return [...this.#parts].map(([name, { place, folder, names }]) => {
+      const project = (this.#projects.get(folder) ?? basename(folder).replace(/[^\w-]/g, "")).toLowerCase();
       const container = names.get("container_name") ?? (project ? [`${project}-${name}-1`] : []);
       const aliases = [...container, ...(names.get("hostname") ?? []), ...(names.get("networks") ?? [])];
       return { name, place, depends_on: this.#dependencies(name), aliases: aliases.filter(isPlain) };
@@ -69,8 +75,17 @@ function isPlain(name: string): boolean {
   return PLAIN_NAME.test(name);
 }
 
+/** `${NAME:-db}` is `db` unless someone says otherwise. */
+function textOf(field: Field): string {
+  return field.name().replace(/\$\{\w+:?-([\w.:-]*)\}/g, "$1");
+}
+
+function untagged(field: Field): Field {
+  return field.has(REPLACEMENT) ? field.get(REPLACEMENT) : field;
+}
+
 function overlay(names: Map<string, string[]>, key: string, given: Field): void {
-  const value = given.has(REPLACEMENT) ? given.get(REPLACEMENT) : given;
+  const value = untagged(given);
   const isMerged = value === given && ["depends_on", "links", "volumes_from", "networks"].includes(key);
   const removed = (name: string): boolean =>
     value.has(name) && value.get(name).has(REPLACEMENT) && !value.get(name).get(REPLACEMENT).optional;
@@ -82,21 +97,19 @@ function overlay(names: Map<string, string[]>, key: string, given: Field): void 
 function namesIn(key: string, value: Field): string[] {
   if (!value.optional) return [];
   const isList = Array.isArray(value.value);
-  // `${NAME:-db}` is `db` unless someone says otherwise.
-  const text = (field: Field): string => field.name().replace(/\$\{\w+:?-([\w.:-]*)\}/g, "$1");
   switch (key) {
     case "depends_on":
-      return isList ? value.list().map(text) : Object.keys(value.object());
+      return isList ? value.list().map(textOf) : Object.keys(value.object());
     case "links":
     case "volumes_from":
-      return value.list().flatMap((link) => /^(?!container:)(?:service:)?([^:]+)/.exec(text(link))?.[1] ?? []);
+      return value.list().flatMap((link) => /^(?!container:)(?:service:)?([^:]+)/.exec(textOf(link))?.[1] ?? []);
     case "networks":
       return isList ? [] : value.entries().flatMap(([, network]) => namesIn("aliases", network.get("aliases")));
     case "aliases":
-      return isList ? value.list().map(text) : [];
+      return isList ? value.list().map(textOf) : [];
     case "extends":
-      return value.has("file") ? [] : [text(value.has("service") ? value.get("service") : value)];
+      return value.has("file") ? [] : [textOf(value.has("service") ? value.get("service") : value)];
     default:
-      return NAMING_KEYS.includes(key) ? [text(value)] : (/^service:(.+)/.exec(text(value))?.slice(1) ?? []);
+      return NAMING_KEYS.includes(key) ? [textOf(value)] : (/^service:(.+)/.exec(textOf(value))?.slice(1) ?? []);
   }
 }

@@ -3,7 +3,7 @@ import { isTumultTopology } from "./tumult.ts";
 export type TopologyFormat = "Backstage catalog" | "Docker Compose" | "topology";
 
 const BACKSTAGE = /^(?:- |[ \t{]{0,8})["']?apiVersion["']?: *["']?backstage\.io\/|"apiVersion": ?"backstage\.io\//m;
-const COMPOSE = /^["']?services["']?:[ \t]*(?:[#&{].*)?$|^include:[ \t]*$|"services"\s*:\s*\{/m;
+const COMPOSE = /^["']?services["']?:[ \t]*(?:[#&{!].*)?$|^include:[ \t]*$|"services"\s*:\s*\{/m;
 // CI and Helm files have `services` or `include` too, but not these below them.
 const COMPOSE_SERVICE =
   /\b(?:image|build|depends_on|extends|container_name|environment|ports)["']?:|compose[\w.-]{0,99}\.ya?ml/;

@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { ChaosGraphError } from "../../model/errors.ts";
 import type { Topology } from "../../model/topology.ts";
 import { decodeText } from "../encoding.ts";
@@ -28,6 +28,8 @@ export function readTopology(
 ): { topology: Topology; warnings: string[] } {
   const found: Declarations = { serviceName, services: [], experiments: [], warnings: [] };
   const [compose, backstage] = [new ComposeProject(found.warnings), new BackstageCatalog(found.warnings)];
+  // Compose takes the files that it is given for one project, which lives where the first does.
+  let home: string | undefined;
   for (const { path, bytes, named } of inMergeOrder(files)) {
     const text = decodeText(bytes);
     const format = topologyFormatOf(text, named || COMPOSE_FILE.test(path));
@@ -37,7 +39,9 @@ export function readTopology(
       } else if (format === "Backstage catalog") {
         for (const entity of documentsOf(text)) backstage.add(entity, path);
       } else if (format === "Docker Compose") {
-        if (named || COMPOSE_FILE.test(path)) for (const file of documentsOf(text)) compose.add(file, path);
+        if (named) home ??= dirname(path);
+        else if (!COMPOSE_FILE.test(path)) continue;
+        for (const file of documentsOf(text)) compose.add(file, path, home ?? dirname(path));
       } else if (!format && named && /\.(?:ya?ml|json)$/i.test(path)) {
         throw new ChaosGraphError(
           "neither a Docker Compose file nor a Backstage catalog. Name one, or a TOML topology",
