@@ -1,10 +1,11 @@
 import { sha256 } from "../model/digest.ts";
 import type { Run, Step } from "../model/run.ts";
 import type { Field } from "./field.ts";
+import { secretsIn } from "./known-secrets.ts";
 import { describe, isOfGroup, labelsOf, namespaceOf, type Selection, withoutSuffix, word } from "./kubernetes.ts";
 import { MAX_STEPS } from "./limits.ts";
 import { compact, millisecondsBetween, type Reader } from "./reader.ts";
-import { redactor } from "./redact.ts";
+import { Redactor, redactor } from "./redact.ts";
 
 const FAULT_KIND = /^(Pod|Network|Stress|IO|Time|DNS|HTTP|JVM|Kernel|Block|AWS|GCP|Azure|PhysicalMachine)Chaos$/;
 /** These are over once injected, yet their status says `Run` and `Injected` for good. */
@@ -65,7 +66,9 @@ function readFault(object: Field, fault: string): Run | string {
   const experiment = status.get("experiment");
   const isOld = experiment.has("phase");
   if (!isOld && !experiment.has("desiredPhase")) return "has not run";
-  const progress = isOld ? oldProgress(status) : progressOf(experiment, ONE_SHOT.test(fault));
+  // A failure's message can repeat the spec.
+  const messages = new Redactor(secretsIn(spec.value));
+  const progress = isOld ? oldProgress(status, messages) : progressOf(experiment, ONE_SHOT.test(fault), messages);
   if (!progress.ended) return "is still running";
   const annotation = metadata.get("annotations").get("experiment.chaos-mesh.org/pause").plain;
   const conditions = status.get("conditions").items();
@@ -104,14 +107,14 @@ function readFault(object: Field, fault: string): Run | string {
   });
 }
 
-function progressOf(experiment: Field, isOneShot: boolean): Progress {
+function progressOf(experiment: Field, isOneShot: boolean, messages: Redactor): Progress {
   const records = experiment.get("containerRecords").items();
   const eventsOf = (record: Field): Field[] => record.get("events").items();
   const events = records.flatMap(eventsOf);
   const is = (event: Field | undefined, operation: string, type: string): boolean =>
     event?.get("operation").value === operation && event.get("type").value === type;
   const message = (event: Field | undefined): string | undefined =>
-    event && (redactor.output(event.get("message").value) ?? "no reason given");
+    event && (messages.output(event.get("message").value) ?? "no reason given");
   const phases = records.map((record) => word(record.get("phase")) ?? "");
   const injected =
     phases.includes("Injected") ||
@@ -133,7 +136,7 @@ function progressOf(experiment: Field, isOneShot: boolean): Progress {
   };
 }
 
-function oldProgress(status: Field): Progress {
+function oldProgress(status: Field, messages: Redactor): Progress {
   const experiment = status.get("experiment");
   const phase = word(experiment.get("phase")) ?? "";
   const pods = experiment.get("podRecords").items();
@@ -142,7 +145,7 @@ function oldProgress(status: Field): Progress {
     injected: phase !== "Failed" && pods.length > 0,
     start: experiment.get("startTime").optional?.time(),
     end: experiment.get("endTime").optional?.time(),
-    problem: redactor.output(status.get("failedMessage").value ?? experiment.get("reason").value),
+    problem: messages.output(status.get("failedMessage").value ?? experiment.get("reason").value),
     pods: pods.map((pod) => `${word(pod.get("namespace"))}/${word(pod.get("name"))}`),
   };
 }

@@ -29,6 +29,8 @@ export function isYaml(text: string): boolean {
 function members(document: Field): Field[] {
   if (Array.isArray(document.value)) return document.list().flatMap(members);
   const { kind, items } = isObject(document.value) ? document.value : ({} as Record<string, unknown>);
+  // kubectl prints a list's kind after its items.
+  if (kind === undefined && Array.isArray(items) && document.has("apiVersion")) document.get("kind").expected("List");
   const isList = typeof kind === "string" && kind.endsWith("List") && Array.isArray(items) && items.length > 0;
   return isList ? document.get("items").list() : [document];
 }

@@ -4,10 +4,11 @@ import { isObject } from "../model/json.ts";
 import type { Category, Check, Run, Step } from "../model/run.ts";
 import { compareText, shorten } from "../model/text.ts";
 import { Field } from "./field.ts";
+import { secretsIn } from "./known-secrets.ts";
 import { labelsOf, type Selection, word } from "./kubernetes.ts";
 import { MAX_NAME_LENGTH, MAX_STEPS } from "./limits.ts";
 import { compact, millisecondsBetween, type Reader } from "./reader.ts";
-import { redactor } from "./redact.ts";
+import { Redactor, redactor } from "./redact.ts";
 import { collapse } from "./timeline.ts";
 import { parseYaml } from "./yaml.ts";
 
@@ -82,6 +83,8 @@ function scenarioOf(scenario: Field): Scenario {
   const selections = /^(?:node|hog|zone|cluster_shut|network_chaos|managedcluster)/.test(fault)
     ? []
     : selectionsOf(settings, [...recovered, ...lost]);
+  const secrets = ran ? [] : secretsIn(settings.map(({ value }) => value));
+  const error = new Redactor(secrets).output(affected.get("error").value);
   const observed = lost.length > 0 ? `${lost.length} of ${lost.length + recovered.length} did not recover` : undefined;
   const recovery = compact<Check>({ name: `pods recover from ${name}`, phase: "after", passed: !observed, observed });
   return {
@@ -90,7 +93,7 @@ function scenarioOf(scenario: Field): Scenario {
       outcome: ran ? "succeeded" : "failed",
       provider: { type: "plugin", plugin: "krkn", function: fault, arguments: { selections } },
       category: categoryOf(fault, settings),
-      error: ran ? undefined : (redactor.output(affected.get("error").value) ?? `exit status ${exit.text()}`),
+      error: ran ? undefined : (error ?? `exit status ${exit.text()}`),
     }),
     start: either("start_timestamp", "startTimeStamp").instant(),
     end: either("end_timestamp", "endTimeStamp").optional?.instant(),

@@ -50,14 +50,14 @@ export class LitmusExport {
   /** Undefined if the engine is absent, or has been recreated or restarted since: it then speaks of another run. */
   launchOf(result: Field, experiment: string): Launch | undefined {
     const labels = result.get("metadata").get("labels");
-    const [uid, job] = [word(labels.get("chaosUID")), word(labels.get("job-name"))];
+    const [uid, job] = [labels.get("chaosUID").plain, labels.get("job-name").plain];
     for (const engine of this.#engines.get(keyOf(result)) ?? []) {
       const [metadata, spec] = [engine.get("metadata"), engine.get("spec")];
-      if (uid && (word(metadata.get("uid")) ?? uid) !== uid) continue;
+      if (uid && (metadata.get("uid").plain || uid) !== uid) continue;
       const entries = engine.get("status").get("experiments").items(MAX_STEPS);
       const entry = entries.find((one) => one.get("name").value === experiment);
-      if (!entry || /running|waiting/i.test(word(entry.get("status")) ?? "")) continue;
-      if (job && !(word(entry.get("experimentPod")) ?? job).startsWith(job.slice(0, 58))) continue;
+      if (!entry || /running|waiting/i.test(entry.get("status").plain)) continue;
+      if (job && !(entry.get("experimentPod").plain || job).startsWith(job.slice(0, 58))) continue;
       return {
         spec,
         family: word(metadata.get("generateName"))?.replace(/-$/, ""),

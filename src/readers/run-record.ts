@@ -38,10 +38,12 @@ function readRecord(record: Field): Run {
   const environment = textOf(record.get("environment").optional);
   const recovery = record.get("recovery_s").optional;
   if (recovery && (recovery.measure() ?? -1) < 0) recovery.expected("a number of seconds, 0 or more");
-  const identity = JSON.stringify([tool, title, String(start), environment]);
+  const given = record.get("id").optional?.id();
+  const identity = given ?? JSON.stringify([tool, title, String(start), environment]);
   return compact<Run>({
     tool,
-    id: record.get("id").optional?.id() ?? `record-${sha256(identity).slice(0, 16)}`,
+    // Redacting an id could make two runs one, so one that holds a credential gives way to its digest.
+    id: given && redactor.text(given) === given ? given : `record-${sha256(identity).slice(0, 16)}`,
     title,
     status: statusOf(record.get("status").optional?.oneOf(STATUSES), steps, checks),
     reason: redactor.output(record.get("reason").optional?.text()),

@@ -46,14 +46,19 @@ function tooMuch(limit: string): string {
   return `more than ${limit}. Export it as JSON, or split it`;
 }
 
+const INVALID = "not valid YAML. Correct it, or replace it with a whole copy";
 const TOO_DEEP = `nested more than ${MAX_DEPTH} levels deep. Remove the value that is so nested`;
 
 function* tokensOf(text: string, refuse: Refuse): Generator<Yaml.CST.Token> {
   const { Lexer, Parser } = library();
   const parser = new Parser();
+  let unbroken = 0;
   for (const lexeme of new Lexer().lex(text)) {
+    // No value needs so many tokens, and the library would build an error for each.
+    unbroken = lexeme === "\n" || lexeme === "," ? 0 : unbroken + 1;
+    if (unbroken > 20 * MAX_DEPTH) refuse(parser.offset, INVALID);
     for (const token of parser.next(lexeme)) {
-      if (token.type === "error") refuse(token.offset, "not valid YAML. Correct it, or replace it with a whole copy");
+      if (token.type === "error") refuse(token.offset, INVALID);
       yield token;
     }
     if (parser.stack.length > MAX_DEPTH) refuse(parser.offset, TOO_DEEP);

@@ -146,6 +146,25 @@ describe("Krkn", () => {
   });
 });
 
+it.each([
+  krknReport({
+    scenario: {
+      exit_status: 1,
+      affected_pods: { error: "opensesame77 refused" },
+      parameters: [{ bmc_password: "opensesame77" }],
+    },
+  }),
+  meshFault({
+    spec: { request_headers: { Authorization: "opensesame77" } },
+    record: { injectedCount: 0, events: [{ operation: "Apply", type: "Failed", message: "opensesame77 refused" }] },
+  }),
+  record({ id: "https://ci:opensesame77@ci.test/1" }),
+])("keeps no credential that a message or an id repeats (%#)", (document) => {
+  const reading = read(document);
+  expect(reading.runs).toHaveLength(1);
+  expect(JSON.stringify(reading)).not.toContain("opensesame77");
+});
+
 describe("the Run record", () => {
   it("reads the example in its manual", () => {
     const page = readFileSync(new URL("../../docs/run-record.md", import.meta.url), "utf8");

@@ -128,6 +128,8 @@ it.each([
   ["a huge map", head + Array.from({ length: 20_000 }, (_, n) => `k${n}: v\n`).join(""), /more than 10000 entries/],
   ["endless blank lines", head + "\n".repeat(200_000), /more than 200000 lines/],
   ["a line of endless values", `${head}x: [${"[a,a],".repeat(70_000)}]`, /more than 200000 lines/],
+  ["a line of endless tags", `${head}x: ${"!a ".repeat(100_000)}`, /line \d+: not valid YAML\. /],
+  ["a list that was cut short", yaml(list(meshFault())).replace("kind: List", ""), /kind is missing.*cut short/],
   ["exports joined without a divider", head + head, /line \d+: a key is repeated/],
 ])("refuses %s", (_name, content, reason) => {
   expect(read(content)).toMatchObject({ runs: [], refused: [expect.stringMatching(reason)] });

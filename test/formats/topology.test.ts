@@ -112,3 +112,21 @@ it("follows a Backstage catalog's dependencies and APIs", () => {
     warnings: [],
   });
 });
+
+it("warns of an entity whose kind is misspelt", () => {
+  const catalog = [entity("Compnent", "web", {}), entity("Resource", "db", {})].join("---\n");
+  expect(imported({ "catalog-info.yaml": catalog }).warnings).toEqual([
+    expect.stringContaining("Compnent default/web"),
+  ]);
+});
+
+it.each([
+  [`\`\`\`yaml${BASE}\`\`\`\n`, /Markdown fence/],
+  [BASE.replaceAll(": ", ":\u00a0"), /no-break spaces/],
+  [
+    { services: Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`s${n}`, { extends: `s${n + 1}` }])) },
+    /nested more than 200/,
+  ],
+])("names why it refuses a Compose file (%#)", (content, cause) => {
+  expect(() => imported({ "compose.yaml": content })).toThrow(cause);
+});

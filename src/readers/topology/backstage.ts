@@ -1,8 +1,9 @@
 import type { DeclaredService } from "../../model/topology.ts";
 import type { Field } from "../field.ts";
-import { isOfGroup, word } from "../kubernetes.ts";
+import { describe, isOfGroup, word } from "../kubernetes.ts";
 import type { Placed } from "./declarations.ts";
 
+const KINDS = ["component", "resource", "api", "system", "domain", "group", "user", "location", "template"];
 const REFERENCE = /^(?:([a-z]+):)?(?:([\w-]+)\/)?(\w[\w.-]*)$/i;
 
 /** In lower case, as Backstage compares them. */
@@ -35,6 +36,8 @@ export class BackstageCatalog {
     if (!isOfGroup(entity, "backstage.io")) return;
     const kind = entity.get("kind").text().toLowerCase();
     if (kind === "location") this.#warnings.push(`${place}: a Location is not followed. Import its files too.`);
+    if (!KINDS.includes(kind))
+      this.#warnings.push(`${place}: ${describe(entity)} is of no known kind, and is left out.`);
     if (kind !== "component" && kind !== "resource") return;
     const [metadata, spec] = [entity.get("metadata"), entity.get("spec")];
     const namespace = word(metadata.get("namespace"))?.toLowerCase() ?? "default";

@@ -1,6 +1,8 @@
 import { basename } from "node:path";
+import { ChaosGraphError } from "../../model/errors.ts";
 import type { DeclaredService } from "../../model/topology.ts";
 import type { Field } from "../field.ts";
+import { MAX_DEPTH } from "../limits.ts";
 import { REPLACEMENT } from "../yaml.ts";
 import type { Placed } from "./declarations.ts";
 
@@ -62,7 +64,12 @@ export class ComposeProject {
 
   #dependencies(name: string): string[] {
     const lineage = new Set([name]);
-    for (const one of lineage) for (const base of this.#parts.get(one)?.names.get("extends") ?? []) lineage.add(base);
+    for (const one of lineage) {
+      for (const base of this.#parts.get(one)?.names.get("extends") ?? []) lineage.add(base);
+      if (lineage.size > MAX_DEPTH) {
+        throw new ChaosGraphError(`"${name}": extends is nested more than ${MAX_DEPTH} levels deep. Shorten the chain`);
+      }
+    }
     const all = [...lineage].flatMap((one) =>
       LINKING_KEYS.flatMap((key) => this.#parts.get(one)?.names.get(key) ?? []),
     );

@@ -3,6 +3,7 @@ import { ChaosGraphError } from "../../model/errors.ts";
 import type { Topology } from "../../model/topology.ts";
 import { decodeText } from "../encoding.ts";
 import { Field } from "../field.ts";
+import { pastingFault } from "../near-misses.ts";
 import { parse } from "../syntax.ts";
 import { parseYaml } from "../yaml.ts";
 import { BackstageCatalog } from "./backstage.ts";
@@ -49,7 +50,9 @@ export function readTopology(
       } else if (format || named) readTumultTopology(text, path, found);
     } catch (error) {
       if (!(error instanceof ChaosGraphError) || error instanceof PlacedError) throw error;
-      throw new ChaosGraphError(`${path}: ${error.message}`);
+      const isSyntax = /not valid|neither/.test(error.message);
+      const pasted = isSyntax ? pastingFault(text, (cleaned) => topologyFormatOf(cleaned) !== undefined) : undefined;
+      throw new ChaosGraphError(`${path}: ${error.message}${pasted ? `. Also, ${pasted}` : ""}`);
     }
   }
   addDiscovered([...backstage.services(), ...compose.services()], found);
