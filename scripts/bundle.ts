@@ -1,0 +1,2 @@
+import "./bundle-command.ts";
+import "./bundle-web.ts";
