@@ -1,0 +1,88 @@
+import { statSync } from "node:fs";
+import { availableParallelism, cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { judgeSlowest, printTimings, QUESTIONS, type Subject, timeQuestions } from "./answers.ts";
+import { compareDesigns } from "./comparison.ts";
+import { withPostgresCopy } from "./postgres.ts";
+import { rival, serve, startServer } from "./processes.ts";
+import { storeOf } from "./stores.ts";
+import { Budgets, figure, printTable } from "./table.ts";
+import { measureIngest, measureSmallWrites } from "./writes.ts";
+
+// Prints Markdown tables, and exits with 1 if a budget is missed. docs/performance.md gives the method.
+
+const { values: flags } = parseArgs({ options: { million: { type: "boolean" }, only: { type: "string" } } });
+const sizes = flags.million ? [1_000, 100_000, 1_000_000] : [1_000, 100_000];
+const nameOf = (runs: number): string => `${figure(runs)} runs`;
+const budgets = new Budgets();
+const others: string[][] = [];
+
+async function measureAnswers(postgres: string | undefined): Promise<void> {
+  const noop = await startServer([rival("noop")]);
+  const subjects: Subject[] = [];
+  for (const runs of sizes) subjects.push({ name: nameOf(runs), server: await serve(await storeOf(runs)) });
+  if (postgres) subjects.push({ name: "PostgreSQL, 100,000 runs", server: await serve(postgres) });
+  const timings = await timeQuestions(noop, subjects);
+  printTimings(timings, subjects);
+
+  const subject = nameOf(100_000);
+  const within = (times: number): typeof timings => timings.filter(({ question }) => question.budget === times);
+  judgeSlowest(budgets, "Warm lookups at 100,000 runs", within(3), { subject, times: 3 });
+  judgeSlowest(budgets, "Other warm questions", within(20), { subject, times: 20 });
+  if (flags.million)
+    judgeSlowest(budgets, "At 1,000,000 runs", timings, { subject: nameOf(1e6), base: nameOf(1e3), times: 1.5 });
+  if (postgres)
+    judgeSlowest(budgets, "Warm lookups on PostgreSQL", within(3), { subject: "PostgreSQL, 100,000 runs", times: 10 });
+
+  const tokens = Math.max(...timings.flatMap((timing) => Object.values(timing.tokens)));
+  budgets.absolute("The largest default answer", tokens, 2_000, "tokens");
+  const { tools = [] } = (await subjects[0]?.server.client.listTools()) ?? {};
+  const listing = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  budgets.absolute(`The list of ${tools.length} reading tools`, countTokens(JSON.stringify(listing)), 2_000, "tokens");
+
+  await noop.stop();
+  for (const { name, server } of subjects) {
+    const peak = await server.stop();
+    const most = { [subject]: 250, [nameOf(1e6)]: 600 }[name];
+    if (most) budgets.absolute(`Peak server memory at ${name}, after every question`, peak, most, "MB");
+  }
+}
+
+async function measureEndurance(): Promise<void> {
+  const server = await serve(await storeOf(100_000));
+  const lookups = QUESTIONS.filter(({ budget }) => budget === 3);
+  let settled = 0;
+  for (let n = 0; n < 100_000; n++) {
+    const question = (n % 100 < QUESTIONS.length ? QUESTIONS[n % 100] : undefined) ?? lookups[n % lookups.length];
+    if (question) await server.call(question.tool, question.args(n >> 3));
+    if (n === 20_000) settled = server.residentMb();
+  }
+  budgets.absolute(
+    "Server memory after 100,000 calls, against 1.1 × that after 20,000",
+    server.residentMb(),
+    1.1 * settled,
+    "MB",
+  );
+  await server.stop();
+}
+
+const PARTS: Readonly<Record<string, () => Promise<unknown>>> = {
+  designs: () => compareDesigns(sizes),
+  answers: async () => withPostgresCopy(await storeOf(100_000), measureAnswers),
+  endurance: measureEndurance,
+  writes: () => measureSmallWrites(budgets),
+  ingest: async () => others.push(...(await measureIngest(budgets, flags.million ?? false))),
+};
+
+const chosen = flags.only?.split(",") ?? Object.keys(PARTS);
+if (!chosen.every((part) => part in PARTS)) throw new Error(`--only takes some of: ${Object.keys(PARTS).join(",")}`);
+console.log(
+  `Node ${process.versions.node} on ${process.platform}, ${availableParallelism()} cores of ${cpus()[0]?.model}.`,
+);
+for (const runs of sizes)
+  others.push([`Store of ${nameOf(runs)}`, `${figure(statSync(await storeOf(runs)).size / 2 ** 20)} MB`]);
+for (const part of chosen) await PARTS[part]?.();
+budgets.print();
+printTable("Without a budget", ["What", "Measured"], others);
+process.exitCode = budgets.missed > 0 ? 1 : 0;
