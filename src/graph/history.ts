@@ -63,12 +63,14 @@ export function experimentStates(estate: Estate): Map<string, ExperimentState> {
   return new Map(byExperiment(estate.counted).map((runs) => [idOf(runs), conditionOf(estate, runs).state]));
 }
 
-/** Why the runs of an outline prove nothing. */
+/** Why the runs of an outline prove nothing, at all or of one of their faults. */
 export function whyInconclusive({ status, injections }: Outline): string {
   if (status === "aborted") return "the system was unhealthy before any fault";
   if (status === "interrupted") return "the run was interrupted";
   if (status === "failed") return "the experiment itself failed";
-  return injections.some(({ applied }) => applied) ? "nothing was checked" : "no fault was applied";
+  if (!injections.some(({ applied }) => applied)) return "no fault was applied";
+  if (status === "deviated") return "a check had failed before the fault began";
+  return injections.some(({ unchecked }) => unchecked) ? "nothing was checked after the fault" : "nothing was checked";
 }
 
 /** Newest first. */

@@ -50,12 +50,6 @@ export function appliedTo(service: string, { series }: RunRef): Injection[] {
   );
 }
 
-/** Why a run leaves a service `unchecked` although it applied a fault to it, where its status does not say. */
-export function whyUnchecked({ status, injections }: Outline): string | undefined {
-  if (status === "deviated") return "a check had failed before the fault began";
-  return injections.some(({ unchecked }) => unchecked) ? "nothing was checked after the fault" : undefined;
-}
-
 const runsByService = derived((estate: Estate) => {
   const runs = new Map<string, RunRef[]>();
   for (const run of estate.counted) {

@@ -5,7 +5,7 @@ import { type Corrections, isApplied, type Run, type ServiceRef, type Step } fro
 import { compact } from "../readers/reader.ts";
 import { inspectStep } from "./inspect.ts";
 import { Memo } from "./memo.ts";
-import { isLoopback, serviceAt } from "./services/address.ts";
+import { isLoopback, serviceAt, serviceStated } from "./services/address.ts";
 import type { Finding } from "./services/finding.ts";
 import { substitute, type Variables } from "./variables.ts";
 
@@ -47,21 +47,15 @@ export function faultsOf(run: Run, corrections: Corrections, variables: Variable
 
 /** The service that the run as a whole is said to be about. */
 export function subjectOf(run: Run, corrections: Corrections, variables: Variables | undefined): ServiceRef[] {
-  if (corrections.service) return stated(corrections.service.replace(/^svc:/, ""), "--service");
+  if (corrections.service) return serviceStated(corrections.service.replace(/^svc:/, ""), "--service");
   const system = resolved(run.target?.system, variables);
-  return system ? stated(system, "target.system") : [];
-}
-
-/** A name that a person gave stands, even if it would not pass for an address. */
-function stated(name: string, via: string): ServiceRef[] {
-  const services = serviceAt(name, via);
-  return services.length > 0 || name.includes("[redacted]") || !name.trim() ? services : [{ name: name.trim(), via }];
+  return system ? serviceStated(system, "target.system") : [];
 }
 
 /** A Run record may give an address where it means the service there. */
 function reduced(service: ServiceRef): ServiceRef[] {
   if (service.via !== "record") return [service];
-  return stated(service.name, service.via).map((found) => ({ ...service, ...found }));
+  return serviceStated(service.name, service.via).map((found) => ({ ...service, ...found }));
 }
 
 export function resolved(text: string | undefined, variables: Variables | undefined): string | undefined {

@@ -82,7 +82,7 @@ function readFault(fault: Field): Step {
 }
 
 function serviceOf(field: Field): ServiceRef {
-  const text = textOf(field).replace(/^svc:(?!\d+$)/, "");
+  const text = redactor.argument(textOf(field)).replace(/^svc:(?!\d+$)/, "");
   const [, namespace, name = text] = /^([\w-]+)\/([\w.-]+)$/.exec(text) ?? [];
   return compact({ name, via: "record", namespace });
 }

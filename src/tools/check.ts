@@ -5,7 +5,7 @@ import { journalOf } from "../graph/graph.ts";
 import { whyInconclusive } from "../graph/history.ts";
 import { findNode } from "../graph/lookup.ts";
 import { timeOfRun } from "../graph/series.ts";
-import { SERVICE_STATES, type Standing, standingOf, urgencyOf, whyUnchecked } from "../graph/standing.ts";
+import { SERVICE_STATES, type Standing, standingOf, urgencyOf } from "../graph/standing.ts";
 import { ChaosGraphError } from "../model/errors.ts";
 import { continuation, fitted, moreLine } from "./budget.ts";
 import { nextOffset, paging, scope, storePath } from "./params.ts";
@@ -76,7 +76,6 @@ function reasonFor({ state, run }: Standing, environment: string | undefined): s
   if (!run) return `no current experiment has applied a fault to it${inEnvironment(environment)}`;
   const { outline } = run.series;
   const when = `on ${dayOf(timeOfRun(run))}${inEnvironment(outline.environment)}`;
-  if (state === "unchecked")
-    return `${outline.experiment} ran ${when}, but ${whyUnchecked(outline) ?? whyInconclusive(outline)}`;
+  if (state === "unchecked") return `${outline.experiment} ran ${when}, but ${whyInconclusive(outline)}`;
   return `${outline.experiment} ${state === "broke" ? "broke" : "last passed"} ${when}`;
 }

@@ -6,7 +6,6 @@ import { cellOf } from "../graph/lineage.ts";
 import { findArticles, findService } from "../graph/lookup.ts";
 import { type Recommendation, recommendations } from "../graph/recommend.ts";
 import { timeOfRun } from "../graph/series.ts";
-import { whyUnchecked } from "../graph/standing.ts";
 import type { Familiarity } from "../graph/toolbox.ts";
 import { CATEGORIES } from "../model/run.ts";
 import { pluginsOf } from "./annotated.ts";
@@ -111,7 +110,7 @@ function needInWords({ scope }: Estate, { need, category, run }: Recommendation)
   if (need === "broke") return `it broke ${when}; a pass will show that it is fixed`;
   if (need === "stale") return `its pass ${when} is stale`;
   const cure = outline.status === "completed" ? "; add a check first" : "";
-  return `the run ${when} is inconclusive: ${whyUnchecked(outline) ?? whyInconclusive(outline)}${cure}`;
+  return `the run ${when} is inconclusive: ${whyInconclusive(outline)}${cure}`;
 }
 
 function evidenceInWords(estate: Estate, { article, service, run }: Recommendation): string | undefined {

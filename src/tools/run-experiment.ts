@@ -8,6 +8,7 @@ import { ChaosGraphError, messageOf } from "../model/errors.ts";
 import { encodeJournal } from "../readers/tumult-journal.ts";
 import type { Journal } from "../runner/journal.ts";
 import { exclusively } from "../store/duckdb/turns.ts";
+import { isAddress } from "../store/locate.ts";
 import { fitted } from "./budget.ts";
 import { journalLines, withNumericTimes } from "./journal.ts";
 import { storePath } from "./params.ts";
@@ -92,7 +93,9 @@ export const runExperiment = defineTool({
       );
     }
     if (ingestion.startsWith("failed")) {
-      const store = args.store_path ?? call.workspace.options.store;
+      const named = args.store_path ?? call.workspace.options.store;
+      // A database's address may hold its password.
+      const store = named && isAddress(named) ? "ADDRESS" : named;
       const command = quote(["chaosgraph", "ingest", journalPath, path, ...(store ? ["--store", store] : [])]);
       const variables = args.variables ? ", with the same --var flags," : "";
       call.notices.push(`The journal is safe. To add it to the graph later${variables} run: ${command}`);

@@ -91,3 +91,21 @@ it.each([
   await expect(ask("topology import", { path: join(folder, "bad.toml") })).rejects.toThrow(message);
   expect(await graphRows(store)).toEqual(before);
 });
+
+it("takes a name that is no host name as it is written, as --service does", async () => {
+  const { add, ask, declare } = estate();
+  const name = "<b>Orders</b> (EU)";
+  await declare(`[[service]]\nname = "${name}"`);
+  await add({ title: "Slow", faults: ["sh true"] }, manyRuns(1), { service: name });
+  expect((await ask("query", { kind: "service" })).nodes).toEqual([
+    { id: `svc:${name}`, kind: "service", label: name },
+  ]);
+});
+
+it("keeps no password from a Run record's service", async () => {
+  const { ask, ingest, store } = estate();
+  const faults = [{ name: "stop", services: ["app:Swordfish9@db:5432"] }];
+  await ingest({ "run.json": JSON.stringify({ chaosgraph_run: 1, title: "T", started_at: "2026-01-01", faults }) });
+  expect((await ask("query", { kind: "service" })).nodes).toMatchObject([{ id: "svc:db" }]);
+  expect(JSON.stringify(await peek(store, "FROM chaosgraph_runs"))).not.toContain("Swordfish9");
+});

@@ -21,6 +21,7 @@ const plugin = (module, func, input = {}) => ({ type: "python", module, func, ar
 describe("a command line", () => {
   it.each([
     ["docker stop -t 5 db", "db", "outage"],
+    ["docker stop 3f4e8a9b2c1d db", "db", "outage"],
     ["docker pause db; sleep 2", "db", "outage"],
     ["docker pause db; sleep 2; docker unpause db", "db", "outage"],
     ["docker kill -s SIGSTOP 'db' \"cache\" 2>&1 >/dev/null", "db cache", "outage"],

@@ -233,3 +233,11 @@ describe("the journal", () => {
     expect(readFileSync(result.journal_path, "utf8").match(/\\n2000"/g)).toHaveLength(30);
   });
 });
+
+it("does not repeat a database's password when it says how to ingest a journal later", async () => {
+  const store_path = "postgres://app:hunter2@/chaos?host=/nowhere";
+  const { ingestion, text } = await stage(drill()).run({ store_path });
+  expect(ingestion).toMatch(/^failed/);
+  expect(text).toContain("--store ADDRESS");
+  expect(text).not.toContain("hunter2");
+});

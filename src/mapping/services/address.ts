@@ -37,9 +37,17 @@ export function serviceName(raw: string): string | undefined {
   return serviceAt(raw, "")[0]?.name;
 }
 
-/** A word of a command line, where a name has no spaces and is neither a path nor a bare number. */
+/** A name that a person gave stands, even if it would not pass for an address, unless it may hold credentials. */
+export function serviceStated(name: string, via: string): ServiceRef[] {
+  const services = serviceAt(name, via);
+  return services.length > 0 || /\[redacted\]|:\S*@|^\s*$/.test(name) ? services : [{ name: name.trim(), via }];
+}
+
+/** A word of a command line, where a name has no spaces and is no path, bare number or container id. */
 export function serviceCalled(word: string | undefined, via: string, namespace?: string): ServiceRef[] {
-  return word === undefined || /^[./~]|^\d+$|\s|^re2:/.test(word) ? [] : serviceAt(word, via, namespace);
+  return word === undefined || /^[./~]|^\d+$|^(?:[\da-f]{12}|[\da-f]{64})$|\s|^re2:/.test(word)
+    ? []
+    : serviceAt(word, via, namespace);
 }
 
 /** For clients that take the host and the port apart. */
