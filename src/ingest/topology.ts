@@ -1,4 +1,4 @@
-import { serviceStated } from "../mapping/services/address.ts";
+import { serviceName } from "../mapping/services/index.ts";
 import { ChaosGraphError } from "../model/errors.ts";
 import type { Topology } from "../model/topology.ts";
 import { readTopology, type TopologyFile } from "../readers/topology/index.ts";
@@ -43,7 +43,7 @@ export async function importTopology(
   store: Store,
   files: readonly TopologyFile[],
 ): Promise<{ topology: Topology; warnings: string[] }> {
-  const reading = readTopology(files, (name) => serviceStated(name, "topology")[0]?.name);
+  const reading = readTopology(files, serviceName);
   await store.write((session) => replaceTopology(session, reading.topology));
   return reading;
 }

@@ -5,7 +5,7 @@ import { type Corrections, isApplied, type Run, type ServiceRef, type Step } fro
 import { compact } from "../readers/reader.ts";
 import { inspectStep } from "./inspect.ts";
 import { Memo } from "./memo.ts";
-import { isLoopback, serviceAt, serviceStated } from "./services/address.ts";
+import { isLoopback, serviceStated } from "./services/address.ts";
 import type { Finding } from "./services/finding.ts";
 import { substitute, type Variables } from "./variables.ts";
 

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { categoryOf, isCleanupAction, mapRun } from "../../src/mapping/map-run.ts";
-import { serviceName, workloadOfPod } from "../../src/mapping/services/index.ts";
+import { serviceAt } from "../../src/mapping/services/address.ts";
+import { workloadOfPod } from "../../src/mapping/services/index.ts";
 import { json, read, shell, toolkitAction, toolkitJournal } from "../readers/documents.ts";
 
 // Every case goes through a reader, so that redaction is shown to leave the services alone.
@@ -137,7 +138,7 @@ it.each([
   ["https://${host}/", undefined],
   ["/var/run/db.sock", undefined],
 ])("the service at %s is %s", (raw, name) => {
-  expect(serviceName(raw)).toBe(name);
+  expect(serviceAt(raw, "url")[0]?.name).toBe(name);
 });
 
 it.each([

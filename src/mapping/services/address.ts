@@ -34,7 +34,7 @@ export function serviceAt(raw: string, via: string, namespace?: string): Service
 
 /** `postgres://u:pw@db:5432/x` gives `db`. Undefined if the text names no service. */
 export function serviceName(raw: string): string | undefined {
-  return serviceAt(raw, "")[0]?.name;
+  return serviceStated(raw, "")[0]?.name;
 }
 
 /** A name that a person gave stands, even if it would not pass for an address, unless it may hold credentials. */
