@@ -8,6 +8,7 @@ import type { Workspace } from "../tools/workspace.ts";
 
 type Answer<Name extends keyof typeof questions> = z.output<(typeof questions)[Name]["output"]>;
 export type Run = Answer<"explain">;
+type Experiment = Answer<"history">["experiments"][number];
 export type Cell = Answer<"topology lineage">["cells"][number];
 
 export interface Subject {
@@ -30,6 +31,8 @@ export interface Report {
   readonly map: Answer<"topology map">;
   readonly coverage: Answer<"coverage-gaps">["services"];
   readonly history: Answer<"history">;
+  /** An entry of `history` for each break that stands. */
+  readonly weaknesses: readonly Experiment[];
   readonly controls: readonly Control[];
   /** The explanation of each run that the report cites, by id. */
   readonly runs: ReadonlyMap<string, Run>;
@@ -64,6 +67,12 @@ async function gather(workspace: Workspace, subject: Subject): Promise<Report> {
   const map = await ask(questions["topology map"], { recommend: false });
   const coverage = await ask(questions["coverage-gaps"], {});
   const history = await ask(questions.history, {});
+  // A pass on one service mends no break on another, which only that service's own history shows.
+  const histories = [history];
+  for (const { id, run_state } of map.map.services) {
+    if (run_state === "broke") histories.push(await ask(questions.history, { service: id }));
+  }
+  const weaknesses = weaknessesIn(histories);
 
   const all = ARTICLES.map((article) => ({
     article,
@@ -73,13 +82,14 @@ async function gather(workspace: Workspace, subject: Subject): Promise<Report> {
   const frameworks = named
     ? [named]
     : all.flatMap(({ article, cells }) => (cells.some(({ run }) => run) ? article.framework : []));
-  const cited = [...lineage.cells.flatMap(({ run }) => run ?? []), ...weaknessesIn(history).map(runShowing)];
+  const cited = [...lineage.cells.flatMap(({ run }) => run ?? []), ...weaknesses.map(runShowing)];
   return {
     subject: { ...subject, framework: named },
     madeAt: new Date(),
     map,
     coverage: coverage.services,
     history,
+    weaknesses,
     controls: all.filter(({ article }) => frameworks.includes(article.framework)),
     runs: await explainAll(workspace, [...new Set(cited)]),
     notices: [...new Set([lineage, map, history].flatMap(({ notice }) => notice ?? []))],
@@ -97,11 +107,13 @@ async function explainAll(workspace: Workspace, ids: readonly string[]): Promise
   return runs;
 }
 
-type Experiment = Report["history"]["experiments"][number];
-
-/** The experiments that broke, and have not passed since. */
-export function weaknessesIn({ experiments }: Report["history"]): Experiment[] {
-  return experiments.filter(({ state }) => state === "regressed" || state === "failing");
+/** The experiments that broke and have not passed since, once for each run that shows it, regressions first. */
+function weaknessesIn(histories: readonly Report["history"][]): Experiment[] {
+  const byRun = new Map<string, Experiment>();
+  for (const one of histories.flatMap(({ experiments }) => experiments)) {
+    if (!byRun.has(runShowing(one))) byRun.set(runShowing(one), one);
+  }
+  return ["regressed", "failing"].flatMap((wanted) => [...byRun.values()].filter(({ state }) => state === wanted));
 }
 
 export function runShowing({ shown_by, last_run }: Experiment): string {

@@ -4,7 +4,7 @@ import { nameOf } from "../model/graph.ts";
 import { CATEGORIES } from "../model/run.ts";
 import { plural } from "../model/text.ts";
 import { evidenceCsv } from "./csv.ts";
-import { type Cell, type Control, type Report, type Run, runShowing, weaknessesIn } from "./gather.ts";
+import { type Cell, type Control, type Report, type Run, runShowing } from "./gather.ts";
 import { mapFigure } from "./map.ts";
 import { type Content, html, Markup } from "./markup.ts";
 import {
@@ -45,13 +45,21 @@ ${[preamble(report, version), summary(report), map(report), weaknesses(report), 
 function preamble({ subject, madeAt, notices }: Report, version: string): Markup {
   const made = minuteOf(madeAt.toISOString());
   return html`<dl>
-<dt>As of</dt><dd>${subject.as_of === undefined ? `${made}, with every run in the store.` : `${subject.as_of}. Later runs are left out; the declared services and dependencies are today's.`}</dd>
+<dt>As of</dt><dd>${asOf(subject, madeAt)}</dd>
 <dt>Environment</dt><dd>${subject.environment === undefined ? "All, each judged apart, with the worst shown." : text(subject.environment)}</dd>
 <dt>Stale after</dt><dd>${plural(subject.max_age_days ?? MAX_AGE_DAYS, "day")}</dd>
 <dt>Made</dt><dd>${made} by ChaosGraph ${version}. Times are in UTC.</dd>
 </dl>
-<p>This report shows what the journals of chaos experiments record. It is evidence toward controls, and no finding of compliance.</p>
+<p>This report shows what the journals of chaos experiments record. It is evidence toward controls, and no finding of compliance.
+Experiments that the topology marks as retired are left out.</p>
 ${notices.map((notice) => html`<p class="notice">${text(notice)}</p>`)}`;
+}
+
+function asOf({ as_of }: Report["subject"], madeAt: Date): string {
+  if (as_of === undefined) return minuteOf(madeAt.toISOString());
+  return Date.parse(as_of) > madeAt.getTime()
+    ? `${as_of}, which was still to come when this report was made. Ages are counted up to then.`
+    : `${as_of}. Later runs are left out; the declared services and dependencies are today's.`;
 }
 
 function summary({ map, history, controls }: Report): Markup {
@@ -74,11 +82,11 @@ function map({ map }: Report): Markup {
 ${map.count > 0 ? mapFigure(map.map) : html`<p>No service is known.</p>`}</section>`;
 }
 
-function weaknesses({ history, runs }: Report): Markup {
-  const rows = weaknessesIn(history).map((one) => {
+function weaknesses({ weaknesses, runs }: Report): Markup {
+  const rows = weaknesses.map((one) => {
     const run = runs.get(runShowing(one));
     return [
-      [name(one.id), run && run.services.length > 0 && html`<small>on ${names(run.services)}</small>`],
+      [name(one.id), run && run.services.length > 0 && html`<small>aimed at ${names(run.services)}</small>`],
       [
         badge(one.state),
         one.flaky && [" ", badge("flaky")],
@@ -89,7 +97,7 @@ function weaknesses({ history, runs }: Report): Markup {
     ];
   });
   return html`<h2>Open weaknesses</h2>
-<p>${rows.length > 0 ? "Experiments that broke and have not passed since, whichever control they map to." : "No experiment broke in its last conclusive run."}</p>
+<p>${rows.length > 0 ? "Experiments that broke and have not passed since on the same service, whichever control they map to." : "No experiment broke in its last conclusive run."}</p>
 ${table("weaknesses", ["Experiment", "State", "What failed", "Run"], rows)}`;
 }
 

@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url";
 import { expect, it, vi } from "vitest";
 import { csvField } from "../../src/report/csv.ts";
 import { gatherReport } from "../../src/report/gather.ts";
+import { reportPage } from "../../src/report/page.ts";
 import { chaosgraph } from "../support/command.ts";
 import { estate } from "../support/estate.ts";
 import { scratch } from "../support/scratch.ts";
@@ -63,6 +64,25 @@ it("says so when no run counts toward the framework", async () => {
   for (const text of [content, stderr]) expect(text).toContain("No conclusive run in scope maps to these controls");
   expect(content).toContain("SOC2 CC7.5");
   expect(content).not.toContain("DORA Art.");
+});
+
+it("lists a break as open although the experiment has since passed on another service", async () => {
+  const made = await shop();
+  await made.add({ ...SLOW_DB, faults: ["tumult-net::inject_latency cache:6379"] }, [
+    { id: "moved", at: daysAgo(1), environment: "production" },
+  ]);
+  const { history, weaknesses, runs } = await gatherReport(made.workspace, {});
+  expect(history.counts).toMatchObject({ regressed: 0, failing: 0 });
+  expect(weaknesses).toMatchObject([{ id: "exp:Slow database", state: "regressed", shown_by: "run:db-2" }]);
+  expect(runs.get("run:db-2")?.services).toEqual(["svc:db"]);
+});
+
+it("claims no run that it left out, and no date that is still to come", async () => {
+  const made = await shop();
+  const page = async (subject) => reportPage(await gatherReport(made.workspace, subject), "1");
+  expect(await page({ environment: "staging" })).toMatch(/As of<\/dt><dd>[\d :-]+<\/dd>.*retired are left out/s);
+  expect(await page({ as_of: daysAgo(-2).slice(0, 10) })).toContain("still to come");
+  expect(await page({ as_of: daysAgo(0).slice(0, 10) })).toContain("Later runs are left out");
 });
 
 it("reads a store of Tumult's, and says that its runs have no digest", async () => {
@@ -147,7 +167,7 @@ describeInBrowser("the report in Chromium", () => {
     await texts(page.locator(".controls tbody tr")).toContain("DORA Art. 25: Testing of ICT tools and systems 1 0 1 2");
     await texts(page.locator(".weaknesses tbody tr")).toEqual([
       expect.stringMatching(
-        /^Slow database on db ✕ regressed .* in production Check “healthy” failed, saw down.* Rollback failed: undo .* run:db-2$/,
+        /^Slow database aimed at db ✕ regressed .* in production Check “healthy” failed, saw down.* Rollback failed: undo .* run:db-2$/,
       ),
     ]);
     await texts(page.locator(".coverage tbody tr")).toContain(`db 2 ✕ broke${" – untested".repeat(6)}`);
