@@ -76,7 +76,7 @@ export class Frame {
     this.#environment.value = environment ?? "";
     this.#environment.hidden = environments.length === 0;
     this.#scope.hidden = !scoped;
-    if (document.activeElement !== this.#asOf) this.#asOf.value = as_of?.slice(0, 10) ?? "";
+    if (document.activeElement !== this.#asOf) this.#asOf.value = as_of?.match(/^\d{4}-\d\d-\d\d/)?.[0] ?? "";
     if (document.activeElement !== this.#search) this.#search.value = (view === "search" && params.get("q")) || "";
     fill(this.#store, status && count(status.runs, "run"));
     this.#store.title = status?.store ?? "";

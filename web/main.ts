@@ -47,13 +47,9 @@ function mount(key: string, create: () => View): View {
 
 function showProblem(message: string): void {
   const problem = h("p", { class: "problem", role: "alert" }, text(message));
-  const element = h(
-    "div",
-    { class: "page" },
-    heading("No answer"),
-    problem,
-    actions({ "To the map": addressOf("map") }),
-  );
+  // The environment or the date may be the problem, so the way out leaves them behind.
+  const map = addressOf("map", { environment: undefined, as_of: undefined });
+  const element = h("div", { class: "page" }, heading("No answer"), problem, actions({ "To the map": map }));
   mount(`problem ${message}`, () => ({ element, show: async () => {} }));
 }
 

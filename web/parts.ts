@@ -63,6 +63,11 @@ export function link(id: string, label: string = shortName(id), href: string = h
   return h("a", { class: "name", href, title: oneLine(id) }, text(label));
 }
 
+/** An experiment's state on one service may differ from its own, so the link keeps to that service. */
+export function experimentLink(id: string, service: string | undefined): HTMLElement {
+  return link(id, shortName(id), addressOf("history", { experiment: id, service }));
+}
+
 export function links(ids: readonly string[]): Child {
   return ids.length > 0 && ids.map((id, at) => [at > 0 && ", ", link(id)]);
 }

@@ -86,6 +86,31 @@ describeInBrowser("the explorer in Chromium", () => {
     await eventually(async () => page.url()).toMatch(/id=run:db-1$/);
   });
 
+  it("keeps to a service on the way to an experiment that has since passed on another", async () => {
+    const made = await shop();
+    await made.add({ ...SLOW_DB, faults: ["tumult-net::inject_latency cache:6379"] }, [
+      { id: "moved", at: daysAgo(1), environment: "production" },
+    ]);
+    const { url } = await serve(made);
+    const page = await openPage(url);
+    for (const view of ["map", "history"]) {
+      await page.goto(`${url}#/${view}?service=svc:db`);
+      await linkTo(page, "Slow database").first().click();
+      await texts(page.locator("h1")).toEqual(["Slow database✕regressed"]);
+    }
+    await page.goto(`${url}#/history?experiment=exp:Slow database`);
+    await texts(page.locator("h1")).toEqual(["Slow database✓passing"]);
+  });
+
+  it("leads out of an address whose date or environment is wrong", async () => {
+    const { page, url } = await openShop();
+    for (const scope of ["as_of=soon", "environment=prod"]) {
+      await page.goto(`${url}#/map?${scope}`);
+      await linkTo(page, "To the map").click();
+      await texts(page.locator("h1")).toEqual(["4 services"]);
+    }
+  });
+
   it("runs a Cypher query and every example, and says why it refuses one", async () => {
     const { page } = await openShop("#/cypher");
     await page.getByLabel("Query").fill("MATCH (s:service) WHERE s.state = 'broke' RETURN s.id, s.owner");

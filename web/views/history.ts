@@ -6,6 +6,7 @@ import {
   badge,
   choice,
   count,
+  experimentLink,
   facts,
   heading,
   link,
@@ -30,10 +31,15 @@ export function historyView(): View {
 
   async function show(params: URLSearchParams, ask: Ask): Promise<void> {
     const experiment = params.get("experiment");
+    const service = params.get("service") || undefined;
     const limit = countIn(params, "limit", 50);
     const content = experiment
-      ? oneExperiment(await ask("history", { ...currentScope(), experiment, recent: limit }), experiment)
-      : await allExperiments(params, limit, ask);
+      ? oneExperiment(
+          await ask("history", { ...currentScope(), experiment, service, recent: limit }),
+          experiment,
+          service,
+        )
+      : await allExperiments(params.get("state") ?? undefined, service, limit, ask);
     fill(element, content);
     if (experiment !== subject) element.scrollTop = 0;
     subject = experiment;
@@ -42,14 +48,18 @@ export function historyView(): View {
   return { element, show };
 }
 
-async function allExperiments(params: URLSearchParams, limit: number, ask: Ask): Promise<Child> {
-  const [state, service] = [params.get("state") ?? undefined, params.get("service") ?? undefined];
+async function allExperiments(
+  state: string | undefined,
+  service: string | undefined,
+  limit: number,
+  ask: Ask,
+): Promise<Child> {
   const history = await ask("history", { ...currentScope(), state, service, limit, recent: STRIP });
   const filters = FILTERS.filter((name) => history.counts[name] > 0).map((name) =>
     choice(badge(name, `${count(history.counts[name])} ${name}`), hereWith({ state: name }), name === state),
   );
   const body = history.experiments.map((one) => [
-    link(one.id),
+    experimentLink(one.id, service),
     [badge(one.state), one.flaky && badge("flaky")],
     [time(one.since), one.environment && h("small", {}, " in ", text(one.environment))],
     count(one.runs),
@@ -72,7 +82,7 @@ async function allExperiments(params: URLSearchParams, limit: number, ask: Ask):
   ];
 }
 
-function oneExperiment(history: Result<"history">, asked: string): Child {
+function oneExperiment(history: Result<"history">, asked: string, service: string | undefined): Child {
   const [one] = history.experiments;
   const id = one?.id ?? asked;
   const when = (at: string): Child => [time(at), " UTC", one?.environment && [", in ", text(one.environment)]];
@@ -84,7 +94,10 @@ function oneExperiment(history: Result<"history">, asked: string): Child {
   ]);
   return [
     h("a", { class: "back", href: addressOf("history") }, "← All experiments"),
-    heading([text(shortName(id)), one && [badge(one.state), one.flaky && badge("flaky")]]),
+    heading(
+      [text(shortName(id)), one && [badge(one.state), one.flaky && badge("flaky")]],
+      service && note(["Only its runs aimed at ", link(service), "."]),
+    ),
     noticeOf(history),
     one && [
       facts({

@@ -8,6 +8,7 @@ import {
   actions,
   badge,
   count,
+  experimentLink,
   facts,
   heading,
   homeOf,
@@ -65,9 +66,12 @@ function experiments({ experiments, count: total }: Result<"history">, service: 
   const all = h("a", { href: addressOf("history", { service }) }, `All ${count(total, "experiment")}`);
   return section(
     "Experiments",
-    total === 0 && note("None has been aimed at it."),
+    total === 0 && note("No run in scope was aimed at it."),
     rows(
-      experiments.map(({ id, state, recent }) => [h("div", { class: "stack" }, link(id), strip(recent)), badge(state)]),
+      experiments.map(({ id, state, recent }) => [
+        h("div", { class: "stack" }, experimentLink(id, service), strip(recent)),
+        badge(state),
+      ]),
     ),
     total > experiments.length && note(all),
   );
@@ -86,7 +90,11 @@ export function nextRuns(advice: Result<"topology recommend">): Child {
     h(
       "div",
       { class: "card" },
-      h("p", {}, experiment ? ["Rerun ", link(experiment)] : h("code", {}, text(`${plugin}::${action}`))),
+      h(
+        "p",
+        {},
+        experiment ? ["Rerun ", experimentLink(experiment, service_id)] : h("code", {}, text(`${plugin}::${action}`)),
+      ),
       h("p", {}, `${category} on `, link(service_id)),
       h(
         "ul",
