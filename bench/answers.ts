@@ -6,15 +6,15 @@ import { type Budgets, figure, median, printTable, quantile } from "./table.ts";
 export interface Question {
   readonly label: string;
   readonly tool: string;
-  /** Times the no-op. */
-  readonly budget: 3 | 20;
-  /** The arguments of call number `n`. They vary, so that no answer is simply the last one again. */
+  /** Times the no-op. A cold question has none: it needs the store, or state that no earlier call has worked out. */
+  readonly budget: 3 | 20 | "cold";
+  /** The arguments of call number `n`. */
   readonly args: (n: number) => Record<string, unknown>;
 }
 
 export const experiment = (n: number): string => `exp:${titleOf(n % EXPERIMENTS)}`;
 const service = (n: number): string => `svc:${serviceName(n % SERVICES)}`;
-const ask = (label: string, tool: string, budget: 3 | 20, args: Question["args"]): Question => ({
+const ask = (label: string, tool: string, budget: Question["budget"], args: Question["args"]): Question => ({
   label,
   tool: tool.startsWith("tumult_") ? tool : `tumult_chaosgraph_${tool}`,
   budget,
@@ -25,6 +25,8 @@ export const TARGETED = ask("`neighbors`, fault and service", "neighbors", 3, (n
   node_id: experiment(n),
   rel: "injects,targets",
 }));
+
+const earlier: Question["args"] = (n) => ({ as_of: new Date(Date.parse(END) - n * 3_600_000).toISOString() });
 
 const CYPHER = "MATCH (e:experiment {id: $id})-[:injects]->(f:fault), (e)-[:targets]->(s:service) RETURN f.id, s.id";
 
@@ -38,16 +40,16 @@ export const QUESTIONS: readonly Question[] = [
   ask("`path`", "path", 3, (n) => ({ from: service(n % 60), to: service(210 + (n % 90)) })),
   ask("`blast-radius`", "blast_radius", 3, (n) => ({ node_id: service(210 + (n % 90)) })),
   ask("`explain`, asked before", "explain", 20, (n) => ({ node_id: experiment(n % 20) })),
-  ask("`explain`, a run not asked about", "explain", 20, (n) => ({ node_id: `run:${runId(n % 1000)}` })),
   ask("`history`", "history", 20, (n) => ({ as_of: END, offset: n % 100 })),
-  ask("`history`, a new `as_of` each call", "history", 20, (n) => ({
-    as_of: new Date(Date.parse(END) - n * 3_600_000).toISOString(),
-  })),
   ask("`coverage-gaps`", "coverage_gaps", 20, () => ({ as_of: END })),
   ask("`topology map`", "tumult_topology_map", 20, () => ({ as_of: END })),
   ask("`topology lineage`", "tumult_compliance_lineage", 20, () => ({ as_of: END })),
   ask("`topology recommend`", "tumult_recommend_injection", 20, () => ({ as_of: END })),
   ask("`cypher` without runs", "cypher", 20, (n) => ({ query: CYPHER, params: { id: experiment(n) } })),
+  ask("Cold: `explain` of a run not asked about", "explain", "cold", (n) => ({ node_id: `run:${runId(n % 1000)}` })),
+  ask("Cold: `history`, a new `as_of`", "history", "cold", earlier),
+  ask("Cold: `topology map`, a new `as_of`", "tumult_topology_map", "cold", earlier),
+  ask("Cold: `topology lineage`, a new `as_of`", "tumult_compliance_lineage", "cold", earlier),
 ];
 
 export interface Subject {
@@ -63,7 +65,6 @@ export interface Timing {
   readonly tokens: { text: number; structured: number };
 }
 
-const [WARM_UP, CALLS] = [300, 500];
 /** The calls are made in short turns, so that a busy moment of the machine falls on every server alike. */
 const TURN = 50;
 
@@ -76,9 +77,10 @@ export async function timeQuestions(noop: Server, subjects: readonly Subject[]):
       times: new Map(subjects.map(({ name }) => [name, []])),
       tokens: { text: 0, structured: 0 },
     };
-    for (let first = 0; first < WARM_UP + CALLS; first += TURN) {
+    const [warmUp, measured] = question.budget === "cold" ? [50, 100] : [500, 500];
+    for (let first = 0; first < warmUp + measured; first += TURN) {
       const calls = Array.from({ length: TURN }, (_, index) => question.args(first + index));
-      const warm = first >= WARM_UP;
+      const warm = first >= warmUp;
       for (const _ of calls) {
         const { ms } = await timed(() => noop.call("noop"));
         if (warm) timing.noop.push(ms);
@@ -101,7 +103,7 @@ export async function timeQuestions(noop: Server, subjects: readonly Subject[]):
 export function printTimings(timings: readonly Timing[], subjects: readonly Subject[]): void {
   const cell = (times: readonly number[] = []): string => `${figure(median(times))} / ${figure(quantile(times, 0.99))}`;
   printTable(
-    "Warm answers: median / 99th percentile in ms, and the most tokens as text / structured",
+    "Answers: median / 99th percentile in ms, and the most tokens as text / structured",
     ["Question", "No-op", ...subjects.map(({ name }) => name), "Tokens"],
     timings.map(({ question, noop, times, tokens }) => [
       question.label,

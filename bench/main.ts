@@ -31,7 +31,11 @@ async function measureAnswers(postgres: string | undefined): Promise<void> {
   judgeSlowest(budgets, "Warm lookups at 100,000 runs", within(3), { subject, times: 3 });
   judgeSlowest(budgets, "Other warm questions", within(20), { subject, times: 20 });
   if (flags.million)
-    judgeSlowest(budgets, "At 1,000,000 runs", timings, { subject: nameOf(1e6), base: nameOf(1e3), times: 1.5 });
+    judgeSlowest(budgets, "Warm questions at 1,000,000 runs", [...within(3), ...within(20)], {
+      subject: nameOf(1e6),
+      base: nameOf(1e3),
+      times: 1.5,
+    });
   if (postgres)
     judgeSlowest(budgets, "Warm lookups on PostgreSQL", within(3), { subject: "PostgreSQL, 100,000 runs", times: 10 });
 
@@ -45,7 +49,7 @@ async function measureAnswers(postgres: string | undefined): Promise<void> {
   for (const { name, server } of subjects) {
     const peak = await server.stop();
     const most = { [subject]: 250, [nameOf(1e6)]: 600 }[name];
-    if (most) budgets.absolute(`Peak server memory at ${name}, after every question`, peak, most, "MB");
+    if (most) budgets.absolute(`Peak server memory at ${name}, without Cypher's process`, peak, most, "MB");
   }
 }
 
@@ -54,7 +58,7 @@ async function measureEndurance(): Promise<void> {
   const lookups = QUESTIONS.filter(({ budget }) => budget === 3);
   let settled = 0;
   for (let n = 0; n < 100_000; n++) {
-    const question = (n % 100 < QUESTIONS.length ? QUESTIONS[n % 100] : undefined) ?? lookups[n % lookups.length];
+    const question = (n % 500 < QUESTIONS.length ? QUESTIONS[n % 500] : undefined) ?? lookups[n % lookups.length];
     if (question) await server.call(question.tool, question.args(n >> 3));
     if (n === 20_000) settled = server.residentMb();
   }
@@ -71,7 +75,7 @@ const PARTS: Readonly<Record<string, () => Promise<unknown>>> = {
   designs: () => compareDesigns(sizes),
   answers: async () => withPostgresCopy(await storeOf(100_000), measureAnswers),
   endurance: measureEndurance,
-  writes: () => measureSmallWrites(budgets),
+  writes: async () => others.push(...(await measureSmallWrites(budgets))),
   ingest: async () => others.push(...(await measureIngest(budgets, flags.million ?? false))),
 };
 

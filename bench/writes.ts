@@ -54,13 +54,14 @@ export async function measureIngest(budgets: Budgets, full: boolean): Promise<st
 }
 
 /** A server's start, and then single runs added by another process while it serves. */
-export async function measureSmallWrites(budgets: Budgets): Promise<void> {
+export async function measureSmallWrites(budgets: Budgets): Promise<string[][]> {
   const runs = 100_000;
-  const [noopStarts, starts]: [number[], number[]] = [[], []];
-  const [noop, large] = [rival("noop"), await storeOf(runs)];
+  const [noopStarts, bundledStarts, starts]: [number[], number[], number[]] = [[], [], []];
+  const [noop, bundled, large] = [rival("noop"), rival("noop", true), await storeOf(runs)];
   for (let round = 0; round < REPEATS; round++) {
     for (const [times, start, tool, args] of [
       [noopStarts, () => startServer([noop]), "noop", {}],
+      [bundledStarts, () => startServer([bundled]), "noop", {}],
       [starts, () => serve(large), TARGETED.tool, TARGETED.args(0)],
     ] as const) {
       const { ms, value } = await timed(async () => {
@@ -96,4 +97,8 @@ export async function measureSmallWrites(budgets: Budgets): Promise<void> {
     "into an empty store",
   );
   budgets.relative("First answer after that write", median(catchUps), median(starts), 0.1, "a cold start");
+  const ratio = (median(starts) / median(bundledStarts)).toFixed(2);
+  return [
+    ["Start against a no-op that is bundled, as ChaosGraph is", `${ratio} × ${figure(median(bundledStarts))} ms`],
+  ];
 }

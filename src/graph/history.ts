@@ -2,7 +2,7 @@ import type { Outline } from "../model/outline.ts";
 import { startOf } from "../model/run-key.ts";
 import { compareText } from "../model/text.ts";
 import { derived, indexBy } from "./derived.ts";
-import { broke, deciding, type Estate, isConclusive, NS_PER_DAY, servicesAimedAt } from "./estate.ts";
+import { broke, deciding, type Estate, isConclusive, NS_PER_DAY, servicesAimedAt, servicesHit } from "./estate.ts";
 import { countBefore, firstAfter, newestFirst, type RunRef, type Series, slice } from "./series.ts";
 import { runsOn } from "./standing.ts";
 
@@ -44,7 +44,7 @@ export function historiesOf(estate: Estate, { service, experiment }: Subject): r
   const runs = (experiment === undefined ? estate.counted : estate.latest).filter(
     ({ series: { outline } }) =>
       (experiment === undefined || outline.experiment === experiment) &&
-      (service === undefined || servicesAimedAt(outline).includes(service)),
+      (service === undefined || speaksOf(outline, service)),
   );
   return historiesIn(estate, runs);
 }
@@ -71,6 +71,12 @@ export function whyInconclusive({ status, injections }: Outline): string {
   if (!injections.some(({ applied }) => applied)) return "no fault was applied";
   if (status === "deviated") return "a check had failed before the fault began";
   return injections.some(({ unchecked }) => unchecked) ? "nothing was checked after the fault" : "nothing was checked";
+}
+
+/** A verdict says nothing of a service that the run meant to hit and did not. */
+function speaksOf(outline: Outline, service: string): boolean {
+  const missed = outline.verdict !== "inconclusive" && !servicesHit(outline).includes(service);
+  return !missed && servicesAimedAt(outline).includes(service);
 }
 
 /** Newest first. */

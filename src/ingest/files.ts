@@ -51,7 +51,8 @@ export function findFiles(paths: readonly string[], search: Search): FoundFile[]
     seen.add(real);
     try {
       for (const entry of readdirSync(folder, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name))) {
-        if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
+        if (entry.name.startsWith(".") || entry.name === "node_modules" || entry.name.endsWith(".duckdb.queue"))
+          continue;
         const path = join(folder, entry.name);
         if (entry.isSymbolicLink()) follow(path, false);
         else visit(path, real === folder ? path : join(real, entry.name), entry, false);

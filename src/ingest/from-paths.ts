@@ -40,13 +40,16 @@ export async function ingestPaths(
   if (paths.includes(STDIN)) files.push({ path: STDIN, named: true });
 
   const stores: string[] = [];
-  const loaded = load(definitionsFirst(files), report, stores);
-  let done = 0;
-  for await (const document of decodeFiles(loaded, files.length, ingestion)) {
-    options.signal?.throwIfAborted();
-    if (document) await ingestion.add(document);
-    options.onProgress?.({ done: ++done, total: files.length });
-  }
+  const add = async (some: readonly FoundFile[]): Promise<void> => {
+    let done = 0;
+    for await (const document of decodeFiles(load(some, report, stores), some.length, ingestion)) {
+      options.signal?.throwIfAborted();
+      if (document) await ingestion.add(document);
+      options.onProgress?.({ done: ++done, total: some.length });
+    }
+  };
+  await add(definitionsFirst(files));
+  await add((await ingestion.secondThoughts()).map((path) => ({ path, named: false })));
   for (const path of stores) {
     if ((await ingestStore(openStore(path), ingestion, options)) === 0) report.skip(path, "a store with no runs");
   }

@@ -9,6 +9,7 @@ import { readSharedNodes } from "../store/nodes.ts";
 import { readOutlines } from "../store/outlines.ts";
 import type { Store } from "../store/store.ts";
 import { BATCH_RUNS } from "./batches.ts";
+import { STDIN } from "./definitions.ts";
 import { Intake } from "./intake.ts";
 import { IngestReport } from "./report.ts";
 import { mergeCorrections } from "./upgrade.ts";
@@ -26,6 +27,9 @@ export function documentOf(path: string, bytes: Uint8Array, named = true): Docum
   return { source: { path, sha256: sha256(bytes) }, reading: readDocument(bytes), named };
 }
 
+/** Runs with very many steps and checks make a batch sooner, so that its memory stays bounded. */
+const BATCH_PARTS = 50_000;
+
 /** One ingest: documents go in, are stored in batches, and `finish` says what became of them. */
 export class Ingestion {
   readonly report = new IngestReport();
@@ -36,6 +40,9 @@ export class Ingestion {
   #records: StoredRun[] = [];
   /** With the index in `#records` of each file's first run. */
   #files: (StoredFile & { readonly start: number })[] = [];
+  #passedOver: { paths: string[]; runs: number } = { paths: [], runs: 0 };
+  /** The steps and checks in `#records`. */
+  #parts = 0;
   #remembersFiles: Promise<boolean> | undefined;
 
   constructor(store: Store, corrections: Corrections = {}) {
@@ -50,7 +57,7 @@ export class Ingestion {
     };
   }
 
-  /** Leaves out the files that an earlier ingest stored whole, counting their runs as duplicates. */
+  /** Leaves out the files that an earlier ingest stored whole. Follow it with `secondThoughts`. */
   async withoutStored<File extends { readonly source: Source }>(files: readonly File[]): Promise<readonly File[]> {
     this.#remembersFiles ??= this.#store
       .stamp()
@@ -58,8 +65,24 @@ export class Ingestion {
     if (!(await this.#remembersFiles)) return files;
     const digests = files.map(({ source }) => this.#digestOf(source));
     const stored = await this.#store.read((session) => findStoredFiles(session, digests));
-    for (const runs of stored.values()) this.report.duplicate += runs;
-    return files.filter((_, index) => !stored.has(digests[index] ?? ""));
+    return files.filter(({ source }, index) => {
+      const runs = stored.get(digests[index] ?? "");
+      if (runs === undefined) return true;
+      this.#passedOver.paths.push(source.path);
+      this.#passedOver.runs += runs;
+      return false;
+    });
+  }
+
+  /** The files that `withoutStored` left out but that must be read after all, since a new definition may suit them. */
+  async secondThoughts(): Promise<string[]> {
+    const { paths, runs } = this.#passedOver;
+    this.#passedOver = { paths: [], runs: 0 };
+    this.#remembersFiles = Promise.resolve(false);
+    if (runs > 0) await this.#flush();
+    if (this.#intake.metNewDefinitions) return paths;
+    this.report.duplicate += runs;
+    return [];
   }
 
   /** `own` is the definition that the document's runs are known to have used; no other will replace it. */
@@ -79,7 +102,13 @@ export class Ingestion {
       this.#definitions.push({ digest, path: source.path, definition });
     });
     const { runs, definitions, refused, skipped, warnings } = reading;
-    if (memorable && runs.length > 0 && definitions.length + refused.length + skipped.length + warnings.length === 0) {
+    // Standard input could not be read a second time.
+    if (
+      memorable &&
+      source.path !== STDIN &&
+      runs.length > 0 &&
+      definitions.length + refused.length + skipped.length + warnings.length === 0
+    ) {
       this.#files.push({ digest: this.#digestOf(source), runs: runs.length, start: this.#records.length });
     }
     const pairing = own && { digest: own.digest, path: "", distance: -1 };
@@ -96,8 +125,10 @@ export class Ingestion {
         ? mergeCorrections(record.corrections, this.#corrections)
         : this.#corrections;
       this.#records.push({ ...record, corrections });
+      this.#parts += record.run.steps.length + record.run.checks.length;
     }
-    if (this.#records.length + this.#definitions.length >= BATCH_RUNS) await this.#flush();
+    if (this.#records.length + this.#definitions.length >= BATCH_RUNS || this.#parts >= BATCH_PARTS)
+      await this.#flush();
   }
 
   async finish(): Promise<IngestReport> {
@@ -117,6 +148,7 @@ export class Ingestion {
   async #flush(): Promise<void> {
     const [definitions, records, files] = [this.#definitions, this.#records, this.#files];
     [this.#definitions, this.#records, this.#files] = [[], [], []];
+    this.#parts = 0;
     await this.#intake.take(definitions, []);
     for (let from = 0; from < records.length; from += BATCH_RUNS) {
       // Only a file that one transaction stores is sure to be whole: a run can be forgotten between two.

@@ -17,6 +17,7 @@ import { isUpgrade, mergeCorrections, reconcile } from "./upgrade.ts";
 
 /** The writing half of one ingest: it decides what is new, better or known, and stores accordingly. */
 export class Intake {
+  metNewDefinitions = false;
   readonly #store: Store;
   readonly #report: IngestReport;
   /** Our own writes so far. A run that one of them stored has been counted, and is not counted again when paired. */
@@ -48,7 +49,7 @@ export class Intake {
   /** Also finishes what a killed ingest left pending, and brings in the runs that Tumult stored before it had a graph. */
   async #prepare(definitions: readonly FoundDefinition[]): Promise<void> {
     const { pending, toPair, toAdopt } = await this.#store.write(async (session) => {
-      await rememberDefinitions(session, definitions);
+      if (await rememberDefinitions(session, definitions)) this.metNewDefinitions = true;
       const pending = await pendingDefinitions(session);
       const titles = pending.map(({ title }) => title);
       const toPair = titles.length > 0 ? await ownRunIds(session, titles) : [];

@@ -28,7 +28,8 @@ export async function readDefinitions(session: Session, titles: readonly string[
   return rows.map(({ record, ...row }) => ({ ...row, definition: JSON.parse(record) as Definition }));
 }
 
-export async function rememberDefinitions(session: Session, found: readonly FoundDefinition[]): Promise<void> {
+/** Returns whether any is new to the journals that it might pair with. */
+export async function rememberDefinitions(session: Session, found: readonly FoundDefinition[]): Promise<boolean> {
   const keyOf = ({ digest, path }: FoundDefinition): string => digest + path;
   const known = await readDefinitions(
     session,
@@ -57,6 +58,10 @@ export async function rememberDefinitions(session: Session, found: readonly Foun
       JSON.stringify(definition),
     ]),
   );
+  const news = fresh.some(({ path }) => path !== "");
+  // A journal that changed nothing last time may now lie nearer to a definition than the copy that was stored.
+  if (news) await session.run("DELETE FROM chaosgraph_files");
+  return news;
 }
 
 export interface PendingDefinition {

@@ -54,12 +54,13 @@ export interface Position {
 interface Census {
   readonly journals: bigint;
   readonly sharedNodes: bigint;
+  readonly dependencies: bigint;
   readonly yielded: bigint;
   readonly times: bigint;
   readonly tumultRuns: bigint;
 }
 
-const NOTHING: Census = { journals: 0n, sharedNodes: 0n, yielded: 0n, times: 0n, tumultRuns: 0n };
+const NOTHING: Census = { journals: 0n, sharedNodes: 0n, dependencies: 0n, yielded: 0n, times: 0n, tumultRuns: 0n };
 
 export async function readSnapshot(session: Session, since?: Position): Promise<Snapshot> {
   const meta = await readMeta(session);
@@ -87,7 +88,8 @@ async function onlyGainedRuns(
   here: Pick<Position, "revision" | "census">,
 ): Promise<boolean> {
   if (isTumultStore(session) || here.revision === since.revision) return false;
-  if (here.census.sharedNodes !== since.census.sharedNodes) return false;
+  const [was, is] = [since.census, here.census];
+  if (was.sharedNodes !== is.sharedNodes || was.dependencies !== is.dependencies) return false;
   const [row] = await session.all<{ writes: bigint }>(
     `SELECT count(DISTINCT revision) AS writes FROM chaosgraph_runs WHERE revision > ${since.revision}`,
   );
@@ -157,7 +159,8 @@ async function takeCensus(session: Session): Promise<Census> {
       ? `SELECT *, ${tumultRuns} AS "tumultRuns"
          FROM (SELECT count(*) FILTER (WHERE kind = 'journal') AS journals,
                       count(*) FILTER (WHERE kind NOT IN ('journal', 'deviation')) AS "sharedNodes" FROM graph_nodes) n,
-              (SELECT count(*) AS yielded, sum(ts)::TEXT AS times FROM graph_edges WHERE rel = 'yielded') e`
+              (SELECT count(*) AS yielded, sum(ts)::TEXT AS times FROM graph_edges WHERE rel = 'yielded') e,
+              (SELECT count(*) AS dependencies FROM graph_edges WHERE rel = 'depends_on') d`
       : `SELECT ${tumultRuns} AS "tumultRuns"`,
   );
   return { ...NOTHING, ...row, times: BigInt(row?.times ?? 0) };

@@ -35,9 +35,17 @@ export const ingest = defineTool({
   input: z.object({
     path: z.string().optional().describe("A file or folder"),
     paths: z.array(z.string()).optional().describe("Files and folders"),
-    environment: z.string().max(200).optional().describe("The environment that these runs ran in"),
+    environment: z
+      .string()
+      .max(200, "may have 200 characters at most")
+      .optional()
+      .describe("The environment that these runs ran in"),
     variables: z.record(z.string(), z.string()).optional().describe("What a ${variable} stood for in these runs"),
-    service: z.string().max(200).optional().describe("The service that these runs hit"),
+    service: z
+      .string()
+      .max(1000, "may have 1,000 characters at most")
+      .optional()
+      .describe("The service that these runs hit"),
     store_path: storePath,
   }),
   output,

@@ -216,3 +216,18 @@ it("keeps no password from a correction", async () => {
   expect((await ask("explain", { node_id: "r1" })).services).toEqual(["svc:orders"]);
   expect(JSON.stringify(await peek(store, "FROM chaosgraph_runs"))).not.toContain("Swordfish9");
 });
+
+it("reads remembered files again when a definition arrives for them", async () => {
+  const { ask, folder } = estate();
+  const journals = (place: string) =>
+    Object.fromEntries(manyRuns(450).map((run) => [`${place}/${run.id}.json`, journalOf(latency, run)]));
+  writeFiles(folder, { ...journals("a"), ...journals("b/c") });
+  const again = (place: string) => ask("ingest", { path: join(folder, place) });
+  await again("a");
+  writeFiles(folder, { "a/deeper/slow.toon": on("far") });
+  expect(await again("a")).toMatchObject({ upgraded: 450, duplicate: 0 });
+  expect(await again("b")).toMatchObject({ upgraded: 0, duplicate: 450 });
+  writeFiles(folder, { "b/c/slow.toon": on("near") });
+  expect(await again("b")).toMatchObject({ upgraded: 450, duplicate: 0 });
+  expect(ids(await ask("query", { kind: "service" }))).toEqual(["svc:near"]);
+});

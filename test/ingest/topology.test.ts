@@ -92,15 +92,17 @@ it.each([
   expect(await graphRows(store)).toEqual(before);
 });
 
-it("takes a name that is no host name as it is written, as --service does", async () => {
-  const { add, ask, declare } = estate();
-  const name = "<b>Orders</b> (EU)";
-  await declare(`[[service]]\nname = "${name}"`);
-  await add({ title: "Slow", faults: ["sh true"] }, manyRuns(1), { service: name });
-  expect((await ask("query", { kind: "service" })).nodes).toEqual([
-    { id: `svc:${name}`, kind: "service", label: name },
-  ]);
-});
+it.each(["<b>Orders</b> (EU)", "shop/db", "C# api"])(
+  "takes the name %s as it is written, as --service does",
+  async (name) => {
+    const { add, ask, declare } = estate();
+    await declare(`[[service]]\nname = "${name}"`);
+    await add({ title: "Slow", faults: ["sh true"] }, manyRuns(1), { service: name });
+    expect((await ask("query", { kind: "service" })).nodes).toEqual([
+      { id: `svc:${name}`, kind: "service", label: name },
+    ]);
+  },
+);
 
 it("keeps no password from a Run record's service", async () => {
   const { ask, ingest, store } = estate();

@@ -149,3 +149,20 @@ it("says that a break stands on one service when the experiment has since passed
   });
   expect(await site.ask("history", { service: "x" })).toMatchObject({ experiments: [{ state: "failing" }] });
 });
+
+it("does not let a pass that never reached a service mend its history", async () => {
+  const site = emptyEstate();
+  const record = (day: string, outcome: string, passed: boolean) =>
+    JSON.stringify({
+      chaosgraph_run: 1,
+      title: "Both",
+      started_at: `2026-06-${day}`,
+      faults: [
+        { name: "stop api", services: ["api"], outcome },
+        { name: "stop db", services: ["db"] },
+      ],
+      checks: [{ name: "up", passed }],
+    });
+  await site.ingest({ "1.json": record("10", "succeeded", false), "2.json": record("11", "not_run", true) });
+  expect((await site.ask("history", { service: "api" })).experiments).toMatchObject([{ state: "failing" }]);
+});

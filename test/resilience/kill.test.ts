@@ -6,11 +6,11 @@ import { expect, it } from "vitest";
 import { chaosgraph, start } from "../support/command.ts";
 import { peek } from "../support/duckdb.ts";
 import { definitionOf, estate, journalOf, manyRuns } from "../support/estate.ts";
-import { scratch } from "../support/scratch.ts";
+import { scratch, writeFiles } from "../support/scratch.ts";
 import { tumultStore } from "../support/tumult-store.ts";
 
-/** `make soak` sets this, for 240 kills in all. */
-const KILLS = process.env.CHAOSGRAPH_TEST_SOAK ? 40 : 2;
+/** `make soak` sets this, for 224 kills in all. */
+const KILLS = process.env.CHAOSGRAPH_TEST_SOAK ? 32 : 2;
 
 const slow = { title: "Slow db", faults: ["tumult-net::inject_latency db:1"], articles: ["Art. 25"] };
 // More than one batch, so that a kill can fall between two transactions.
@@ -32,6 +32,13 @@ const ingested =
 
 const SCENARIOS = {
   "an ingest into no store": { prepare: async () => {}, command: ["ingest", "slow.toon", "journals.json"] },
+  "an ingest of a folder, on several threads": {
+    prepare: async (folder: string) => {
+      writeFiles(folder, Object.fromEntries(runs.map((run) => [`runs/${run.id}.json`, journalOf(slow, run)])));
+      await succeed(folder, ["ingest", "slow.toon", "earlier.json"]);
+    },
+    command: ["ingest", "runs"],
+  },
   "an upgrade by a definition": {
     prepare: ingested("earlier.json", "journals.json"),
     command: ["ingest", "slow.toon"],
@@ -105,17 +112,17 @@ it.each(Object.entries(SCENARIOS))(
     const after = await contents(store);
     expect(Object.keys(after)).not.toContain("an edge without its node");
 
-    let struck = 0;
-    // One moment in each slice of the command's time, so that the first is sure to find it at work.
+    // A moment in each slice of the command's time. One that comes too late is tried again, earlier.
     const offsets = fc.sample(fc.integer({ min: 0, max: 99 }), { seed: 7, numRuns: KILLS });
-    for (const [slice, offset] of offsets.entries()) {
+    const moments = offsets.map((offset, slice) => (span * (slice + offset / 100)) / KILLS);
+    for (const moment of moments) {
       for (const file of [store, `${store}.wal`]) rmSync(file, { force: true });
       if (existsSync(saved)) copyFileSync(saved, store);
       const victim = await writing(folder, command);
-      await sleep((span * (slice + offset / 200)) / KILLS);
+      await sleep(moment);
       victim.child.kill("SIGKILL");
       const { code, stdout } = await victim.exited;
-      if (code === null) struck++;
+      if (code !== null) moments.push(moment * 0.7);
 
       const left = await contents(store);
       const owners = new Set([before, after, left].flatMap(Object.keys));
@@ -127,9 +134,6 @@ it.each(Object.entries(SCENARIOS))(
       expect(await contents(store)).toEqual(after);
       expect(readdirSync(folder).filter((name) => name.startsWith("graph.duckdb.queue"))).toEqual([]);
     }
-    expect(struck).toBeGreaterThan(0);
-    if (process.env.CHAOSGRAPH_TEST_SOAK)
-      console.log(`${struck} of ${KILLS} kills found "${command.join(" ")}" at work.`);
   },
-  60_000 + KILLS * 30_000,
+  120_000 + KILLS * 60_000,
 );

@@ -6,7 +6,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, it, onTestFinished } from "vitest";
 import { chaosgraph, chaosgraphJson, isolatedEnv, MAIN } from "../support/command.ts";
 import { DRILL, drillFiles, drillJournal } from "../support/drill.ts";
-import { holdLock } from "../support/duckdb.ts";
+import { holdLock, peek } from "../support/duckdb.ts";
 import { connect, connectTo, startHttp } from "../support/mcp.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -127,7 +127,7 @@ it("takes its turn past the ticket of a process that is gone, or that never come
   expect(readdirSync(join(folder, "store"))).toEqual(["graph.duckdb"]);
 });
 
-it("lets readers and writers in during a long ingest, and outlives a client that vanishes from it", async () => {
+it("keeps answering during a long ingest, and outlives a client that vanishes from it", async () => {
   const total = 12_000;
   const { folder } = await filled({ "many.json": many(total) });
   const { url } = await startHttp(folder, FLAGS);
@@ -144,4 +144,20 @@ it("lets readers and writers in during a long ingest, and outlives a client that
   const { result } = await stayer.call(INGEST, { path: "many.json" });
   expect(result.ingested + result.duplicate).toBe(total);
   expect(await count()).toBe(total + 3);
+});
+
+it("lets another process write between the batches of a long ingest", async () => {
+  const { folder, store } = await filled({ "many.json": many(20_000) });
+  const { call } = await connect(folder, { flags: FLAGS });
+  const long = chaosgraphJson(folder, ["ingest", "many.json", ...STORE]);
+  await expect
+    .poll(async () => (await call(QUERY, RUNS)).result.count, { timeout: 60_000, interval: 10 })
+    .toBeGreaterThan(2);
+  await call(INGEST, { path: "3.json" });
+  await long;
+  const [{ later }] = await peek(
+    store,
+    "SELECT count(*)::INT AS later FROM chaosgraph_runs WHERE revision > (SELECT revision FROM chaosgraph_runs WHERE run_id = 'drill-3')",
+  );
+  expect(later).toBeGreaterThan(0);
 });

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { drillFiles } from "../support/drill.ts";
+import { Queue } from "../../src/store/duckdb/queue.ts";
+import { drillFiles, drillJournal } from "../support/drill.ts";
 import { peek, sql } from "../support/duckdb.ts";
 import { estate } from "../support/estate.ts";
 import { scratch } from "../support/scratch.ts";
@@ -80,4 +81,35 @@ it("passes over its own file when its folder is ingested", async () => {
   await ingest(drillFiles);
   expect(await ask("ingest", { path: folder })).toMatchObject({ duplicate: 2, skipped: 0, refused: [] });
   expect((await ask("ingest", { path: store })).skips).toEqual([{ path: store, reason: "it is the store itself" }]);
+});
+
+it("creates the store where a link leads, and keeps the link", async () => {
+  const folder = scratch();
+  symlinkSync("volume/real.duckdb", join(folder, "link.duckdb"));
+  await estate(join(folder, "link.duckdb")).ingest(drillFiles);
+  expect(readlinkSync(join(folder, "link.duckdb"))).toBe("volume/real.duckdb");
+  expect((await estate(join(folder, "volume/real.duckdb")).ask("query", { kind: "journal" })).count).toBe(2);
+});
+
+it("does not take the tickets in a store's queue for journals", async () => {
+  const folder = scratch({ ...drillFiles, "other.duckdb.queue/000000000000001-1": "" });
+  expect(await estate().ask("ingest", { path: folder })).toMatchObject({ ingested: 2, refused: [] });
+});
+
+it("gives a waiter its place back when its ticket was taken away", () => {
+  const queue = new Queue(join(scratch(), "graph.duckdb"));
+  queue.join();
+  const [ticket] = readdirSync(queue.folder);
+  renameSync(join(queue.folder, ticket), join(queue.folder, `999999999999999-${process.ppid}`));
+  expect(queue.ahead()).toBeUndefined();
+  expect(readdirSync(queue.folder)).toContain(ticket);
+});
+
+it("shows another program's dependency although a write of ours came after it", async () => {
+  const { ask, ingest, store } = estate();
+  await ingest(drillFiles);
+  await ask("query", { kind: "service" });
+  await sql(store, "INSERT INTO graph_edges VALUES ('svc:app', 'depends_on', 'svc:app', '__topology__', 0, NULL)");
+  await ingest({ "journals/3.json": drillJournal(3) });
+  expect((await ask("neighbors", { node_id: "svc:app", rel: "depends_on" })).edges).toHaveLength(1);
 });

@@ -39,7 +39,8 @@ export function serviceName(raw: string): string | undefined {
 
 /** A name that a person gave stands, even if it would not pass for an address, unless it may hold credentials. */
 export function serviceStated(name: string, via: string): ServiceRef[] {
-  const services = serviceAt(name, via);
+  // Without a scheme or a port, `shop/db` and `C# api` are names, and no hosts with a path.
+  const services = /[/?#]/.test(name) && !/[:@]/.test(name) ? [] : serviceAt(name, via);
   return services.length > 0 || /\[redacted\]|:\S*@|^\s*$/.test(name) ? services : [{ name: name.trim(), via }];
 }
 

@@ -1,6 +1,6 @@
-import { linkSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import { linkSync, lstatSync, mkdirSync, readlinkSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { open } from "node:fs/promises";
-import { dirname } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { ChaosGraphError, codeOf, messageOf } from "../../model/errors.ts";
 import { checkFormat, ensureSchema } from "../schema.ts";
 import { type ReadOptions, type Session, type Store, StoreMissingError } from "../store.ts";
@@ -18,8 +18,8 @@ export class DuckDbStore implements Store {
   }
 
   get files(): string[] {
-    const path = this.#realPath();
-    return [path, `${path}.wal`];
+    const path = withLinksFollowed(this.name);
+    return [path, `${path}.wal`, `${path}.queue`];
   }
 
   async stamp(): Promise<string | undefined> {
@@ -48,7 +48,7 @@ export class DuckDbStore implements Store {
 
   #hold<T>(reading: boolean, patienceMs: number, work: (session: Attachment) => Promise<T>): Promise<T> {
     return exclusively(async () => {
-      const path = this.#realPath();
+      const path = withLinksFollowed(this.name);
       const queue = new Queue(path);
       const lock = async (): Promise<Attachment> => {
         if (this.#stamp() === undefined) {
@@ -86,7 +86,7 @@ export class DuckDbStore implements Store {
 
   /** An empty file, such as `mktemp` leaves, counts as no store. */
   #stamp(): string | undefined {
-    const [file, log] = this.files.map((path) => {
+    const [file, log] = this.files.slice(0, 2).map((path) => {
       try {
         return statSync(path, { bigint: true, throwIfNoEntry: false });
       } catch (error) {
@@ -99,14 +99,17 @@ export class DuckDbStore implements Store {
     if (!file?.size) return undefined;
     return `${file.ino} ${file.size} ${file.mtimeNs} ${log?.size} ${log?.mtimeNs}`;
   }
+}
 
-  /** Processes that reach one store through different links must share its queue and its log. */
-  #realPath(): string {
-    try {
-      return realpathSync.native(this.name);
-    } catch {
-      return this.name;
-    }
+/** Processes that reach one store through links must share its queue and its log, and a link may lead to no file yet. */
+function withLinksFollowed(path: string, links = 0): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT" || links > 40) return path;
+    const place = join(withLinksFollowed(dirname(path), links), basename(path));
+    const isLink = lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink();
+    return isLink ? withLinksFollowed(resolve(dirname(place), readlinkSync(place)), links + 1) : place;
   }
 }
 

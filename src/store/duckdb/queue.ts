@@ -19,7 +19,11 @@ export class Queue {
 
   /** Takes a place, unless the folder cannot be written. */
   join(): void {
-    const ticket = `${String(Date.now()).padStart(15, "0")}-${process.pid}`;
+    if (!this.#ticket) this.#take(`${String(Date.now()).padStart(15, "0")}-${process.pid}`);
+  }
+
+  #take(ticket: string): void {
+    this.#ticket = undefined;
     // The last to leave may remove the folder between our two steps.
     for (let attempt = 0; attempt < 20 && !this.#ticket; attempt++) {
       try {
@@ -46,7 +50,13 @@ export class Queue {
 
   /** The first ticket of a living process, if it is before ours. Clears away those of the dead. */
   ahead(): string | undefined {
-    for (const entry of this.#entries()) {
+    let entries = this.#entries();
+    if (this.#ticket && !entries.includes(this.#ticket)) {
+      // Another process took us for stuck. We are not, and keep our place.
+      this.#take(this.#ticket);
+      entries = this.#entries();
+    }
+    for (const entry of entries) {
       if (entry === this.#ticket) return undefined;
       const owner = ownerOf(entry);
       if (owner !== process.pid && isAlive(owner)) return entry;
