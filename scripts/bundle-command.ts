@@ -1,12 +1,13 @@
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { buildSync } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { licencesOf } from "./licences.ts";
 
 // Node takes longer to find and link some 300 modules than to run them, and an agent waits for the server to start.
 // So the command is bundled, with the libraries that every start needs. Those loaded on demand stay outside.
 
 const BUNDLED = [
+  "@duckdb/node-api",
   "zod",
   "commander",
   "@modelcontextprotocol/server",
@@ -21,7 +22,14 @@ const OUT = "dist/cli";
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8")) as { dependencies: Record<string, string> };
 for (const name of readdirSync(OUT)) if (name.startsWith("part-")) rmSync(join(OUT, name));
 
-const { metafile } = buildSync({
+/** Zod's messages in fifty other languages are a third of it. */
+const englishOnly: Plugin = {
+  name: "english-only",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' })),
+};
+
+const { metafile } = await build({
   entryPoints: ["src/cli/main.ts"],
   // Paths worked out from import.meta.url hold only while every part stays two folders below the package's root.
   outdir: OUT,
@@ -32,7 +40,14 @@ const { metafile } = buildSync({
   platform: "node",
   target: "node20",
   external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
-  banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
+  // Names stay, so that a stack trace can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+  },
+  plugins: [englishOnly],
   metafile: true,
   logLevel: "warning",
 });

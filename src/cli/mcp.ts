@@ -69,9 +69,8 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
   // A malformed address stops the server now. A database that is down does not: it may come back.
   if (http) workspace.begin().ownView();
   const stop = stopSignal();
-  keepHeapSmall();
   // The store loads while the SDK does.
-  workspace.warm();
+  void workspace.warm().then(keepHeapSmall);
   try {
     const { ToolService } = await import("../server/service.ts");
     const offered = tools.filter((tool) => allowed[tool.access]);

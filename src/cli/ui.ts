@@ -23,7 +23,7 @@ export function addUiCommand(program: Command): void {
 async function serve({ store, port = DEFAULT_PORT }: UiFlags): Promise<void> {
   const workspace = new Workspace({ store });
   const stop = stopSignal();
-  workspace.warm();
+  void workspace.warm();
   try {
     const [{ serveHttp }, { explorerRoutes }] = await Promise.all([
       import("../server/http.ts"),

@@ -1,4 +1,4 @@
-import { sharedEdges, sharedNodes } from "../mapping/rows.ts";
+import { eachSharedEdge, sharedEdges, sharedNodes } from "../mapping/rows.ts";
 import type { GraphEdge, GraphNode, Triple } from "../model/graph.ts";
 import type { Json, JsonObject } from "../model/json.ts";
 import type { Outline } from "../model/outline.ts";
@@ -19,12 +19,32 @@ export function tripleKey({ src, rel, dst }: Triple): string {
 // An outline outlives the graphs that are built on it, one after each write.
 export const sharedEdgesOf = derived((outline: Outline): readonly GraphEdge[] => sharedEdges(outline));
 
-const keyedEdgesOf = derived((outline: Outline) =>
-  sharedEdgesOf(outline).map((edge) => {
-    const key = tripleKey(edge);
-    return { edge, key, facts: key + JSON.stringify(edge.attrs) };
-  }),
-);
+/** An edge that some outlines share. Few questions read its attrs, so they are worked out when one does. */
+class SharedEdge implements GraphEdge {
+  readonly src: string;
+  readonly rel: string;
+  readonly dst: string;
+  readonly #outlines: Outline[] = [];
+  #attrs: JsonObject | undefined;
+
+  constructor(src: string, rel: string, dst: string) {
+    this.src = src;
+    this.rel = rel;
+    this.dst = dst;
+  }
+
+  add(outline: Outline): void {
+    this.#outlines.push(outline);
+  }
+
+  get attrs(): JsonObject {
+    const key = tripleKey(this);
+    this.#attrs ??= this.#outlines
+      .flatMap((outline) => sharedEdgesOf(outline).filter((edge) => tripleKey(edge) === key))
+      .reduce(combined).attrs;
+    return this.#attrs;
+  }
+}
 
 const byFirstOutline = new WeakMap<Outline, Skeleton>();
 
@@ -34,15 +54,14 @@ export function skeletonOf(outlines: readonly Outline[]): Skeleton {
   const last = first && byFirstOutline.get(first);
   if (last?.outlines.length === outlines.length && outlines.every((one, at) => one === last.outlines[at])) return last;
 
-  const edges = new Map<string, GraphEdge>();
-  const seen = new Set<string>();
+  const edges = new Map<string, SharedEdge>();
   for (const outline of outlines) {
-    for (const { edge, key, facts } of keyedEdgesOf(outline)) {
-      if (seen.has(facts)) continue;
-      seen.add(facts);
-      const known = edges.get(key);
-      edges.set(key, known ? combined(known, edge) : edge);
-    }
+    eachSharedEdge(outline, (src, rel, dst) => {
+      const key = tripleKey({ src, rel, dst });
+      const edge = edges.get(key) ?? new SharedEdge(src, rel, dst);
+      edges.set(key, edge);
+      edge.add(outline);
+    });
   }
   const skeleton = { outlines, nodes: sharedNodes(outlines), edges };
   if (first) byFirstOutline.set(first, skeleton);

@@ -60,28 +60,41 @@ function saysMore(attrs: JsonObject, other: JsonObject): boolean {
 
 /** The edges between shared nodes, which are the same for every run of an outline. */
 export function sharedEdges(outline: Outline): GraphEdge[] {
-  const { experiment, environment } = outline;
   const edges = new Map<string, { src: string; rel: Relation; dst: string; facts: Facts[] }>();
-  const add = (src: string, rel: Relation, dst: string, facts: Facts): void => {
+  eachSharedEdge(outline, (src, rel, dst, facts) => {
     const key = `${src}\0${rel}\0${dst}`;
     const edge = edges.get(key) ?? { src, rel, dst, facts: [] };
-    edge.facts.push({ ...facts, environment });
+    edge.facts.push({ ...facts(), environment: outline.environment });
     edges.set(key, edge);
-  };
+  });
+  return [...edges.values()].map(({ facts, ...triple }) => ({ ...triple, attrs: mergeFacts(facts) }));
+}
+
+/** Calls `add` for each step's part in those edges, so perhaps several times for one. */
+export function eachSharedEdge(
+  outline: Outline,
+  add: (src: string, rel: Relation, dst: string, facts: () => Facts) => void,
+): void {
+  const { experiment } = outline;
   for (const { fault, category, applied, hits } of outline.injections) {
-    add(experiment, "injects", fault, { category });
-    for (const { service, ...place } of hits) {
-      add(experiment, "targets", service, { category, ...place });
-      if (applied) add(fault, "observed_on", service, { category, ...place });
+    add(experiment, "injects", fault, () => ({ category }));
+    for (const hit of hits) {
+      const facts = (): Facts => ({ category, ...placeOf(hit) });
+      add(experiment, "targets", hit.service, facts);
+      if (applied) add(fault, "observed_on", hit.service, facts);
     }
   }
-  for (const { service, ...place } of outline.targets ?? []) add(experiment, "targets", service, place);
-  for (const { id, strength, framework, control_id } of ARTICLES) {
+  for (const hit of outline.targets ?? []) add(experiment, "targets", hit.service, () => placeOf(hit));
+  for (const { id, strength, framework, control_id } of outline.articles.length > 0 ? ARTICLES : []) {
     if (!outline.articles.includes(id)) continue;
-    add(experiment, "maps_to_compliance", id, { strength, framework, control_id });
-    if (outline.verdict === "passed") add(experiment, "evidences", id, { strength, framework, control_id });
+    const facts = (): Facts => ({ strength, framework, control_id });
+    add(experiment, "maps_to_compliance", id, facts);
+    if (outline.verdict === "passed") add(experiment, "evidences", id, facts);
   }
-  return [...edges.values()].map(({ facts, ...triple }) => ({ ...triple, attrs: mergeFacts(facts) }));
+}
+
+function placeOf({ via, endpoint, namespace }: Hit): Facts {
+  return { via, endpoint, namespace };
 }
 
 type Facts = Readonly<Record<string, string | undefined>>;

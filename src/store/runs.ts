@@ -31,16 +31,10 @@ export async function findRuns(session: Session, ids: readonly string[], store: 
   const inGraph = await runsInGraph(session, ids);
   const occupied = new Set(inGraph);
   const known = new Map<string, KnownRun>();
-  if (session.tables.has("chaosgraph_runs")) {
-    const rows = await session.all<{ run_id: string; revision: bigint; record: string }>(
-      "SELECT run_id, revision, record FROM chaosgraph_runs WHERE run_id = ANY($1::TEXT[])",
-      ids,
-    );
-    for (const { run_id, revision, record } of rows) {
-      occupied.add(run_id);
-      // The graph decides: a record whose node is gone belongs to a run that another tool purged.
-      if (inGraph.has(run_id)) known.set(run_id, { record: JSON.parse(record) as StoredRun, revision });
-    }
+  for (const { run_id, revision, record } of await readOwnRows(session, ids)) {
+    occupied.add(run_id);
+    // The graph decides: a record whose node is gone belongs to a run that another tool purged.
+    if (inGraph.has(run_id)) known.set(run_id, { record: JSON.parse(record) as StoredRun, revision });
   }
   const others = ids.filter((id) => !known.has(id) && (inGraph.has(id) || isTumultStore(session)));
   for (const record of await readForeignRuns(session, others, store)) known.set(record.run.id, { record });
@@ -58,6 +52,24 @@ export async function readRecords(session: Session, keys: readonly RunKey[], sto
   const records = rows.map(({ record }) => JSON.parse(record) as StoredRun);
   const foreign = keys.map(runIdOf).filter((id) => !records.some(({ run }) => run.id === id));
   return [...records, ...(await readForeignRuns(session, foreign, store))];
+}
+
+/** Records are most of a store. So this first finds the writes that hold these runs, and reads only theirs. */
+async function readOwnRows(
+  session: Session,
+  ids: readonly string[],
+): Promise<{ run_id: string; revision: bigint; record: string }[]> {
+  if (!session.tables.has("chaosgraph_runs")) return [];
+  const writes = await session.all<{ revision: bigint }>(
+    "SELECT DISTINCT revision FROM chaosgraph_runs WHERE run_id = ANY($1::TEXT[])",
+    ids,
+  );
+  if (writes.length === 0) return [];
+  return session.all(
+    `SELECT run_id, revision, record FROM chaosgraph_runs
+     WHERE revision IN (${writes.map(({ revision }) => revision).join(", ")}) AND run_id = ANY($1::TEXT[])`,
+    ids,
+  );
 }
 
 async function runsInGraph(session: Session, ids: readonly string[]): Promise<Set<string>> {

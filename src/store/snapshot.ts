@@ -110,7 +110,7 @@ async function readAllRuns(
 ): Promise<{ runs: RunGroup[]; foreignNodes?: Set<string> }> {
   if (census.tumultRuns === 0n) {
     const rows = await readOwnRuns(session, "TRUE");
-    if (addsUp(NOTHING, rows, census)) return { runs: await withOutlines(session, rows) };
+    if (addsUp(NOTHING, rows, census)) return { runs: groupsOf(rows, await readOutlines(session)) };
   }
   const unpurged = await readOwnRuns(session, "EXISTS (SELECT 1 FROM graph_nodes WHERE id = 'run:' || run_id)");
   const runs = await withOutlines(session, unpurged);
@@ -142,10 +142,11 @@ async function readOwnRuns(session: Session, condition: string): Promise<OwnRow[
 }
 
 async function withOutlines(session: Session, rows: readonly OwnRow[]): Promise<RunGroup[]> {
-  const outlines = await readOutlines(
-    session,
-    rows.map(({ digest }) => digest),
-  );
+  const digests = rows.map(({ digest }) => digest);
+  return groupsOf(rows, await readOutlines(session, digests));
+}
+
+function groupsOf(rows: readonly OwnRow[], outlines: ReadonlyMap<string, Outline>): RunGroup[] {
   return rows.flatMap(({ digest, keys }) => {
     const outline = outlines.get(digest);
     return outline ? [{ digest, outline, keys }] : [];

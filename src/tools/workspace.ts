@@ -43,10 +43,12 @@ export class Workspace {
   }
 
   /** Starts to load the store, so that the first question does not wait. Its faults are reported to that question. */
-  warm(): void {
-    this.begin()
-      .graph()
-      .catch(() => undefined);
+  async warm(): Promise<void> {
+    try {
+      await this.begin().graph();
+    } catch {
+      // There may be no store yet.
+    }
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,3 @@
-import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type * as DuckDb from "@duckdb/node-api";
@@ -37,8 +36,8 @@ let engine: Promise<Engine> | undefined;
 async function startEngine(): Promise<Engine> {
   let api: typeof DuckDb;
   try {
-    // Loaded on first use, and with `require`, which spares Node a scan of every file for its exports.
-    api = createRequire(import.meta.url)("@duckdb/node-api") as typeof DuckDb;
+    // Loaded on first use. It is CommonJS, whose exports a bundle gives only as the default.
+    api = ((await import("@duckdb/node-api")) as unknown as { default: typeof DuckDb }).default;
   } catch (error) {
     throw new ChaosGraphError(`DuckDB cannot be loaded here (${messageOf(error)}). Install chaosgraph again.`);
   }
