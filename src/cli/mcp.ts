@@ -89,9 +89,9 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
   }
 }
 
-/** Left alone, V8 lets garbage grow to several times the live heap, and a desktop may run many of these servers. */
+/** A desktop may run many of these servers. While the store loads, this would only slow the start. */
 function keepHeapSmall(): void {
-  setFlagsFromString("--heap-growing-percent=25");
+  setFlagsFromString("--heap-growing-percent=15");
   setFlagsFromString("--semi-space-growth-factor=1");
 }
 

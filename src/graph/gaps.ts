@@ -5,6 +5,7 @@ import { type GraphNode, idOf } from "../model/graph.ts";
 import type { Injection, Outline } from "../model/outline.ts";
 import { compareText } from "../model/text.ts";
 import { derived } from "./derived.ts";
+import type { Estate } from "./estate.ts";
 import type { Graph } from "./graph.ts";
 
 export interface Action {
@@ -44,17 +45,24 @@ export function pluginsInPlay(installed: Installed, outlines: readonly Outline[]
     return plugins.filter(({ name }) => name.toLowerCase().includes(part));
   }
   const names = new Set(installed.plugins.map(({ name }) => name));
-  for (const { injections } of outlines) {
-    for (const injection of injections) {
-      const used = actionOf(injection);
-      if (used) names.add(used.plugin);
-    }
-  }
-  return plugins.filter(({ name }) => names.has(name));
+  return plugins.filter(({ name }) => names.has(name) || pluginsUsed(outlines).has(name));
 }
 
-/** The actions of `plugins` that these runs leave untested, anywhere or on one service. Sorted by id. */
-export function gapsIn(plugins: readonly Plugin[], outlines: readonly Outline[], service?: string): Gap[] {
+const pluginsUsed = derived(
+  (outlines: readonly Outline[]): ReadonlySet<string> =>
+    new Set(
+      outlines.flatMap(({ injections }) =>
+        injections.flatMap((one) => actionOf(one) || []).map(({ plugin }) => plugin),
+      ),
+    ),
+);
+
+/** The outlines that count in an estate. It is the same array each time, so that what is derived from it is kept. */
+export const outlinesOf = derived((estate: Estate): readonly Outline[] =>
+  estate.counted.map(({ series }) => series.outline),
+);
+
+function testedIn(outlines: readonly Outline[], service?: string): ReadonlySet<string> {
   const tested = new Set<string>();
   for (const { verdict, injections } of outlines) {
     for (const injection of verdict === "inconclusive" ? [] : injections) {
@@ -63,6 +71,14 @@ export function gapsIn(plugins: readonly Plugin[], outlines: readonly Outline[],
       if (used) tested.add(gapId(used));
     }
   }
+  return tested;
+}
+
+const testedAnywhere = derived(testedIn);
+
+/** The actions of `plugins` that these runs leave untested, anywhere or on one service. Sorted by id. */
+export function gapsIn(plugins: readonly Plugin[], outlines: readonly Outline[], service?: string): Gap[] {
+  const tested = service === undefined ? testedAnywhere(outlines) : testedIn(outlines, service);
   return plugins
     .flatMap(({ name: plugin, actions }) =>
       actions.map((action) => ({

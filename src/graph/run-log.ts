@@ -1,18 +1,14 @@
-import { type RunKey, runIdOf } from "../model/run-key.ts";
+import { runIdOf } from "../model/run-key.ts";
 import type { RunGroup } from "../store/snapshot.ts";
+import { type IndexedRun, RunIndex } from "./run-index.ts";
 import type { Series } from "./series.ts";
 import { Timeline } from "./timeline.ts";
-
-interface Entry {
-  readonly digest: string;
-  readonly key: RunKey;
-}
 
 /** Every run of a store, by the digest of its outline as stored. */
 export class RunLog {
   readonly series: ReadonlyMap<string, Series>;
   /** By run id. Built when a run is first asked for by name, which most sessions never do. */
-  #index: Map<string, Entry> | undefined;
+  #index: RunIndex | undefined;
 
   constructor(series: ReadonlyMap<string, Series> = new Map()) {
     this.series = series;
@@ -29,28 +25,24 @@ export class RunLog {
         outline: known?.outline ?? outline,
         timeline: known?.timeline.with(keys) ?? new Timeline(keys),
       });
-      if (longer.#index) enter(longer.#index, digest, new Timeline(keys));
+      longer.#index?.add(digest, new Timeline(keys).keys);
     }
     return longer;
   }
 
-  find(runId: string): Entry | undefined {
-    return this.#indexed().get(runId);
+  find(runId: string): IndexedRun | undefined {
+    return this.#indexed().find(runId);
   }
 
-  ids(): Iterable<string> {
-    return this.#indexed().keys();
+  *ids(): Iterable<string> {
+    for (const key of this.#indexed().keys) yield runIdOf(key);
   }
 
-  #indexed(): Map<string, Entry> {
+  #indexed(): RunIndex {
     if (!this.#index) {
-      this.#index = new Map();
-      for (const [digest, { timeline }] of this.series) enter(this.#index, digest, timeline);
+      this.#index = new RunIndex();
+      for (const [digest, { timeline }] of this.series) this.#index.add(digest, timeline.keys);
     }
     return this.#index;
   }
-}
-
-function enter(index: Map<string, Entry>, digest: string, timeline: Timeline): void {
-  for (const key of timeline.keys) index.set(runIdOf(key), { digest, key });
 }

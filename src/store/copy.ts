@@ -35,7 +35,7 @@ export async function copyStore(
     await source.read(async (session) => {
       for await (const part of partsOf(session, source.name)) await spool.add(part);
     });
-    return await target.write(async (session) => {
+    const fill = async (session: Session): Promise<number> => {
       await checkVacant(session, target.name);
       for (const table of Object.keys(TABLES)) await session.run(`DELETE FROM ${table}`);
       let done = 0;
@@ -47,7 +47,8 @@ export async function copyStore(
       await writeMeta(session, "format_version", String(FORMAT_VERSION));
       await beginEpoch(session);
       return countRuns(session);
-    });
+    };
+    return await target.write(fill, { unbatched: true });
   } finally {
     await spool.close();
   }

@@ -1,4 +1,5 @@
 import type { Mapping } from "../mapping/map-run.ts";
+import { Memo } from "../mapping/memo.ts";
 import { ownEdges, ownNodes, sharedEdges, sharedNodes } from "../mapping/rows.ts";
 import { type GraphEdge, idOf, nameOf } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
@@ -98,6 +99,9 @@ export interface MappedRun {
   readonly mapping: Mapping;
 }
 
+/** What every run of an outline writes alike. */
+const templates = new Memo<{ digest: string; edges: string[][] }>();
+
 /** Stores runs with distinct ids, in place of any rows that those in `occupied` had. Returns the revision. */
 export async function putRuns(
   session: Session,
@@ -109,16 +113,13 @@ export async function putRuns(
   const revision = await nextRevision(session);
 
   const outlines = new Map<string, Outline>();
-  const templates = new Map<string, { digest: string; edges: string[][] }>();
   const [nodes, edges, records]: [Cell[][], Cell[][], Cell[][]] = [[], [], []];
   for (const { record, run, mapping } of runs) {
     const { outline } = mapping;
-    const key = JSON.stringify(outline);
-    const template = templates.get(key) ?? {
+    const template = templates.get(JSON.stringify(outline), () => ({
       digest: outlineDigest(outline),
       edges: sharedEdges(outline).map(edgeText),
-    };
-    templates.set(key, template);
+    }));
     outlines.set(template.digest, outline);
 
     const ts = BigInt(run.started_at_ns);

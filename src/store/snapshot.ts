@@ -74,7 +74,7 @@ export async function readSnapshot(session: Session, since?: Position): Promise<
   const incremental = added !== undefined;
   const { runs, foreignNodes } = added
     ? { runs: await withOutlines(session, added), foreignNodes: since?.foreignNodes }
-    : await readAllRuns(session, here.census);
+    : await readAllRuns(session, here);
 
   const unchanged = incremental && since && (await onlyGainedRuns(session, since, here));
   const shared = unchanged ? since.shared : await readSharedRows(session, foreignNodes);
@@ -104,12 +104,19 @@ async function readSharedRows(session: Session, foreignNodes: ReadonlySet<string
   return { nodes: stored.filter(isShown), edges: await readLooseEdges(session, foreignNodes !== undefined) };
 }
 
+/** The engine needs several times the size of an answer to build it, so a long history is read in parts. */
+const RUNS_AT_ONCE = 150_000n;
+
 async function readAllRuns(
   session: Session,
-  census: Census,
+  { census, revision }: Pick<Position, "revision" | "census">,
 ): Promise<{ runs: RunGroup[]; foreignNodes?: Set<string> }> {
   if (census.tumultRuns === 0n) {
-    const rows = await readOwnRuns(session, "TRUE");
+    let rows: OwnRow[] = [];
+    const step = revision / (census.journals / RUNS_AT_ONCE + 1n) + 1n;
+    for (let from = 0n; from <= revision; from += step) {
+      rows = rows.concat(await readOwnRuns(session, `revision >= ${from} AND revision < ${from + step}`));
+    }
     if (addsUp(NOTHING, rows, census)) return { runs: groupsOf(rows, await readOutlines(session)) };
   }
   const unpurged = await readOwnRuns(session, "EXISTS (SELECT 1 FROM graph_nodes WHERE id = 'run:' || run_id)");

@@ -11,13 +11,18 @@ export interface Store {
   /** Runs `work` on one consistent state. Never creates or changes anything. */
   read<T>(work: (session: Session) => Promise<T>, options?: ReadOptions): Promise<T>;
   /** Runs `work` as one transaction with no other writer, creating the store and our tables if need be. */
-  write<T>(work: (session: Session) => Promise<T>): Promise<T>;
+  write<T>(work: (session: Session) => Promise<T>, options?: WriteOptions): Promise<T>;
   close(): Promise<void>;
 }
 
 export interface ReadOptions {
   /** How long to wait for another program's lock, for a caller that has something to fall back on. */
   readonly patienceMs?: number;
+}
+
+export interface WriteOptions {
+  /** The work may be of any size, so the engine must not limit its memory. */
+  readonly unbatched?: boolean;
 }
 
 export type Cell = string | bigint | null;

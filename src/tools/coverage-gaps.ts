@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { coverageRow, servicesByWeight } from "../graph/coverage.ts";
 import { indexBy } from "../graph/derived.ts";
-import { catalogOf, gapsIn, pluginsInPlay } from "../graph/gaps.ts";
+import { catalogOf, gapsIn, outlinesOf, pluginsInPlay } from "../graph/gaps.ts";
 import { unevidenced } from "../graph/lineage.ts";
 import { didYouMean, findArticles, findService, nearest } from "../graph/lookup.ts";
 import { SERVICE_STATES } from "../graph/standing.ts";
@@ -58,7 +58,7 @@ export const coverageGaps = defineTool({
     const service = findService(estate.graph, args.service);
     const services = service === undefined ? servicesByWeight(estate) : [service];
     const installed = pluginsOf(call);
-    const outlines = estate.counted.map(({ series }) => series.outline);
+    const outlines = outlinesOf(estate);
     const plugins = pluginsInPlay(installed, outlines, domain);
     if (domain !== undefined && plugins.length === 0) {
       const names = [...catalogOf(installed).keys()].sort();

@@ -50,6 +50,7 @@ export class Attachment implements Session {
   tables = new Set<string>();
   stamp = "";
   readonly #engine: Engine;
+  #limited = false;
 
   private constructor(started: Engine) {
     this.#engine = started;
@@ -71,10 +72,16 @@ export class Attachment implements Session {
     return tables.map(({ table_name }) => table_name);
   }
 
+  /** Until `detach`. Past the limit DuckDB drops its cache and spills to disk, or fails if it cannot. */
+  async limitMemory(bytes: number): Promise<void> {
+    this.#limited = true;
+    await this.run(`SET memory_limit = '${Math.ceil(bytes / 1e6)}MB'`);
+  }
+
   /** Never fails: what was committed is in the log even if the closing checkpoint finds the disk full. */
   async detach(): Promise<void> {
     try {
-      await this.run("USE memory; DETACH store");
+      await this.run(`USE memory; DETACH store${this.#limited ? "; RESET memory_limit" : ""}`);
     } catch {
       // Some errors invalidate the whole database. Closing it frees the lock, and the next operation starts another.
       engine = undefined;

@@ -2,11 +2,13 @@ import { linkSync, lstatSync, mkdirSync, readlinkSync, realpathSync, renameSync,
 import { open } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { ChaosGraphError, codeOf, messageOf } from "../../model/errors.ts";
-import { checkFormat, ensureSchema } from "../schema.ts";
-import { type ReadOptions, type Session, type Store, StoreMissingError } from "../store.ts";
+import { checkFormat, ensureSchema, isTumultStore } from "../schema.ts";
+import { type ReadOptions, type Session, type Store, StoreMissingError, type WriteOptions } from "../store.ts";
 import { Attachment, DuckDbError } from "./connection.ts";
 import { Queue } from "./queue.ts";
 import { exclusively, PATIENCE_MS, takeTurn } from "./turns.ts";
+
+const BATCH_MEMORY = 256e6;
 
 /** A store in one DuckDB file, which is open only during an operation. */
 export class DuckDbStore implements Store {
@@ -30,8 +32,11 @@ export class DuckDbStore implements Store {
     return this.#hold(true, patienceMs, work);
   }
 
-  write<T>(work: (session: Session) => Promise<T>): Promise<T> {
+  write<T>(work: (session: Session) => Promise<T>, { unbatched }: WriteOptions = {}): Promise<T> {
     return this.#hold(false, PATIENCE_MS, async (session) => {
+      // Now and then a checkpoint rewrites much of a table, in all the memory that it may have. The limit must leave
+      // room for the indexes, which grow with the file, and of which Tumult has many.
+      if (!unbatched && !isTumultStore(session)) await session.limitMemory(BATCH_MEMORY + sizeOf(session.stamp) / 4);
       await inTransaction(session, () => ensureSchema(session, this.name));
       const result = await inTransaction(session, () => work(session));
       // A write to a file that was deleted or replaced meanwhile succeeds, and is seen by nobody.
@@ -111,6 +116,10 @@ function withLinksFollowed(path: string, links = 0): string {
     const isLink = lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink();
     return isLink ? withLinksFollowed(resolve(dirname(place), readlinkSync(place)), links + 1) : place;
   }
+}
+
+function sizeOf(stamp: string): number {
+  return Number(stamp.split(" ")[1] ?? 0);
 }
 
 function inodeOf(stamp: string | undefined): string | undefined {
