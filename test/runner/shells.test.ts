@@ -45,6 +45,16 @@ async function holding(changes = {}) {
 }
 
 describe("chaosgraph run", () => {
+  it("runs the example in its manual", async () => {
+    const page = readFileSync(new URL("../../docs/running.md", import.meta.url), "utf8");
+    const folder = scratch({ "drill.toon": /```toon\n(.*?)```/s.exec(page)?.[1] });
+    const outputs = [];
+    for (const [, args] of page.matchAll(/^chaosgraph (run [^#\n]+)/gm)) {
+      outputs.push(await chaosgraph(folder, args.trim().split(" ")));
+    }
+    expect(outputs).toMatchObject([{ code: 0 }, { code: 0, stdout: expect.stringMatching(/^completed: run:/) }]);
+  });
+
   it("prints a summary, keeps steps off its output, and exits by the status", async () => {
     const folder = folderWith({ method: [action("poke", "echo noise; echo noise >&2; ${then}")] });
     const passed = await chaosgraph(folder, ["run", "drill.toon", "--var", "then=true", "--no-ingest"]);
