@@ -1,9 +1,7 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
 import { maintenance, tools } from "../tools/index.ts";
 import { createProgram, runProgram } from "./program.ts";
+import { boundGarbage } from "./tuning.ts";
 
-// Left alone, V8 lets garbage grow to several times the live heap.
-setFlagsFromString("--heap-growing-percent=50");
-
+boundGarbage();
 await runProgram(createProgram(tools, maintenance));

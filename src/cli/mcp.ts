@@ -1,6 +1,5 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { setFlagsFromString } from "node:v8";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { UsageError } from "../model/errors.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -8,6 +7,7 @@ import { Workspace } from "../tools/workspace.ts";
 import { storeFlag } from "./flags.ts";
 import { parsePort } from "./port.ts";
 import { stopSignal } from "./signals.ts";
+import { keepHeapSmall } from "./tuning.ts";
 
 interface McpFlags {
   readonly store?: string;
@@ -87,12 +87,6 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
   } finally {
     await workspace.close();
   }
-}
-
-/** A desktop may run many of these servers. While the store loads, this would only slow the start. */
-function keepHeapSmall(): void {
-  setFlagsFromString("--heap-growing-percent=15");
-  setFlagsFromString("--semi-space-growth-factor=1");
 }
 
 function rootFolder(root = "."): string {
