@@ -1,8 +1,10 @@
 import { copyFileSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { DuckDbStore } from "../../src/store/duckdb/engine.ts";
 import { chaosgraph, start } from "../support/command.ts";
 import { peek } from "../support/duckdb.ts";
 import { definitionOf, estate, journalOf, manyRuns } from "../support/estate.ts";
@@ -132,6 +134,8 @@ it.each(Object.entries(SCENARIOS))(
 
       await succeed(folder, command);
       expect(await contents(store)).toEqual(after);
+      // With nothing left to do the command may only read, and it takes a writer to clear the victim's ticket.
+      if (isDeepStrictEqual(left, after)) await new DuckDbStore(store).write(async () => {});
       expect(readdirSync(folder).filter((name) => name.startsWith("graph.duckdb.queue"))).toEqual([]);
     }
   },

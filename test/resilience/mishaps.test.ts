@@ -127,6 +127,17 @@ it("takes its turn past the ticket of a process that is gone, or that never come
   expect(readdirSync(join(folder, "store"))).toEqual(["graph.duckdb"]);
 });
 
+it("leaves a killed process's ticket alone until there is something to write", async () => {
+  const { folder, store } = await filled();
+  const ticket = `000000000000001-${spawnSync("true").pid}`;
+  mkdirSync(`${store}.queue`);
+  writeFileSync(join(`${store}.queue`, ticket), "");
+  await chaosgraphJson(folder, ["forget", "--before", "2000-01-01", ...STORE]);
+  expect(readdirSync(`${store}.queue`)).toEqual([ticket]);
+  await chaosgraphJson(folder, ["forget", "--before", "2100-01-01", ...STORE]);
+  expect(readdirSync(join(folder, "store"))).toEqual(["graph.duckdb"]);
+});
+
 it("keeps answering during a long ingest, and outlives a client that vanishes from it", async () => {
   const total = 12_000;
   const { folder } = await filled({ "many.json": many(total) });
