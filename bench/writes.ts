@@ -1,7 +1,7 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { TARGETED } from "./answers.ts";
-import { writeJournals } from "./estate.ts";
+import { EXPERIMENTS, writeJournals } from "./estate.ts";
 import { CHAOSGRAPH, rival, runNode, serve, startServer, timed, WORK } from "./processes.ts";
 import { copyOf, freshPath, storeOf } from "./stores.ts";
 import { type Budgets, figure, median } from "./table.ts";
@@ -85,7 +85,8 @@ export async function measureSmallWrites(budgets: Budgets): Promise<string[][]> 
     intoEmpty.push((await ingest(journal, await copyOf(0), "1 ingested")).ms);
     intoLarge.push((await ingest(journal, store, "1 ingested")).ms);
     const { ms, value } = await timed(() => server.call(TARGETED.tool, { ...TARGETED.args(run), rel: undefined }));
-    if (!value.text.includes(`${runs / 200 + 1} runs in all`)) throw new Error(`The new run is missing: ${value.text}`);
+    if (!value.text.includes(`${runs / EXPERIMENTS + 1} runs in all`))
+      throw new Error(`The new run is missing: ${value.text}`);
     catchUps.push(ms);
   }
   await server.stop();

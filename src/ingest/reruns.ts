@@ -1,6 +1,7 @@
 import type { Run } from "../model/run.ts";
 import type { StoredRun } from "../model/stored-run.ts";
 import { plural, shorten } from "../model/text.ts";
+import { NS_PER_SECOND } from "../model/time.ts";
 import { findRuns, ownRunIds } from "../store/runs.ts";
 import type { Session } from "../store/store.ts";
 import type { IngestReport } from "./report.ts";
@@ -28,7 +29,7 @@ export async function withOwnIds(
     if (tool !== "krkn") return record;
     if (!starts.has(id)) starts.set(id, started_at_ns);
     if (starts.get(id) === started_at_ns) return record;
-    return { ...record, run: { ...record.run, id: `${id}-${BigInt(started_at_ns) / 1_000_000_000n}` } };
+    return { ...record, run: { ...record.run, id: `${id}-${BigInt(started_at_ns) / NS_PER_SECOND}` } };
   });
 }
 

@@ -82,15 +82,16 @@ export function hitsOf(services: readonly ServiceRef[], namespace: string | unde
   return [...hits.values()];
 }
 
-function identityOf({ name, provider }: Step): { fault: string; attrs: JsonObject } {
-  if (provider?.type !== "plugin") {
-    return {
-      fault: idOf("fault", name),
-      attrs: provider?.type === "process" ? { process: provider.path } : { activity: name },
-    };
-  }
-  const { plugin, function: called } = provider;
-  return { fault: idOf("fault", `${plugin}::${called}`), attrs: { plugin, function: called } };
+/** The id of a step's fault, less `fault:`. */
+export function faultNameOf({ name, provider }: Step): string {
+  return provider?.type === "plugin" ? `${provider.plugin}::${provider.function}` : name;
+}
+
+function identityOf(step: Step): { fault: string; attrs: JsonObject } {
+  const { name, provider } = step;
+  const fault = idOf("fault", faultNameOf(step));
+  if (provider?.type === "plugin") return { fault, attrs: { plugin: provider.plugin, function: provider.function } };
+  return { fault, attrs: provider?.type === "process" ? { process: provider.path } : { activity: name } };
 }
 
 function withoutCleanup(steps: readonly Inspected[], rollbacks: readonly Step[]): Inspected[] {

@@ -1,19 +1,21 @@
-import type { Run, Step } from "../model/run.ts";
+import type { Run } from "../model/run.ts";
 import type { TumultFault, TumultFindings } from "../model/stored-run.ts";
 import { compareText } from "../model/text.ts";
 import { compact } from "../readers/reader.ts";
 import { isRecordedAsFailed, withFaults } from "../readers/tumult-faults.ts";
+import { faultNameOf } from "./faults.ts";
 
 /** What a run read from Tumult's rows knows, and its journal does not. */
 export function findingsIn({ steps, status, articles }: Run): TumultFindings {
   const failed = steps.filter(isRecordedAsFailed);
-  const begun = new Set(steps.filter(({ outcome }) => outcome !== "not_run").map(faultOf));
+  const begun = new Set(steps.filter(({ outcome }) => outcome !== "not_run").map(faultNameOf));
   // Tumult blames the actions that failed, else the only fault that had begun at a halt.
-  const blamed = failed.length === 0 && status === "halted" && begun.size === 1 ? begun : new Set(failed.map(faultOf));
+  const blamed =
+    failed.length === 0 && status === "halted" && begun.size === 1 ? begun : new Set(failed.map(faultNameOf));
 
   const faults = new Map<string, TumultFault>();
   for (const step of steps) {
-    const name = faultOf(step);
+    const name = faultNameOf(step);
     const services = step.services?.length ? step.services : faults.get(name)?.services;
     faults.set(name, compact({ name, provider: step.provider, services, blamed: blamed.has(name) || undefined }));
   }
@@ -23,8 +25,4 @@ export function findingsIn({ steps, status, articles }: Run): TumultFindings {
 /** A journal's run, with the faults, services and articles that Tumult found in its definition. */
 export function withFindings(run: Run, { faults, articles }: TumultFindings): Run {
   return compact({ ...run, steps: withFaults(run.steps, faults, run.status, true), articles });
-}
-
-function faultOf({ name, provider }: Step): string {
-  return provider?.type === "plugin" ? `${provider.plugin}::${provider.function}` : name;
 }

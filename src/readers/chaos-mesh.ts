@@ -1,8 +1,18 @@
 import { sha256 } from "../model/digest.ts";
 import type { Run, Step } from "../model/run.ts";
+import { NS_PER_SECOND } from "../model/time.ts";
 import type { Field } from "./field.ts";
 import { secretsIn } from "./known-secrets.ts";
-import { describe, isOfGroup, labelsOf, namespaceOf, type Selection, withoutSuffix, word } from "./kubernetes.ts";
+import {
+  describe,
+  familyOf,
+  isOfGroup,
+  labelsOf,
+  namespaceOf,
+  type Selection,
+  withoutSuffix,
+  word,
+} from "./kubernetes.ts";
 import { MAX_STEPS } from "./limits.ts";
 import { compact, millisecondsBetween, type Reader } from "./reader.ts";
 import { Redactor, redactor } from "./redact.ts";
@@ -95,7 +105,7 @@ function readFault(object: Field, fault: string): Run | string {
   return compact<Run>({
     tool: "chaos-mesh",
     // In version 1 a single object repeats on its schedule.
-    id: isOld && spec.has("scheduler") ? `${uid}-${start / 1_000_000_000n}` : uid,
+    id: isOld && spec.has("scheduler") ? `${uid}-${start / NS_PER_SECOND}` : uid,
     title,
     status: !progress.injected ? "failed" : paused && !ONE_SHOT.test(fault) ? "interrupted" : "completed",
     reason: progress.injected ? undefined : [problem, progress.problem].filter(Boolean).join(": "),
@@ -162,7 +172,7 @@ function titleOf(object: Field): string {
   // A Workflow adds one suffix to a step's name, and another to a Schedule that the step creates.
   const step = withoutSuffix(schedule, 2) ?? withoutSuffix(label("chaos-mesh.org/controlled-by"));
   const parents = [withoutSuffix(label("chaos-mesh.org/workflow")), step].filter(Boolean).join("/");
-  const name = parents || word(metadata.get("generateName"))?.replace(/-$/, "") || own;
+  const name = parents || familyOf(object) || own;
   return `${namespaceOf(object)}/${name ?? metadata.get("name").expected("a name")}`;
 }
 

@@ -3,6 +3,7 @@ import { ChaosGraphError } from "../model/errors.ts";
 import { isObject } from "../model/json.ts";
 import type { Category, Check, Run, Step } from "../model/run.ts";
 import { compareText, shorten } from "../model/text.ts";
+import { NS_PER_SECOND } from "../model/time.ts";
 import { Field } from "./field.ts";
 import { secretsIn } from "./known-secrets.ts";
 import { labelsOf, type Selection, word } from "./kubernetes.ts";
@@ -83,8 +84,6 @@ function scenarioOf(scenario: Field): Scenario {
   const selections = /^(?:node|hog|zone|cluster_shut|network_chaos|managedcluster)/.test(fault)
     ? []
     : selectionsOf(settings, [...recovered, ...lost]);
-  const secrets = ran ? [] : secretsIn(settings.map(({ value }) => value));
-  const error = new Redactor(secrets).output(affected.get("error").value);
   const observed = lost.length > 0 ? `${lost.length} of ${lost.length + recovered.length} did not recover` : undefined;
   const recovery = compact<Check>({ name: `pods recover from ${name}`, phase: "after", passed: !observed, observed });
   return {
@@ -93,12 +92,17 @@ function scenarioOf(scenario: Field): Scenario {
       outcome: ran ? "succeeded" : "failed",
       provider: { type: "plugin", plugin: "krkn", function: fault, arguments: { selections } },
       category: categoryOf(fault, settings),
-      error: ran ? undefined : (error ?? `exit status ${exit.text()}`),
+      error: ran ? undefined : (errorOf(affected, settings) ?? `exit status ${exit.text()}`),
     }),
     start: either("start_timestamp", "startTimeStamp").instant(),
     end: either("end_timestamp", "endTimeStamp").optional?.instant(),
     checks: recovered.length + lost.length > 0 ? [recovery] : [],
   };
+}
+
+/** The message can repeat a scenario's settings. */
+function errorOf(affected: Field, settings: readonly Field[]): string | undefined {
+  return new Redactor(secretsIn(settings.map(({ value }) => value))).output(affected.get("error").value);
 }
 
 /** Every map in the scenario's file, since each family nests its settings in its own way. */
@@ -163,7 +167,6 @@ function selectionsOf(settings: readonly Field[], pods: readonly Field[]): Selec
   return selections.map((one) => ({ ...one, pods: [...(one.pods ?? []), ...podsIn(one.namespace)] }));
 }
 
-const SECOND_NS = 1_000_000_000n;
 const QUARTER_HOUR_NS = 900e9;
 
 /** Each entry is a stretch of time in which a URL gave one status code. */
@@ -180,7 +183,7 @@ function healthChecksOf(telemetry: Field, start: bigint): Check[] {
     const passed = !isDown && entry.get("status").boolean();
     const [began, ended] = [timeOf(entry, "start_timestamp"), timeOf(entry, "end_timestamp")];
     // A scenario's start is cut to whole seconds.
-    const wasDown = isDown && began !== undefined && began < localStart + SECOND_NS;
+    const wasDown = isDown && began !== undefined && began < localStart + NS_PER_SECOND;
     const url = entry.get("url").text();
     return compact<Check>({
       name: shorten(redactor.text(url.replace(/[?#].*/s, "")), 200),

@@ -42,6 +42,11 @@ export function labelsOf(selector: Field): string | undefined {
   return redactor.text(labels.sort().join()) || undefined;
 }
 
+/** The stem from which an object's name was generated, if it was. */
+export function familyOf(object: Field): string | undefined {
+  return word(object.get("metadata").get("generateName"))?.replace(/-$/, "");
+}
+
 // Kubernetes draws its suffixes from an alphabet without vowels.
 const SUFFIX = "-(?!https|httpd|smtps|pgsql|mssql|rdbms)[bcdfghjklmnpqrstvwxz24-9]{5}";
 

@@ -1,7 +1,7 @@
 import { isObject } from "../model/json.ts";
 import type { Field } from "./field.ts";
 import { secretsIn } from "./known-secrets.ts";
-import { isOfGroup, labelsOf, namespaceOf, type Selection, word } from "./kubernetes.ts";
+import { familyOf, isOfGroup, labelsOf, namespaceOf, type Selection, word } from "./kubernetes.ts";
 import { MAX_STEPS } from "./limits.ts";
 import { compact } from "./reader.ts";
 import { Redactor } from "./redact.ts";
@@ -60,7 +60,7 @@ export class LitmusExport {
       if (job && !(entry.get("experimentPod").plain || job).startsWith(job.slice(0, 58))) continue;
       return {
         spec,
-        family: word(metadata.get("generateName"))?.replace(/-$/, ""),
+        family: familyOf(engine),
         created: metadata.get("creationTimestamp").optional?.time(),
         ended: entry.get("lastUpdateTime").optional?.time(),
         // Its default has changed between releases, so only an engine that asks for it is believed.

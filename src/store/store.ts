@@ -29,7 +29,7 @@ export type Cell = string | bigint | null;
 export type Parameter = string | bigint | readonly string[];
 
 export interface Session {
-  /** The stamp of the state that this session began with. */
+  /** The store's stamp when it was opened for this work. */
   readonly stamp: string;
   /** The names of the tables. A store of Tumult's has others than ours, and an old one has fewer. */
   readonly tables: Set<string>;

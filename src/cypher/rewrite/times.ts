@@ -1,6 +1,6 @@
 import { ChaosGraphError } from "../../model/errors.ts";
 import { shorten } from "../../model/text.ts";
-import { formatTime, parseTime } from "../../model/time.ts";
+import { formatTime, NS_PER_SECOND, parseTime } from "../../model/time.ts";
 import type { Call } from "../syntax/tree.ts";
 import { ofType, quoted } from "./code.ts";
 import { failingIf } from "./failures.ts";
@@ -55,5 +55,5 @@ function exactly(text: string): string {
   if (ns === undefined || ns < 0n) {
     throw new ChaosGraphError(`"${shorten(text, 80)}" is not a time since 1970. Write it as 2026-07-04T09:30:00Z.`);
   }
-  return formatTime(ns).replace("Z", `.${String(ns % 1_000_000_000n).padStart(9, "0")}Z`);
+  return formatTime(ns).replace("Z", `.${String(ns % NS_PER_SECOND).padStart(9, "0")}Z`);
 }
