@@ -1,7 +1,7 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { END, EXPERIMENTS, runId, SERVICES, serviceName, titleOf } from "./estate.ts";
 import { type Server, timed } from "./processes.ts";
 import { type Budgets, figure, median, printTable, quantile } from "./table.ts";
+import { END, EXPERIMENTS, runId, SERVICES, serviceName, titleOf } from "./workload.ts";
 
 export interface Question {
   readonly label: string;

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { fillStore } from "./estate.ts";
 import { WORK } from "./processes.ts";
+import { fillStore } from "./workload.ts";
 
 /** The estate's store at some number of runs, made once. */
 export async function storeOf(runs: number): Promise<string> {

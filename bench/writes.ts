@@ -1,10 +1,10 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { TARGETED } from "./answers.ts";
-import { EXPERIMENTS, writeJournals } from "./estate.ts";
 import { CHAOSGRAPH, rival, runNode, serve, startServer, timed, WORK } from "./processes.ts";
 import { copyOf, freshPath, storeOf } from "./stores.ts";
 import { type Budgets, figure, median } from "./table.ts";
+import { EXPERIMENTS, writeJournals } from "./workload.ts";
 
 const REPEATS = 9;
 

@@ -16,6 +16,7 @@ const BUNDLED = [
   "picomatch",
   "shell-quote",
   "fastest-levenshtein",
+  "lru-cache",
 ];
 const OUT = "dist/cli";
 

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import type { Command } from "commander";
 import { createProgram } from "../src/cli/program.ts";
-import { maintenance, tools } from "../src/tools/index.ts";
+import { maintenance, tools } from "../src/tools/catalog/index.ts";
 import { type JsonSchema, outputSchemaOf, parametersOf, schemaOf } from "../src/tools/schemas.ts";
 import type { Access, Tool } from "../src/tools/tool.ts";
 

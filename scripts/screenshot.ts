@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { stringify } from "smol-toml";
-import type { JsonObject } from "../src/model/json.ts";
+import type { JsonObject } from "../src/base/json.ts";
 import { launchChromium } from "./chromium.ts";
 
 const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));

@@ -1,12 +1,12 @@
 import type { z } from "zod";
-import { oneOf } from "./graph/lookup.ts";
-import { questions } from "./tools/index.ts";
-import { ingest } from "./tools/ingest.ts";
+import { questions } from "./tools/catalog/index.ts";
+import { ingest } from "./tools/catalog/ingest.ts";
+import { topologyImport } from "./tools/catalog/topology-import.ts";
 import { type Answer, callTool, type Tool } from "./tools/tool.ts";
-import { topologyImport } from "./tools/topology-import.ts";
 import { Workspace } from "./tools/workspace.ts";
+import { oneOf } from "./view/lookup.ts";
 
-export { ChaosGraphError } from "./model/errors.ts";
+export { ChaosGraphError } from "./base/errors.ts";
 
 type Questions = typeof questions;
 type Arguments<Of extends Tool> = Omit<z.input<Of["input"]>, "store_path">;

@@ -3,7 +3,7 @@
 export type ViewName = "map" | "coverage" | "history" | "compliance" | "cypher" | "search" | "node" | "run";
 type Parameters = Readonly<Record<string, string | number | readonly string[] | undefined>>;
 
-export interface Scope {
+export interface PageScope {
   readonly environment?: string;
   readonly as_of?: string;
 }
@@ -13,7 +13,7 @@ export function currentAddress(): { view: string; params: URLSearchParams } {
   return { view: view || "map", params: new URLSearchParams(query) };
 }
 
-export function currentScope(): Scope {
+export function currentScope(): PageScope {
   const { params } = currentAddress();
   return { environment: params.get("environment") || undefined, as_of: params.get("as_of") || undefined };
 }

@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import type { Reply, Status } from "../src/server/explorer-api.ts";
-import type { questions } from "../src/tools/index.ts";
+import type { ApiReply, StoreStatus } from "../src/server/explorer-api.ts";
+import type { questions } from "../src/tools/catalog/index.ts";
 import { askForToken, savedToken } from "./token.ts";
 
 type Questions = typeof questions;
@@ -20,7 +20,7 @@ export function asker(signal: AbortSignal): Ask {
     request(`api/${name.replaceAll(" ", "/")}`, { method: "POST", body: JSON.stringify(args), signal });
 }
 
-export function fetchStatus(): Promise<Status> {
+export function fetchStatus(): Promise<StoreStatus> {
   return request("api/status", {});
 }
 
@@ -40,7 +40,7 @@ async function request<Answer>(path: string, init: RequestInit): Promise<Answer>
     } else if (response.status === 429) {
       pausedUntil = Date.now() + 1000 * Math.max(1, Number(response.headers.get("retry-after")) || 0);
     } else {
-      const reply: Reply<Answer> = await response
+      const reply: ApiReply<Answer> = await response
         .json()
         .catch(() => ({ error: `The server answered with status ${response.status}.` }));
       init.signal?.throwIfAborted();

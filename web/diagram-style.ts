@@ -1,5 +1,5 @@
 import type cytoscape from "cytoscape";
-import { TONES } from "../src/report/states.ts";
+import { TONES } from "../src/present/states.ts";
 
 /** A canvas cannot use the style sheet, so its colours are read from the page's. */
 export function diagramStyle(): cytoscape.StylesheetJson {

@@ -1,7 +1,7 @@
 import cytoscape from "cytoscape";
-import { oneLine, shorten } from "../src/model/text.ts";
-import { type Arrow, layOut, type Point, placeIn } from "../src/report/layout.ts";
-import type { Tone } from "../src/report/states.ts";
+import { oneLine, shorten } from "../src/base/text.ts";
+import { type Arrow, layOut, type Point, placeIn } from "../src/present/layout.ts";
+import type { Tone } from "../src/present/states.ts";
 import { diagramStyle } from "./diagram-style.ts";
 import { h } from "./dom.ts";
 

@@ -1,5 +1,5 @@
-import { oneLine } from "../src/model/text.ts";
-import type { Status } from "../src/server/explorer-api.ts";
+import { oneLine } from "../src/base/text.ts";
+import type { StoreStatus } from "../src/server/explorer-api.ts";
 import { addressOf, currentAddress, currentScope, hereWith, type ViewName } from "./address.ts";
 import { fill, h } from "./dom.ts";
 import { count, text } from "./parts.ts";
@@ -60,7 +60,7 @@ export class Frame {
   }
 
   /** `scoped` says whether the view heeds the environment and the date. */
-  show(status: Status | undefined, scoped: boolean): void {
+  show(status: StoreStatus | undefined, scoped: boolean): void {
     const { view, params } = currentAddress();
     const { environment, as_of } = currentScope();
     fill(

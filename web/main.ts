@@ -1,11 +1,11 @@
-import { messageOf } from "../src/model/errors.ts";
-import type { Status } from "../src/server/explorer-api.ts";
+import { messageOf } from "../src/base/errors.ts";
+import type { StoreStatus } from "../src/server/explorer-api.ts";
 import { addressOf, currentAddress, type ViewName } from "./address.ts";
 import { asker, fetchStatus, Unanswered } from "./api.ts";
 import { h } from "./dom.ts";
 import { Frame } from "./frame.ts";
 import { actions, heading, moveAlongStrip, text } from "./parts.ts";
-import type { View } from "./view.ts";
+import type { PageView } from "./view.ts";
 import { complianceView } from "./views/compliance.ts";
 import { coverageView } from "./views/coverage.ts";
 import { cypherView } from "./views/cypher.ts";
@@ -18,7 +18,7 @@ import { searchView } from "./views/search.ts";
 
 const POLL_MS = 2000;
 
-const VIEWS: Readonly<Record<ViewName, { create(): View; scoped?: true }>> = {
+const VIEWS: Readonly<Record<ViewName, { create(): PageView; scoped?: true }>> = {
   map: { create: mapView, scoped: true },
   coverage: { create: coverageView, scoped: true },
   history: { create: historyView, scoped: true },
@@ -30,12 +30,12 @@ const VIEWS: Readonly<Record<ViewName, { create(): View; scoped?: true }>> = {
 };
 
 const frame = new Frame(document.body);
-let status: Status | undefined;
-let shown: { readonly key: string; readonly view: View } | undefined;
+let status: StoreStatus | undefined;
+let shown: { readonly key: string; readonly view: PageView } | undefined;
 let drawing: AbortController | undefined;
 let failed = false;
 
-function mount(key: string, create: () => View): View {
+function mount(key: string, create: () => PageView): PageView {
   if (shown?.key === key) return shown.view;
   const hadFocus = frame.main.contains(document.activeElement);
   shown?.view.close?.();

@@ -1,7 +1,8 @@
 // The small pieces that views are made of.
+
+import { oneLine } from "../src/base/text.ts";
 import { kindOf, nameOf } from "../src/model/graph.ts";
-import { oneLine } from "../src/model/text.ts";
-import { minuteOf, STATES, type State, signOf } from "../src/report/states.ts";
+import { minuteOf, STATES, type State, signOf } from "../src/present/states.ts";
 import { addressOf, hereWith } from "./address.ts";
 import type { Result } from "./api.ts";
 import { type Child, h } from "./dom.ts";
@@ -28,7 +29,7 @@ export function sign(state: State): HTMLElement {
   return h("span", { class: "sign", "aria-hidden": "true" }, signOf(state));
 }
 
-export function tally<Counted extends State>(
+export function stateCounts<Counted extends State>(
   states: readonly Counted[],
   countOf: (state: Counted) => number,
 ): HTMLElement {

@@ -1,7 +1,7 @@
 import type { Ask } from "./api.ts";
 
 /** One view of the page, which lives for as long as the address stays on it. */
-export interface View {
+export interface PageView {
   readonly element: HTMLElement;
   /** Called when the address or the store changes. */
   show(params: URLSearchParams, ask: Ask): Promise<void>;

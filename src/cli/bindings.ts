@@ -1,8 +1,8 @@
 import { Argument, type Command, type Option } from "commander";
-import { UsageError } from "../model/errors.ts";
+import { UsageError } from "../base/errors.ts";
 import { type Parameter, parametersOf, schemaOf } from "../tools/schemas.ts";
 import { ArgumentError, type CommandShape, type Tool, wordProblems } from "../tools/tool.ts";
-import { describe, flagFor, parseValue } from "./flags.ts";
+import { flagFor, helpFor, parseValue } from "./flags.ts";
 
 /** Where on the command line one of a tool's arguments is given: in a position, by a flag, or either way. */
 export interface Binding {
@@ -62,7 +62,7 @@ export function inCommandTerms(error: UsageError, command: Command, bindings: re
 /** Optional to the parser, always: a flag may stand in for it, and the tool says what is missing. */
 function positionalFor({ schema }: Parameter, word: string): Argument {
   if (schema.type !== "array") {
-    return new Argument(`[${word}]`, describe(schema)).argParser((text) => parseValue(text, schema));
+    return new Argument(`[${word}]`, helpFor(schema)).argParser((text) => parseValue(text, schema));
   }
   const item = schemaOf(schema.items);
   return new Argument(`[${word}...]`, schema.description).argParser<unknown[] | undefined>((text, earlier) => {

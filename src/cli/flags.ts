@@ -3,7 +3,7 @@ import { type JsonSchema, type Parameter, schemaOf } from "../tools/schemas.ts";
 
 /** The flag for a tool's argument. It only turns text into values: the tool checks them and fills in defaults. */
 export function flagFor({ name, schema }: Parameter, spelling: string): Option {
-  const description = describe(schema);
+  const description = helpFor(schema);
   if (name === "store_path") return storeFlag(description);
   switch (schema.type) {
     case "boolean":
@@ -36,7 +36,7 @@ export function storeFlag(description: string): Option {
   });
 }
 
-export function describe(schema: JsonSchema): string {
+export function helpFor(schema: JsonSchema): string {
   const choices = schema.enum ?? schemaOf(schema.items).enum;
   const notes = [
     choices && `one of: ${choices.join(", ")}`,

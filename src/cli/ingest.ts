@@ -1,10 +1,10 @@
 import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
+import { UsageError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
 import type { IngestReport } from "../ingest/report.ts";
-import { UsageError } from "../model/errors.ts";
-import { oneLine } from "../model/text.ts";
 import { logError } from "../server/log.ts";
-import { ingest, ingestResult } from "../tools/ingest.ts";
+import { ingest, ingestResult } from "../tools/catalog/ingest.ts";
 import { Workspace } from "../tools/workspace.ts";
 import { stopSignal } from "./signals.ts";
 import { compileInSmallUnits } from "./tuning.ts";
@@ -45,7 +45,7 @@ async function watch(given: readonly string[], flags: Flags): Promise<void> {
   process.stderr.write(`Watching ${oneLine(paths.join(", "))}. Press Ctrl-C to stop.\n`);
   try {
     const onSetback = ({ message }: Error): void => logError(`${message} Trying again.`);
-    await call.filling((store) => watchPaths(store, paths, { signal, corrections, onReport, onSetback }));
+    await call.writeStore((store) => watchPaths(store, paths, { signal, corrections, onReport, onSetback }));
     for (const notice of call.notices) process.stderr.write(`${oneLine(notice)}\n`);
   } finally {
     await workspace.close();

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { UsageError } from "../model/errors.ts";
+import { UsageError } from "../base/errors.ts";
 import type { Tool } from "../tools/tool.ts";
 import { Workspace } from "../tools/workspace.ts";
 import { storeFlag } from "./flags.ts";
@@ -67,7 +67,7 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
     fixedStore: tokens !== undefined,
   });
   // A malformed address stops the server now. A database that is down does not: it may come back.
-  if (http) workspace.begin().ownView();
+  if (http) workspace.begin().writableView();
   const stop = stopSignal();
   // The store loads while the SDK does.
   void workspace.warm().then(keepHeapSmall);

@@ -1,8 +1,8 @@
 import { Command, CommanderError } from "commander";
-import { ChaosGraphError, codeOf, messageOf, UsageError } from "../model/errors.ts";
+import { ChaosGraphError, codeOf, messageOf, UsageError } from "../base/errors.ts";
 import { logDefect, logError } from "../server/log.ts";
 import { VERSION } from "../server/version.ts";
-import { ingest } from "../tools/ingest.ts";
+import { ingest } from "../tools/catalog/ingest.ts";
 import type { Tool } from "../tools/tool.ts";
 import { extendIngestCommand } from "./ingest.ts";
 import { addMcpCommand } from "./mcp.ts";

@@ -1,5 +1,5 @@
 import type { WriteStream } from "node:tty";
-import { oneLine, shorten } from "../model/text.ts";
+import { oneLine, shorten } from "../base/text.ts";
 import type { Progress } from "../tools/tool.ts";
 
 const BAR_WIDTH = 24;

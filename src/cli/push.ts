@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { UsageError } from "../model/errors.ts";
+import { UsageError } from "../base/errors.ts";
 import { log } from "../server/log.ts";
-import { ingest, ingestResult } from "../tools/ingest.ts";
+import { ingest, ingestResult } from "../tools/catalog/ingest.ts";
 import { defineTool } from "../tools/tool.ts";
 
 /** `ingest` as the command line has it: with `--server`, which no agent is offered. */
@@ -24,7 +24,10 @@ export const ingestOrPush = defineTool({
       import("../server/import/push.ts"),
     ]);
     const client = new ImportClient(server, { pausesMs: PAUSES_MS, onRetry: (problem) => log(`${problem} Retrying.`) });
-    const report = await new Push(client, { environment, variables, service }).run(call.inputPaths(paths), call.pacing);
+    const report = await new Push(client, { environment, variables, service }).run(
+      call.inputPaths(paths),
+      call.options,
+    );
     const { ingested, duplicate, upgraded, skipped, definitions, refused } = report;
     if (ingested + duplicate + upgraded + skipped + definitions + refused.length === 0) {
       call.notices.push("No journal was found there. Hidden folders and node_modules are searched only when named.");

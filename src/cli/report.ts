@@ -1,10 +1,10 @@
 import { extname } from "node:path";
 import type { Command } from "commander";
-import { UsageError } from "../model/errors.ts";
-import { oneLine } from "../model/text.ts";
+import { UsageError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
 import { log } from "../server/log.ts";
 import { VERSION } from "../server/version.ts";
-import { lineage } from "../tools/lineage.ts";
+import { lineage } from "../tools/catalog/lineage.ts";
 import { Workspace } from "../tools/workspace.ts";
 import { type Binding, bindArguments, givenArguments, inCommandTerms } from "./bindings.ts";
 

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import { UsageError } from "../model/errors.ts";
-import { oneLine } from "../model/text.ts";
+import { UsageError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
 import { type Answer, type CommandShape, callTool, type Tool } from "../tools/tool.ts";
 import { Workspace } from "../tools/workspace.ts";
 import { bindArguments, givenArguments, inCommandTerms } from "./bindings.ts";

@@ -1,21 +1,21 @@
-import type { Graph } from "../graph/graph.ts";
-import { didYouMean, nearest } from "../graph/lookup.ts";
-import { ChaosGraphError } from "../model/errors.ts";
+import { ChaosGraphError } from "../base/errors.ts";
+import type { Json } from "../base/json.ts";
+import { plural, shorten } from "../base/text.ts";
 import { kindOf } from "../model/graph.ts";
-import type { Json } from "../model/json.ts";
-import { plural, shorten } from "../model/text.ts";
 import type { Store } from "../store/store.ts";
+import type { Graph } from "../view/graph.ts";
+import { didYouMean, nearest } from "../view/lookup.ts";
 import { engineFor } from "./engine/engine.ts";
 import type { Rows } from "./engine/protocol.ts";
 import { LIMITS } from "./limits.ts";
-import { type Plan, plan } from "./rewrite/query.ts";
+import { plan, type QueryPlan } from "./rewrite/query.ts";
 import { RUN_KINDS } from "./schema.ts";
-import { Snapshot, type States } from "./snapshot.ts";
+import { CypherSnapshot, type States } from "./snapshot.ts";
 import type { Parameters } from "./syntax/cursor.ts";
-import { parse } from "./syntax/parse.ts";
+import { parseQuery } from "./syntax/parse.ts";
 import type { Query } from "./syntax/tree.ts";
 
-export interface Subject {
+export interface QueriedGraph {
   readonly graph: Graph;
   readonly states: States;
   readonly store: Store;
@@ -25,29 +25,29 @@ export interface Table {
   readonly columns: string[];
   readonly rows: Json[][];
   readonly truncated: boolean;
-  readonly graph: Snapshot["size"];
+  readonly graph: CypherSnapshot["size"];
   readonly notices: readonly string[];
 }
 
 /** Room in an answer for its other fields and a notice. */
 const MARGIN_BYTES = 1_000;
 
-const snapshots = new WeakMap<Graph, Snapshot>();
+const snapshots = new WeakMap<Graph, CypherSnapshot>();
 
 /** Refuses all but one reading query. It needs no store, so a refused query never reaches one. */
 export function admit(text: string, parameters: Parameters = {}): Query {
   if (text.length > LIMITS.queryLength) {
     throw new ChaosGraphError(`The query is longer than ${LIMITS.queryLength} characters. Give long lists in params.`);
   }
-  return parse(text, parameters);
+  return parseQuery(text, parameters);
 }
 
 /** Without a `rowCap`, the answer is held to the usual number of rows and of bytes. */
-export async function ask(query: Query, subject: Subject, rowCap?: number, signal?: AbortSignal): Promise<Table> {
+export async function ask(query: Query, subject: QueriedGraph, rowCap?: number, signal?: AbortSignal): Promise<Table> {
   const snapshot = snapshotOf(subject);
   const mostRows = rowCap === undefined ? LIMITS.usualRows : Math.max(1, Math.min(rowCap, LIMITS.mostRows));
   const mostBytes = rowCap === undefined ? LIMITS.usualBytes : LIMITS.mostBytes;
-  const planned = (): Plan => plan(query, snapshot.schema, mostRows + 1);
+  const planned = (): QueryPlan => plan(query, snapshot.schema, mostRows + 1);
   let chosen = planned();
   const { touchesRuns, columns } = chosen;
 
@@ -73,9 +73,9 @@ export async function ask(query: Query, subject: Subject, rowCap?: number, signa
   };
 }
 
-function snapshotOf({ graph, states, store }: Subject): Snapshot {
+function snapshotOf({ graph, states, store }: QueriedGraph): CypherSnapshot {
   const kept = snapshots.get(graph);
-  const snapshot = kept?.states === states ? kept : new Snapshot(graph, states, store);
+  const snapshot = kept?.states === states ? kept : new CypherSnapshot(graph, states, store);
   snapshots.set(graph, snapshot);
   return snapshot;
 }
@@ -88,7 +88,7 @@ function whyCut({ rows, cutBy }: Rows, mostBytes: number): string {
 }
 
 /** Other tools follow an alias, where a query finds nothing by it: a count of 0 would then read like good news. */
-function strayIds({ strings }: Plan, graph: Graph, isEmpty: boolean): string[] {
+function strayIds({ strings }: QueryPlan, graph: Graph, isEmpty: boolean): string[] {
   const shared = (text: string): boolean => kindOf(text) !== undefined && !RUN_KINDS.includes(kindOf(text) ?? "");
   const unknown = strings.filter((text) => shared(text) && !graph.nodes.has(text));
   for (const id of unknown) {

@@ -1,7 +1,7 @@
-import { messageOf } from "../model/errors.ts";
+import { messageOf } from "../base/errors.ts";
 import type { Database } from "./engine/database.ts";
 import { removeFolder } from "./engine/folder.ts";
-import type { Reply, Request } from "./engine/protocol.ts";
+import type { EngineReply, Request } from "./engine/protocol.ts";
 import { LIMITS } from "./limits.ts";
 
 // The process that holds the engine, which has no limits of its own and cannot be interrupted. Queries run on the
@@ -19,7 +19,7 @@ function die(): void {
   process.kill(process.pid, "SIGKILL");
 }
 
-async function handle(request: Request): Promise<Reply> {
+async function handle(request: Request): Promise<EngineReply> {
   if (request.kind === "begin") {
     database?.close();
     try {
@@ -36,11 +36,11 @@ async function handle(request: Request): Promise<Reply> {
   return { rows: [] };
 }
 
-function watchingMemory(answer: Promise<Reply>): Promise<Reply> {
+function watchingMemory(answer: Promise<EngineReply>): Promise<EngineReply> {
   const watch = setInterval(() => {
     if (process.memoryUsage.rss() - loadedBytes <= LIMITS.memoryBytes) return;
     clearInterval(watch);
-    process.send?.({ failure: "memory", message: "" } satisfies Reply, die);
+    process.send?.({ failure: "memory", message: "" } satisfies EngineReply, die);
   }, WATCH_MS);
   return answer.finally(() => clearInterval(watch));
 }
@@ -48,6 +48,8 @@ function watchingMemory(answer: Promise<Reply>): Promise<Reply> {
 // With a handler, a signal waits until the temporary file is gone again.
 for (const event of ["disconnect", "SIGINT", "SIGTERM", "SIGHUP"]) process.on(event, die);
 process.on("message", async (request: Request) => {
-  const reply = await handle(request).catch((error): Reply => ({ failure: "refused", message: messageOf(error) }));
+  const reply = await handle(request).catch(
+    (error): EngineReply => ({ failure: "refused", message: messageOf(error) }),
+  );
   process.send?.(reply, (error: Error | null) => error && die());
 });

@@ -1,5 +1,5 @@
+import { isObject, type JsonObject } from "../base/json.ts";
 import type { GraphNode } from "../model/graph.ts";
-import { isObject, type JsonObject } from "../model/json.ts";
 import type { Batch } from "./engine/protocol.ts";
 import type { Properties } from "./schema.ts";
 

@@ -1,14 +1,14 @@
-import type { Graph } from "../graph/graph.ts";
-import { idOfRun, type RunRef } from "../graph/series.ts";
+import { ChaosGraphError } from "../base/errors.ts";
+import { formatTime } from "../base/time.ts";
 import { mapRun } from "../mapping/map-run.ts";
 import { hasDeviation, ownEdges, ownNodes } from "../mapping/rows.ts";
-import { ChaosGraphError } from "../model/errors.ts";
 import { type GraphNode, idOf } from "../model/graph.ts";
 import { startOf } from "../model/run-key.ts";
-import { formatTime } from "../model/time.ts";
 import { readNodes } from "../store/nodes.ts";
 import type { Session, Store } from "../store/store.ts";
 import { readForeignRuns } from "../store/tumult.ts";
+import type { Graph } from "../view/graph.ts";
+import { idOfRun, type RunRef } from "../view/series.ts";
 import type { Batch } from "./engine/protocol.ts";
 import { nodeOf, propertiesOf } from "./properties.ts";
 
@@ -19,7 +19,7 @@ const BATCH = 10_000;
 export async function* runBatches(graph: Graph, store: Store): AsyncGenerator<Batch> {
   let runs: RunRef[] = [];
   for (const series of graph.series) {
-    for (const key of series.timeline.keys) {
+    for (const key of series.runs.keys) {
       if (runs.push({ series, key }) < BATCH) continue;
       yield await batchOf(runs, store);
       runs = [];

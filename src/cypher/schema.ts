@@ -1,5 +1,5 @@
+import { isObject } from "../base/json.ts";
 import { KINDS, type Kind, RELATIONS, type Relation } from "../model/graph.ts";
-import { isObject } from "../model/json.ts";
 import { anyOf, BOOLEAN, type Entity, either, FLOAT, INTEGER, listOf, NULL, STRING, type Type } from "./types.ts";
 
 export type Properties = Readonly<Record<string, unknown>>;

@@ -1,9 +1,9 @@
-import { type Graph, sharedEdgesOf, tripleKey } from "../graph/graph.ts";
 import { hasDeviation, ownEdges } from "../mapping/rows.ts";
 import { type GraphEdge, type GraphNode, kindOf } from "../model/graph.ts";
 import { type RunKey, runIdOf, startOf } from "../model/run-key.ts";
 import type { Store } from "../store/store.ts";
-import type { Source } from "./engine/engine.ts";
+import { type Graph, sharedEdgesOf, tripleKey } from "../view/graph.ts";
+import type { EngineSource } from "./engine/engine.ts";
 import type { Batch } from "./engine/protocol.ts";
 import { nodeOf, propertiesOf } from "./properties.ts";
 import { runBatches } from "./runs.ts";
@@ -13,14 +13,14 @@ import { type Properties, Schema } from "./schema.ts";
 export type States = ReadonlyMap<string, string>;
 
 /** A graph as the engine is to hold it, in two sizes: most queries touch no run, and need not wait for any. */
-export class Snapshot {
+export class CypherSnapshot {
   readonly states: States;
   /** It learns of unusual attrs of runs as they load. */
   readonly schema = new Schema();
   /** Of the whole graph, runs included. */
   readonly size: { readonly nodes: number; readonly edges: number };
-  readonly withoutRuns: Source;
-  readonly whole: Source;
+  readonly withoutRuns: EngineSource;
+  readonly whole: EngineSource;
 
   constructor(graph: Graph, states: States, store: Store) {
     this.states = states;
@@ -39,9 +39,9 @@ export class Snapshot {
     }
 
     const size = { nodes: nodes.length, edges: edges.length };
-    for (const { outline, timeline } of graph.series) {
-      size.nodes += timeline.keys.length * (hasDeviation(outline) ? 2 : 1);
-      size.edges += timeline.keys.length * ownEdges(outline, "").length;
+    for (const { outline, runs } of graph.series) {
+      size.nodes += runs.keys.length * (hasDeviation(outline) ? 2 : 1);
+      size.edges += runs.keys.length * ownEdges(outline, "").length;
     }
     this.size = size;
 
@@ -75,11 +75,11 @@ interface Tally {
 
 function tallyRuns(graph: Graph): Map<string, Tally> {
   const tallies = new Map<string, Tally>();
-  for (const { outline, timeline } of graph.series) {
-    const latest = timeline.keys.at(-1) ?? "";
+  for (const { outline, runs } of graph.series) {
+    const latest = runs.keys.at(-1) ?? "";
     for (const key of sharedEdgesOf(outline).map(tripleKey)) {
       const tally = tallies.get(key) ?? { runs: 0, latest };
-      tally.runs += timeline.keys.length;
+      tally.runs += runs.keys.length;
       if (latest > tally.latest) tally.latest = latest;
       tallies.set(key, tally);
     }

@@ -1,4 +1,4 @@
-import { ChaosGraphError } from "../model/errors.ts";
+import { ChaosGraphError } from "../base/errors.ts";
 
 /**
  * What an expression gives, if not null. The engine answers null to a type error and often holds a node or a
@@ -67,7 +67,7 @@ export function either(a: Type, b: Type): Type {
   if (isNumber(a) && isNumber(b)) return { is: "number" };
   if (!holdsEntity(a) && !holdsEntity(b)) return { is: "mixed" };
   throw new ChaosGraphError(
-    `One list, CASE or column cannot hold both ${describe(a)} and ${describe(b)}. ` +
+    `One list, CASE or column cannot hold both ${typeInWords(a)} and ${typeInWords(b)}. ` +
       "Use ids, as in n.id, or a map, as in {node: n, runs: 3}.",
   );
 }
@@ -83,6 +83,6 @@ export function loosened(type: Type): Type {
   return { is: "map", fields: new Map([...type.fields].map(([name, field]) => [name, loosened(field)])) };
 }
 
-export function describe({ is }: Pick<Type, "is">): string {
+export function typeInWords({ is }: Pick<Type, "is">): string {
   return is === "mixed" ? "a value of mixed types" : `${is === "integer" ? "an" : "a"} ${is}`;
 }

@@ -5,7 +5,7 @@ export function* inBatches<T>(items: readonly T[], size = BATCH_RUNS): Generator
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
 
-export interface Pacing {
+export interface TaskOptions {
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: { done: number; total: number }) => void;
 }

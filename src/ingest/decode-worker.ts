@@ -1,5 +1,5 @@
 import { parentPort } from "node:worker_threads";
-import { readDocument } from "../readers/index.ts";
+import { readDocument } from "../readers/registry.ts";
 
 // JSON text crosses between threads quicker than the objects would.
 parentPort?.on("message", (files: Uint8Array[]) => {

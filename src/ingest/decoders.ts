@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
-import { builtFile } from "../model/built.ts";
-import type { Reading } from "../readers/index.ts";
+import { builtFile } from "../base/built.ts";
+import type { Reading } from "../readers/registry.ts";
 
 const SCRIPT = builtFile("ingest/decode-worker.js");
 /** Storing takes about a third as long as decoding, so more threads than this would only wait. */

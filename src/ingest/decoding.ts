@@ -1,4 +1,4 @@
-import { sha256 } from "../model/digest.ts";
+import { sha256 } from "../base/digest.ts";
 import { Decoders } from "./decoders.ts";
 import type { FoundFile } from "./files.ts";
 import { type Document, documentOf, type Ingestion } from "./ingestion.ts";

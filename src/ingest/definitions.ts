@@ -1,9 +1,9 @@
 import { dirname, relative, sep } from "node:path";
+import { compareText } from "../base/text.ts";
 import { withFindings } from "../mapping/findings.ts";
 import { mapRun } from "../mapping/map-run.ts";
-import { fits, withDefinition } from "../mapping/pairing.ts";
+import { matchesDefinition, withDefinition } from "../mapping/pairing.ts";
 import type { Pairing, StoredRun } from "../model/stored-run.ts";
-import { compareText } from "../model/text.ts";
 import { type KnownDefinition, readDefinitions } from "../store/definitions.ts";
 import type { MappedRun } from "../store/runs.ts";
 import type { Session } from "../store/store.ts";
@@ -34,7 +34,7 @@ export class Definitions {
   /** The record with its best definition: the nearest by path, then a file's present text, then the lowest digest. */
   pair(record: StoredRun): StoredRun {
     const [best] = (this.#byTitle.get(record.run.title) ?? [])
-      .filter(({ definition }) => fits(record.run, definition))
+      .filter(({ definition }) => matchesDefinition(record.run, definition))
       .map(({ digest, path, state }) => ({ digest, path, state, distance: this.#distance(record.source.path, path) }))
       .sort(
         (a, b) =>

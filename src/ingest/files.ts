@@ -1,7 +1,7 @@
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { extname, join, resolve } from "node:path";
-import { codeOf, messageOf } from "../model/errors.ts";
-import { compareText } from "../model/text.ts";
+import { codeOf, messageOf } from "../base/errors.ts";
+import { compareText } from "../base/text.ts";
 
 export interface FoundFile {
   readonly path: string;

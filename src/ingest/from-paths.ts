@@ -1,20 +1,20 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { ChaosGraphError, codeOf } from "../model/errors.ts";
+import { ChaosGraphError, codeOf } from "../base/errors.ts";
 import type { Corrections } from "../model/run.ts";
 import { isDuckDbFile } from "../store/duckdb/engine.ts";
 import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
-import type { Pacing } from "./batches.ts";
+import type { TaskOptions } from "./batches.ts";
 import { decodeFiles, type LoadedFile } from "./decoding.ts";
 import { STDIN } from "./definitions.ts";
-import { readBytes, readStream, TooLargeError } from "./documents.ts";
 import { type FoundFile, findFiles, unreadable } from "./files.ts";
 import { ingestStore } from "./from-store.ts";
 import { Ingestion } from "./ingestion.ts";
+import { readBytes, readStream, TooLargeError } from "./read-bytes.ts";
 import type { IngestReport } from "./report.ts";
 
-export interface IngestOptions extends Pacing {
+export interface IngestOptions extends TaskOptions {
   readonly corrections?: Corrections;
   /** Throws for a path that lies out of bounds. */
   readonly permit?: (path: string) => void;
@@ -49,7 +49,7 @@ export async function ingestPaths(
     }
   };
   await add(definitionsFirst(files));
-  await add((await ingestion.secondThoughts()).map((path) => ({ path, named: false })));
+  await add((await ingestion.filesToReadAgain()).map((path) => ({ path, named: false })));
   for (const path of stores) {
     if ((await ingestStore(openStore(path), ingestion, options)) === 0) report.skip(path, "a store with no runs");
   }

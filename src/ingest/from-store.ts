@@ -2,15 +2,15 @@ import { readDefinitions } from "../store/definitions.ts";
 import { findRuns, ownRunIds } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
 import { foreignRunIds } from "../store/tumult.ts";
-import { inBatches, type Pacing } from "./batches.ts";
+import { inBatches, type TaskOptions } from "./batches.ts";
 import type { Ingestion } from "./ingestion.ts";
 
 /** Copies the runs of another store, Tumult's or ours, holding it only for a batch at a time. Returns how many. */
-export async function ingestStore(source: Store, ingestion: Ingestion, pacing: Pacing): Promise<number> {
+export async function ingestStore(source: Store, ingestion: Ingestion, options: TaskOptions): Promise<number> {
   const ids = await source.read(async (session) => [...(await ownRunIds(session)), ...(await foreignRunIds(session))]);
   let done = 0;
   for (const batch of inBatches(ids)) {
-    pacing.signal?.throwIfAborted();
+    options.signal?.throwIfAborted();
     const { records, definitions } = await source.read(async (session) => {
       const { known } = await findRuns(session, batch, source.name);
       const records = [...known.values()].map(({ record }) => record);
@@ -27,7 +27,7 @@ export async function ingestStore(source: Store, ingestion: Ingestion, pacing: P
       definitions.map((one) => (one.state === "past" ? { ...one, path: "" } : one)),
     );
     done += batch.length;
-    pacing.onProgress?.({ done, total: ids.length });
+    options.onProgress?.({ done, total: ids.length });
   }
   return ids.length;
 }

@@ -1,16 +1,16 @@
-import { sha256 } from "../model/digest.ts";
+import { sha256 } from "../base/digest.ts";
 import type { Corrections } from "../model/run.ts";
 import type { Source, StoredRun } from "../model/stored-run.ts";
-import { type Reading, readDocument } from "../readers/index.ts";
-import { redactVariables } from "../readers/redact.ts";
+import { type Reading, readDocument } from "../readers/registry.ts";
+import { redactVariables } from "../redact/redactor.ts";
 import type { FoundDefinition } from "../store/definitions.ts";
 import { findStoredFiles, rememberFiles, remembersFiles, type StoredFile } from "../store/files.ts";
 import { readSharedNodes } from "../store/nodes.ts";
 import { readOutlines } from "../store/outlines.ts";
 import type { Store } from "../store/store.ts";
+import { BatchWriter } from "./batch-writer.ts";
 import { BATCH_RUNS } from "./batches.ts";
 import { STDIN } from "./definitions.ts";
-import { Intake } from "./intake.ts";
 import { IngestReport } from "./report.ts";
 import { mergeCorrections } from "./upgrade.ts";
 
@@ -34,7 +34,7 @@ const BATCH_PARTS = 50_000;
 export class Ingestion {
   readonly report = new IngestReport();
   readonly #store: Store;
-  readonly #intake: Intake;
+  readonly #writer: BatchWriter;
   readonly #corrections: Corrections;
   #definitions: FoundDefinition[] = [];
   #records: StoredRun[] = [];
@@ -47,7 +47,7 @@ export class Ingestion {
 
   constructor(store: Store, corrections: Corrections = {}) {
     this.#store = store;
-    this.#intake = new Intake(store, this.report);
+    this.#writer = new BatchWriter(store, this.report);
     const { environment, service, variables } = corrections;
     this.#corrections = {
       environment,
@@ -57,7 +57,7 @@ export class Ingestion {
     };
   }
 
-  /** Leaves out the files that an earlier ingest stored whole. Follow it with `secondThoughts`. */
+  /** Leaves out the files that an earlier ingest stored whole. Follow it with `filesToReadAgain`. */
   async withoutStored<File extends { readonly source: Source }>(files: readonly File[]): Promise<readonly File[]> {
     this.#remembersFiles ??= this.#store
       .stamp()
@@ -75,12 +75,12 @@ export class Ingestion {
   }
 
   /** The files that `withoutStored` left out but that must be read after all, since a new definition may suit them. */
-  async secondThoughts(): Promise<string[]> {
+  async filesToReadAgain(): Promise<string[]> {
     const { paths, runs } = this.#passedOver;
     this.#passedOver = { paths: [], runs: 0 };
     this.#remembersFiles = Promise.resolve(false);
     if (runs > 0) await this.#flush();
-    if (this.#intake.metNewDefinitions) return paths;
+    if (this.#writer.metNewDefinitions) return paths;
     this.report.duplicate += runs;
     return [];
   }
@@ -149,11 +149,11 @@ export class Ingestion {
     const [definitions, records, files] = [this.#definitions, this.#records, this.#files];
     [this.#definitions, this.#records, this.#files] = [[], [], []];
     this.#parts = 0;
-    await this.#intake.take(definitions, []);
+    await this.#writer.take(definitions, []);
     for (let from = 0; from < records.length; from += BATCH_RUNS) {
       // Only a file that one transaction stores is sure to be whole: a run can be forgotten between two.
       const whole = files.filter(({ start, runs }) => start >= from && start + runs <= from + BATCH_RUNS);
-      await this.#intake.take([], records.slice(from, from + BATCH_RUNS), (session) => rememberFiles(session, whole));
+      await this.#writer.take([], records.slice(from, from + BATCH_RUNS), (session) => rememberFiles(session, whole));
     }
   }
 

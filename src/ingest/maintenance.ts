@@ -1,15 +1,15 @@
 import { forgetDefinitions } from "../store/definitions.ts";
 import { findRuns, ownRunIds, putRuns, removeRuns } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
-import { inBatches, type Pacing } from "./batches.ts";
+import { inBatches, type TaskOptions } from "./batches.ts";
 import { Definitions } from "./definitions.ts";
 
 /** Maps every run that we stored again from its record, by today's rules. Returns how many. */
-export async function rebuildRuns(store: Store, pacing: Pacing = {}): Promise<number> {
+export async function rebuildRuns(store: Store, options: TaskOptions = {}): Promise<number> {
   const ids = await store.read((session) => ownRunIds(session));
   let [done, rebuilt] = [0, 0];
   for (const batch of inBatches(ids)) {
-    pacing.signal?.throwIfAborted();
+    options.signal?.throwIfAborted();
     rebuilt += await store.write(async (session) => {
       const { known, occupied } = await findRuns(session, batch, store.name);
       const records = [...known.values()].filter(({ revision }) => revision !== undefined).map(({ record }) => record);
@@ -19,7 +19,7 @@ export async function rebuildRuns(store: Store, pacing: Pacing = {}): Promise<nu
       return mapped.length;
     });
     done += batch.length;
-    pacing.onProgress?.({ done, total: ids.length });
+    options.onProgress?.({ done, total: ids.length });
   }
   return rebuilt;
 }
@@ -29,16 +29,16 @@ export async function forgetRuns(
   store: Store,
   ids: readonly string[],
   titles: readonly string[],
-  pacing: Pacing = {},
+  options: TaskOptions = {},
 ): Promise<void> {
   let done = 0;
   for (const batch of inBatches(ids)) {
-    pacing.signal?.throwIfAborted();
+    options.signal?.throwIfAborted();
     await store.write(async (session) => {
       await removeRuns(session, batch);
       await forgetDefinitions(session, titles);
     });
     done += batch.length;
-    pacing.onProgress?.({ done, total: ids.length });
+    options.onProgress?.({ done, total: ids.length });
   }
 }

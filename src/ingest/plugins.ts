@@ -1,20 +1,13 @@
 import { readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
-import type { Plugin } from "../model/catalog.ts";
-import { ChaosGraphError, codeOf } from "../model/errors.ts";
-import { readPluginManifest } from "../readers/plugin-manifest.ts";
-import { readBytes } from "./documents.ts";
+import { ChaosGraphError, codeOf } from "../base/errors.ts";
+import type { InstalledPlugins, Plugin } from "../model/plugins.ts";
+import { readPluginManifest } from "../readers/tumult/plugin-manifest.ts";
 import { unreadable } from "./files.ts";
+import { readBytes } from "./read-bytes.ts";
 
-/** The script plugins that Tumult would find. */
-export interface Installed {
-  readonly plugins: readonly Plugin[];
-  /** A line for each manifest that could not be read. */
-  readonly problems: readonly string[];
-}
-
-let last: { readonly signature: string; readonly installed: Installed } | undefined;
+let last: { readonly signature: string; readonly installed: InstalledPlugins } | undefined;
 
 /** Where Tumult looks for plugins, in its order. The first is the working directory's. */
 export function pluginFolders(workingDirectory: string): string[] {
@@ -25,7 +18,7 @@ export function pluginFolders(workingDirectory: string): string[] {
 }
 
 /** The answer is the same object until a manifest comes, goes or changes. */
-export function findPlugins(workingDirectory: string): Installed {
+export function findPlugins(workingDirectory: string): InstalledPlugins {
   const manifests = pluginFolders(workingDirectory).flatMap(manifestsIn);
   const signature = JSON.stringify(manifests);
   if (last?.signature !== signature) last = { signature, installed: readAll(manifests.map(({ path }) => path)) };
@@ -52,7 +45,7 @@ function ifReachable<T>(look: () => T): T | undefined {
   }
 }
 
-function readAll(paths: readonly string[]): Installed {
+function readAll(paths: readonly string[]): InstalledPlugins {
   const plugins = new Map<string, Plugin>();
   const problems: string[] = [];
   for (const path of new Set(paths)) {

@@ -1,8 +1,8 @@
+import { shorten } from "../base/text.ts";
+import { formatTime } from "../base/time.ts";
 import { hitsOf } from "../mapping/rows.ts";
 import { nameOf } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
-import { shorten } from "../model/text.ts";
-import { formatTime } from "../model/time.ts";
 import type { MappedRun } from "../store/runs.ts";
 
 export interface FileNote {

@@ -1,7 +1,7 @@
+import { plural, shorten } from "../base/text.ts";
+import { NS_PER_SECOND } from "../base/time.ts";
 import type { Run } from "../model/run.ts";
 import type { StoredRun } from "../model/stored-run.ts";
-import { plural, shorten } from "../model/text.ts";
-import { NS_PER_SECOND } from "../model/time.ts";
 import { findRuns, ownRunIds } from "../store/runs.ts";
 import type { Session } from "../store/store.ts";
 import type { IngestReport } from "./report.ts";

@@ -1,12 +1,12 @@
+import { ChaosGraphError } from "../base/errors.ts";
 import { serviceName } from "../mapping/services/index.ts";
-import { ChaosGraphError } from "../model/errors.ts";
 import type { Topology } from "../model/topology.ts";
-import { readTopology, type TopologyFile } from "../readers/topology/index.ts";
+import { readTopology, type TopologyFile } from "../readers/topology/registry.ts";
 import type { Store } from "../store/store.ts";
 import { replaceTopology } from "../store/topology.ts";
 import { STDIN } from "./definitions.ts";
-import { readBytes, readStream } from "./documents.ts";
 import { findFiles, unreadable } from "./files.ts";
+import { readBytes, readStream } from "./read-bytes.ts";
 
 /** A topology often lives in a repository, whose other files are of no interest. */
 const TOPOLOGY_FILE = /\.(toml|ya?ml|json)$/i;

@@ -1,12 +1,12 @@
+import { canonicalJson } from "../base/json.ts";
 import { findingsIn } from "../mapping/findings.ts";
-import { canonicalJson } from "../model/json.ts";
 import type { Corrections } from "../model/run.ts";
 import type { StoredRun, TumultFindings } from "../model/stored-run.ts";
 import { isBetter } from "./definitions.ts";
 
 /** What to keep of a run that has arrived again. It is `known` itself when the newcomer adds nothing. */
 export function reconcile(known: StoredRun, arrived: StoredRun): StoredRun {
-  const order = standing(arrived) - standing(known);
+  const order = detailOf(arrived) - detailOf(known);
   const better = order > 0 || (order === 0 && isBetter(arrived.pairing, known.pairing));
   const corrections = mergeCorrections(known.corrections, arrived.corrections);
   const [kept, other] = better ? [arrived, known] : [known, arrived];
@@ -16,7 +16,7 @@ export function reconcile(known: StoredRun, arrived: StoredRun): StoredRun {
 }
 
 /** A journal says more of what happened than any rows. Then a definition says most, then rows mapped with one. */
-function standing({ pairing, origin }: StoredRun): number {
+function detailOf({ pairing, origin }: StoredRun): number {
   return (origin === "journal" ? 4 : 0) + (pairing ? 2 : origin === "rows_with_definition" ? 1 : 0);
 }
 

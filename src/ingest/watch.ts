@@ -1,13 +1,13 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ChaosGraphError, codeOf } from "../model/errors.ts";
+import { ChaosGraphError, codeOf } from "../base/errors.ts";
 import type { Corrections } from "../model/run.ts";
-import { isYaml } from "../readers/documents.ts";
-import { decodeText } from "../readers/encoding.ts";
+import { isYaml } from "../parse/documents.ts";
+import { decodeText } from "../parse/text.ts";
 import type { Store } from "../store/store.ts";
-import { readBytes, TooLargeError } from "./documents.ts";
 import { findFiles, unreadable } from "./files.ts";
 import { documentOf, Ingestion } from "./ingestion.ts";
+import { readBytes, TooLargeError } from "./read-bytes.ts";
 import type { IngestReport } from "./report.ts";
 
 export interface WatchOptions {
@@ -26,7 +26,7 @@ const PATIENCE_MS = 10_000;
 /** In a large folder, looking takes no more than a tenth of the time. */
 const IDLE_SHARE = 10;
 
-interface Sighting {
+interface WatchedFile {
   /** Changes with the file's content, also when another file is renamed to it. */
   readonly version: string;
   readonly since: number;
@@ -66,7 +66,7 @@ class Watch {
   readonly #store: Store;
   readonly #paths: readonly string[];
   readonly #options: WatchOptions;
-  #sightings: Map<string, Sighting> | undefined;
+  #watched: Map<string, WatchedFile> | undefined;
   #problems = new Set<string>();
 
   constructor(store: Store, paths: readonly string[], options: WatchOptions) {
@@ -79,59 +79,59 @@ class Watch {
   async look(isLast: boolean): Promise<IngestReport> {
     const { corrections, signal, patienceMs = PATIENCE_MS } = this.#options;
     const ingestion = new Ingestion(this.#store, corrections);
-    const taken = new Map<Sighting, Sighting["state"]>();
-    const sightings = this.#search(ingestion.report);
+    const taken = new Map<WatchedFile, WatchedFile["state"]>();
+    const watched = this.#search(ingestion.report);
     const deadline = isLast ? performance.now() + 1_000 : Number.POSITIVE_INFINITY;
-    for (const [path, sighting] of sightings) {
+    for (const [path, file] of watched) {
       if ((signal.aborted && !isLast) || performance.now() > deadline) break;
-      const hasSettled = performance.now() - sighting.since >= patienceMs;
-      if (sighting.state === "done" || (sighting.state === "waiting" && !hasSettled)) continue;
+      const hasSettled = performance.now() - file.since >= patienceMs;
+      if (file.state === "done" || (file.state === "waiting" && !hasSettled)) continue;
       try {
         const bytes = readBytes(path);
         // Half a YAML file is valid YAML too, and can read as another run.
         if (!hasSettled && isYaml(decodeText(bytes))) {
-          sighting.state = "waiting";
+          file.state = "waiting";
           continue;
         }
         const document = documentOf(path, bytes, false);
         // What was read while the file changed may be half of one run and half of the next.
-        if (versionOf(path)?.version !== sighting.version) continue;
+        if (versionOf(path)?.version !== file.version) continue;
         const { reading } = document;
         const isWhole = reading.refused.length === 0 || hasSettled;
-        taken.set(sighting, isWhole ? "done" : "waiting");
+        taken.set(file, isWhole ? "done" : "waiting");
         // The whole lines of a file that is still growing need not wait for its last one.
         await ingestion.add(isWhole ? document : { ...document, reading: { ...reading, refused: [], skipped: [] } });
       } catch (error) {
         // Anything thrown once the file is taken comes from the store.
-        if (taken.has(sighting) || !(error instanceof TooLargeError || codeOf(error))) throw error;
-        taken.set(sighting, "done");
+        if (taken.has(file) || !(error instanceof TooLargeError || codeOf(error))) throw error;
+        taken.set(file, "done");
         const isNoise = error instanceof TooLargeError ? !RESULT_FILE.test(path) : codeOf(error) === "ENOENT";
         if (!isNoise) ingestion.report.refuse(path, unreadable(error));
       }
     }
     const report = await ingestion.finish();
-    for (const [sighting, state] of taken) sighting.state = state;
+    for (const [file, state] of taken) file.state = state;
     return report;
   }
 
-  #search(report: IngestReport): Map<string, Sighting> {
+  #search(report: IngestReport): Map<string, WatchedFile> {
     const began = performance.now();
     const problems = new Set<string>();
     const refuse = (path: string, reason: string): void => {
       if (!this.#problems.has(path)) report.refuse(path, reason);
       problems.add(path);
     };
-    const sightings = new Map<string, Sighting>();
+    const watched = new Map<string, WatchedFile>();
     for (const { path } of findFiles(this.#paths, { forbidden: this.#store.files, refuse, skip: () => {} })) {
       const { version, modified = 0 } = versionOf(path) ?? {};
       if (version === undefined) continue;
-      const known = this.#sightings?.get(path);
+      const known = this.#watched?.get(path);
       // At the start a file has been quiet since it was written. Later its time may be that of the file it was copied from.
-      const since = this.#sightings ? began : began - Math.max(0, Date.now() - modified);
-      sightings.set(path, known?.version === version ? known : { version, since, state: "new" });
+      const since = this.#watched ? began : began - Math.max(0, Date.now() - modified);
+      watched.set(path, known?.version === version ? known : { version, since, state: "new" });
     }
-    [this.#sightings, this.#problems, this.searchMs] = [sightings, problems, performance.now() - began];
-    return sightings;
+    [this.#watched, this.#problems, this.searchMs] = [watched, problems, performance.now() - began];
+    return watched;
   }
 }
 

@@ -1,5 +1,5 @@
+import { wordsOf } from "../model/action-names.ts";
 import type { Category } from "../model/run.ts";
-import { wordsOf } from "../readers/action-names.ts";
 
 /** The first rule that finds a word wins. A verb that takes something down comes first: `kill-dns-pod` is an outage. */
 const RULES: readonly (readonly [Category, RegExp])[] = [

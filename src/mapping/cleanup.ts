@@ -1,4 +1,4 @@
-import { namesCleanup, wordsOf } from "../readers/action-names.ts";
+import { namesCleanup, wordsOf } from "../model/action-names.ts";
 
 /** Functions of Chaos Toolkit's extensions that undo a fault, where the name alone would leave a doubt. */
 const EXTENSION_CLEANUPS: readonly (readonly [plugin: RegExp, action: RegExp])[] = [

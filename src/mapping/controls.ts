@@ -1,6 +1,6 @@
+import { BoundedCache } from "../base/cache.ts";
 import { type Article, FRAMEWORKS, findArticle, findFramework } from "../model/articles.ts";
 import type { Run } from "../model/run.ts";
-import { Memo } from "./memo.ts";
 
 export interface Controls {
   /** Article ids, sorted. */
@@ -8,11 +8,11 @@ export interface Controls {
   readonly unmatched: readonly string[];
 }
 
-const controls = new Memo<Controls>();
+const controls = new BoundedCache<Controls>();
 
 /** The articles that a run maps to, through its regulatory block or tags such as `DORA:Art.25`. */
 export function controlsOf({ regulatory, tags, articles }: Run): Controls {
-  return controls.get(JSON.stringify([regulatory, tags, articles]), () => {
+  return controls.remember(JSON.stringify([regulatory, tags, articles]), () => {
     const found = new Set(articles);
     const unmatched = new Set<string>();
     const note = (spelling: string, matches: readonly (Article | undefined)[]): void => {

@@ -1,12 +1,12 @@
+import { BoundedCache } from "../base/cache.ts";
+import { compact } from "../base/collections.ts";
+import { canonicalJson, type JsonObject } from "../base/json.ts";
 import { idOf } from "../model/graph.ts";
-import { canonicalJson, type JsonObject } from "../model/json.ts";
 import type { Hit, Injection } from "../model/outline.ts";
 import { type Corrections, isApplied, type Run, type ServiceRef, type Step } from "../model/run.ts";
-import { compact } from "../readers/reader.ts";
 import { inspectStep } from "./inspect.ts";
-import { Memo } from "./memo.ts";
 import { isLoopback, serviceStated } from "./services/address.ts";
-import type { Finding } from "./services/finding.ts";
+import type { StepEffects } from "./services/finding.ts";
 import { substitute, type Variables } from "./variables.ts";
 
 /** A step of the method that is no clean-up. */
@@ -20,7 +20,7 @@ export interface Fault {
 interface Inspected {
   readonly step: Step;
   readonly rank: number;
-  readonly finding: Finding;
+  readonly finding: StepEffects;
 }
 
 export function faultsOf(run: Run, corrections: Corrections, variables: Variables | undefined): Fault[] {
@@ -39,7 +39,7 @@ export function faultsOf(run: Run, corrections: Corrections, variables: Variable
       ...identityOf(step),
       category: step.category ?? finding.category ?? "other",
       applied: isApplied(step),
-      hits: hitsOf(services, namespace),
+      hits: hitsOfFault(services, namespace),
     };
     return { step, rank, injection };
   });
@@ -71,7 +71,7 @@ function preferNamed(found: readonly ServiceRef[], subject: readonly ServiceRef[
   return subject.length > 0 ? subject.map((service) => ({ endpoint, ...service })) : found;
 }
 
-export function hitsOf(services: readonly ServiceRef[], namespace: string | undefined): Hit[] {
+export function hitsOfFault(services: readonly ServiceRef[], namespace: string | undefined): Hit[] {
   const hits = new Map<string, Hit>();
   for (const service of services) {
     const { name, via, endpoint } = service;
@@ -109,9 +109,9 @@ function withoutCleanup(steps: readonly Inspected[], rollbacks: readonly Step[])
   return faults.length > 0 ? faults : kept.slice(0, 1);
 }
 
-const calls = new Memo<string>();
+const calls = new BoundedCache<string>();
 
 /** Equal for steps that do the same. Without providers, only the name can tell. */
 function callOf({ name, provider }: Step): string {
-  return provider ? calls.get(JSON.stringify(provider), () => canonicalJson(provider)) : `name ${name}`;
+  return provider ? calls.remember(JSON.stringify(provider), () => canonicalJson(provider)) : `name ${name}`;
 }

@@ -1,8 +1,8 @@
+import { compact } from "../base/collections.ts";
+import { compareText } from "../base/text.ts";
 import type { Run } from "../model/run.ts";
 import type { TumultFault, TumultFindings } from "../model/stored-run.ts";
-import { compareText } from "../model/text.ts";
-import { compact } from "../readers/reader.ts";
-import { isRecordedAsFailed, withFaults } from "../readers/tumult-faults.ts";
+import { isRecordedAsFailed, withFaults } from "../readers/tumult/faults.ts";
 import { faultNameOf } from "./faults.ts";
 
 /** What a run read from Tumult's rows knows, and its journal does not. */

@@ -1,21 +1,21 @@
-import { isObject, type JsonObject } from "../model/json.ts";
+import { BoundedCache } from "../base/cache.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
+import { namesCleanup } from "../model/action-names.ts";
 import type { Category, Provider, Step } from "../model/run.ts";
-import { namesCleanup } from "../readers/action-names.ts";
 import { categoryIn, categoryOf } from "./category.ts";
 import { isCleanupAction, isRevival } from "./cleanup.ts";
-import { Memo } from "./memo.ts";
 import { isLoopback } from "./services/address.ts";
 import { servicesOfArguments } from "./services/arguments.ts";
 import { request } from "./services/clients.ts";
 import { inspectCommand } from "./services/command.ts";
-import { type Finding, NOTHING, signalled } from "./services/finding.ts";
+import { NOTHING, type StepEffects, signalled } from "./services/finding.ts";
 import { substitute, substituteIn, type Variables } from "./variables.ts";
 
-const findings = new Memo<Finding>();
+const findings = new BoundedCache<StepEffects>();
 
 /** What a step does, and to what. Its name speaks only where its provider is silent. */
-export function inspectStep({ name, provider }: Step, variables: Variables | undefined): Finding {
-  return findings.get(JSON.stringify([name, provider, variables]), () => {
+export function inspectStep({ name, provider }: Step, variables: Variables | undefined): StepEffects {
+  return findings.remember(JSON.stringify([name, provider, variables]), () => {
     const finding = provider ? inspectProvider(provider, variables) : NOTHING;
     const isOpaque = !provider || (provider.type === "process" && provider.arguments.length === 0);
     return {
@@ -26,7 +26,7 @@ export function inspectStep({ name, provider }: Step, variables: Variables | und
   });
 }
 
-function inspectProvider(provider: Provider, variables: Variables | undefined): Finding {
+function inspectProvider(provider: Provider, variables: Variables | undefined): StepEffects {
   if (provider.type === "process") {
     const words = [provider.path, ...provider.arguments].map((word) => substitute(word, variables));
     const isLine = provider.shell || (words.length === 1 && provider.path.includes(" "));
@@ -42,7 +42,7 @@ function inspectProvider(provider: Provider, variables: Variables | undefined): 
   return { ...finding, services, category: finding.category ?? categoryInArguments(input) };
 }
 
-function inspectPlugin(plugin: string, action: string, input: JsonObject): Finding {
+function inspectPlugin(plugin: string, action: string, input: JsonObject): StepEffects {
   const line = input.command ?? input.cmd;
   const command = typeof line === "string" ? inspectCommand(line) : NOTHING;
   const named = servicesOfArguments(plugin, action, input);

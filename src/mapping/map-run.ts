@@ -1,9 +1,9 @@
+import { compact } from "../base/collections.ts";
 import { idOf } from "../model/graph.ts";
 import type { Cause, Outline } from "../model/outline.ts";
 import type { Corrections, Run } from "../model/run.ts";
-import { compact } from "../readers/reader.ts";
 import { controlsOf } from "./controls.ts";
-import { type Fault, faultsOf, hitsOf, resolved, subjectOf } from "./faults.ts";
+import { type Fault, faultsOf, hitsOfFault, resolved, subjectOf } from "./faults.ts";
 import { variablesOf } from "./variables.ts";
 import { judge } from "./verdict.ts";
 
@@ -41,7 +41,7 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
     injections: faults.map((fault) =>
       unchecked.has(fault) ? { ...fault.injection, unchecked: true } : fault.injection,
     ),
-    targets: subject.length > 0 ? hitsOf(subject, resolved(run.target?.namespace, variables)) : undefined,
+    targets: subject.length > 0 ? hitsOfFault(subject, resolved(run.target?.namespace, variables)) : undefined,
     causes: run.status === "completed" ? [] : causesOf(faults, suspects),
     articles,
     failing_actions: run.steps.filter((step) => step.outcome === "failed").map((step) => step.name),

@@ -1,10 +1,10 @@
+import { compact } from "../base/collections.ts";
 import type { Activity, Definition } from "../model/definition.ts";
 import type { Check, Run, Step } from "../model/run.ts";
-import { compact } from "../readers/reader.ts";
-import { placed } from "../readers/timeline.ts";
+import { placed } from "../readers/step-order.ts";
 
 /** Whether this could be a run of this definition: the same title, and step names that agree. */
-export function fits(run: Run, definition: Definition): boolean {
+export function matchesDefinition(run: Run, definition: Definition): boolean {
   if (run.tool !== "tumult" || run.title !== definition.title) return false;
   const probes = new Set(definition.method.filter(({ type }) => type === "probe").map(({ name }) => name));
   if (run.checks.some((check) => check.steps_begun !== undefined && !probes.has(check.name))) return false;

@@ -1,9 +1,9 @@
+import type { JsonObject } from "../base/json.ts";
+import { compareText } from "../base/text.ts";
 import { ARTICLES } from "../model/articles.ts";
 import { type GraphEdge, type GraphNode, idOf, type Kind, nameOf, type Relation } from "../model/graph.ts";
-import type { JsonObject } from "../model/json.ts";
 import type { Hit, Outline } from "../model/outline.ts";
 import type { Run } from "../model/run.ts";
-import { compareText } from "../model/text.ts";
 import type { Mapping } from "./map-run.ts";
 
 /** The relations that runs write. */

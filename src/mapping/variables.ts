@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "../model/json.ts";
+import { isObject, type Json, type JsonObject } from "../base/json.ts";
 import type { Corrections, Run } from "../model/run.ts";
 
 export type Variables = Readonly<Record<string, string>>;

@@ -1,5 +1,5 @@
+import { shorten } from "../base/text.ts";
 import type { Check, Run, Verdict } from "../model/run.ts";
-import { shorten } from "../model/text.ts";
 import type { Fault } from "./faults.ts";
 
 export interface Judgement {

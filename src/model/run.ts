@@ -1,4 +1,4 @@
-import type { JsonObject } from "./json.ts";
+import type { JsonObject } from "../base/json.ts";
 
 // These records are stored as JSON. A field may be added as optional, but never renamed or given a new meaning.
 
@@ -73,12 +73,12 @@ export function isApplied({ outcome }: Step): boolean {
   return outcome === "succeeded" || outcome === "stopped";
 }
 
-export type Provider = Call & {
+export type Provider = Invocation & {
   /** Tells apart providers of one experiment that differ only in what was redacted. */
   readonly variant?: number;
 };
 
-export type Call =
+export type Invocation =
   | { readonly type: "plugin"; readonly plugin: string; readonly function: string; readonly arguments: JsonObject }
   /** With `shell`, the arguments are a piece of a command line, still to be split into words. */
   | { readonly type: "process"; readonly path: string; readonly arguments: readonly string[]; readonly shell?: true }

@@ -1,5 +1,5 @@
+import type { JsonObject } from "../base/json.ts";
 import type { GraphEdge } from "./graph.ts";
-import type { JsonObject } from "./json.ts";
 
 /** All that a Tumult store holds about one run. Which parts are there depends on the version that wrote it. */
 export interface TumultRows {

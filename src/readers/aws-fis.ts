@@ -1,11 +1,12 @@
-import { isObject } from "../model/json.ts";
+import { compact } from "../base/collections.ts";
+import { isObject } from "../base/json.ts";
+import { compareText } from "../base/text.ts";
 import type { Check, Outcome, Run, Status, Step } from "../model/run.ts";
-import { compareText } from "../model/text.ts";
-import type { Field } from "./field.ts";
+import type { Field } from "../parse/field.ts";
+import { MAX_STEPS } from "../parse/limits.ts";
+import { redactor } from "../redact/redactor.ts";
 import { type Selection, word } from "./kubernetes.ts";
-import { MAX_STEPS } from "./limits.ts";
-import { compact, millisecondsBetween, type Reader } from "./reader.ts";
-import { redactor } from "./redact.ts";
+import { millisecondsBetween, type Reader } from "./reader.ts";
 
 const UNFINISHED = ["pending", "initiating", "running", "stopping"] as const;
 const FINISHED = ["completed", "stopped", "failed", "cancelled"] as const;

@@ -1,21 +1,22 @@
-import { sha256 } from "../model/digest.ts";
+import { compact } from "../base/collections.ts";
+import { sha256 } from "../base/digest.ts";
+import { NS_PER_SECOND } from "../base/time.ts";
 import type { Run, Step } from "../model/run.ts";
-import { NS_PER_SECOND } from "../model/time.ts";
-import type { Field } from "./field.ts";
-import { secretsIn } from "./known-secrets.ts";
+import type { Field } from "../parse/field.ts";
+import { MAX_STEPS } from "../parse/limits.ts";
+import { secretsIn } from "../redact/known-secrets.ts";
+import { Redactor, redactor } from "../redact/redactor.ts";
 import {
-  describe,
   familyOf,
   isOfGroup,
   labelsOf,
   namespaceOf,
+  objectInWords,
   type Selection,
   withoutSuffix,
   word,
 } from "./kubernetes.ts";
-import { MAX_STEPS } from "./limits.ts";
-import { compact, millisecondsBetween, type Reader } from "./reader.ts";
-import { Redactor, redactor } from "./redact.ts";
+import { millisecondsBetween, type Reader } from "./reader.ts";
 
 const FAULT_KIND = /^(Pod|Network|Stress|IO|Time|DNS|HTTP|JVM|Kernel|Block|AWS|GCP|Azure|PhysicalMachine)Chaos$/;
 /** These are over once injected, yet their status says `Run` and `Injected` for good. */
@@ -32,7 +33,7 @@ export const chaosMesh: Reader = {
       : /^(?:Schedule|Workflow)$/.test(kind)
         ? "only starts faults. Its runs are the objects that it creates, such as PodChaos"
         : "is no fault";
-    if (typeof run === "string") reading.skipped.push(`${describe(object)} ${run}`);
+    if (typeof run === "string") reading.skipped.push(`${objectInWords(object)} ${run}`);
     else reading.runs.push(run);
   },
 };
@@ -89,7 +90,8 @@ function readFault(object: Field, fault: string): Run | string {
 
   const start = progress.start ?? metadata.get("creationTimestamp").time();
   const title = titleOf(object);
-  const uid = metadata.get("uid").optional?.id() ?? `chaos-mesh-${sha256(`${describe(object)} ${start}`).slice(0, 16)}`;
+  const uid =
+    metadata.get("uid").optional?.id() ?? `chaos-mesh-${sha256(`${objectInWords(object)} ${start}`).slice(0, 16)}`;
   const step: Step = {
     name: fault,
     outcome: progress.injected ? "succeeded" : progress.pods.length > 0 ? "failed" : "not_run",

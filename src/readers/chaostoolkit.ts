@@ -1,13 +1,14 @@
 import { createHash } from "node:crypto";
-import { isObject, type Json } from "../model/json.ts";
+import { compact } from "../base/collections.ts";
+import { isObject, type Json } from "../base/json.ts";
 import type { Check, Outcome, Run, Status, Step } from "../model/run.ts";
-import type { Field } from "./field.ts";
-import { secretsIn } from "./known-secrets.ts";
-import { MAX_STEPS } from "./limits.ts";
+import type { Field } from "../parse/field.ts";
+import { MAX_STEPS } from "../parse/limits.ts";
+import { secretsIn } from "../redact/known-secrets.ts";
+import { Redactor } from "../redact/redactor.ts";
 import { Providers } from "./providers.ts";
-import { compact, keyMark, type Reader } from "./reader.ts";
-import { Redactor } from "./redact.ts";
-import { collapse, isWorthKeeping, placed, Timeline } from "./timeline.ts";
+import { keyMark, type Reader } from "./reader.ts";
+import { collapse, isWorthKeeping, placed, StepOrder } from "./step-order.ts";
 
 const ENDINGS = ["completed", "failed", "aborted", "interrupted"] as const;
 type Ending = (typeof ENDINGS)[number];
@@ -52,8 +53,8 @@ function readRun(journal: Field, probesRan: boolean): Run {
     secretsIn([experiment.value, ...results.map((result) => result.get("activity").value)]),
   );
   const providers = new Providers(redactor);
-  const timeline = new Timeline(results.filter(isActionResult).map((result) => startOf(result, start)));
-  const context: Context = { redactor, providers, timeline, ending, start, declared: declaredActivities(experiment) };
+  const order = new StepOrder(results.filter(isActionResult).map((result) => startOf(result, start)));
+  const context: Context = { redactor, providers, order, ending, start, declared: declaredActivities(experiment) };
 
   const steps = readSteps(experiment.get("method"), results, context);
   const checks = probesRan ? readChecks(journal.get("steady_states"), results, context) : [];
@@ -83,7 +84,7 @@ function readRun(journal: Field, probesRan: boolean): Run {
 interface Context {
   readonly redactor: Redactor;
   readonly providers: Providers;
-  readonly timeline: Timeline;
+  readonly order: StepOrder;
   readonly ending: Ending;
   readonly start: bigint;
   /** By name, for the entries that only refer to one. */
@@ -153,7 +154,7 @@ function readSteps(plan: Field, results: readonly Field[], context: Context): St
     const outcome = result ? outcomeOf(result, provider?.type, context.ending) : "not_run";
     const error = result && outcome === "failed" ? context.redactor.output(observedIn(result)) : undefined;
     const step = { name: context.redactor.text(activity.get("name").name()), outcome, provider, error };
-    return placed(step, index, result && context.timeline.rankOf(startOf(result, context.start)));
+    return placed(step, index, result && context.order.rankOf(startOf(result, context.start)));
   });
 }
 
@@ -171,7 +172,7 @@ function outcomeOf(result: Field, type: string | undefined, ending: Ending): Out
 function readChecks(states: Field, method: readonly Field[], context: Context): Check[] {
   const timed = (result: Field, check: Check): Check => {
     const end = result.get("end").optional?.time();
-    return end === undefined ? check : { ...check, steps_begun: context.timeline.begunBy(end) };
+    return end === undefined ? check : { ...check, steps_begun: context.order.begunBy(end) };
   };
   const hypothesis = (state: Field, phase: Check["phase"]): Check[] => {
     const probes = state

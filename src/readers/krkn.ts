@@ -1,17 +1,18 @@
-import { sha256 } from "../model/digest.ts";
-import { ChaosGraphError } from "../model/errors.ts";
-import { isObject } from "../model/json.ts";
+import { compact } from "../base/collections.ts";
+import { sha256 } from "../base/digest.ts";
+import { ChaosGraphError } from "../base/errors.ts";
+import { isObject } from "../base/json.ts";
+import { compareText, shorten } from "../base/text.ts";
+import { NS_PER_SECOND } from "../base/time.ts";
 import type { Category, Check, Run, Step } from "../model/run.ts";
-import { compareText, shorten } from "../model/text.ts";
-import { NS_PER_SECOND } from "../model/time.ts";
-import { Field } from "./field.ts";
-import { secretsIn } from "./known-secrets.ts";
+import { Field } from "../parse/field.ts";
+import { MAX_NAME_LENGTH, MAX_STEPS } from "../parse/limits.ts";
+import { parseYaml } from "../parse/yaml.ts";
+import { secretsIn } from "../redact/known-secrets.ts";
+import { Redactor, redactor } from "../redact/redactor.ts";
 import { labelsOf, type Selection, word } from "./kubernetes.ts";
-import { MAX_NAME_LENGTH, MAX_STEPS } from "./limits.ts";
-import { compact, millisecondsBetween, type Reader } from "./reader.ts";
-import { Redactor, redactor } from "./redact.ts";
-import { collapse } from "./timeline.ts";
-import { parseYaml } from "./yaml.ts";
+import { millisecondsBetween, type Reader } from "./reader.ts";
+import { collapse } from "./step-order.ts";
 
 export const krkn: Reader = {
   mark: /"run_uuid"\s*:|"telemetry"\s*:\s*\{\s*"scenarios"|Chaos data:/,

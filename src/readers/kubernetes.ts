@@ -1,8 +1,8 @@
-import { isObject } from "../model/json.ts";
-import { shorten } from "../model/text.ts";
-import type { Field } from "./field.ts";
+import { isObject } from "../base/json.ts";
+import { shorten } from "../base/text.ts";
+import type { Field } from "../parse/field.ts";
+import { redactor } from "../redact/redactor.ts";
 import type { Reader } from "./reader.ts";
-import { redactor } from "./redact.ts";
 
 /** What a fault was aimed at, as a tool describes it. The mapping picks the service from the most telling part. */
 export type Selection = {
@@ -23,7 +23,7 @@ export function namespaceOf(object: Field): string {
 }
 
 /** `PodChaos shop/kill-cart`, for messages. */
-export function describe(object: Field): string {
+export function objectInWords(object: Field): string {
   const metadata = object.get("metadata");
   const name = word(metadata.get("name")) ?? word(metadata.get("generateName")) ?? "";
   return shorten(`${word(object.get("kind")) ?? "object"} ${namespaceOf(object)}/${name}`, 200);

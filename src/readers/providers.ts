@@ -1,9 +1,9 @@
-import { canonicalJson, type Json, type JsonObject } from "../model/json.ts";
-import type { Call, Provider } from "../model/run.ts";
-import type { Field } from "./field.ts";
-import { compact } from "./reader.ts";
-import type { Redactor } from "./redact.ts";
-import { isSecretName } from "./secret-patterns.ts";
+import { compact } from "../base/collections.ts";
+import { canonicalJson, type Json, type JsonObject } from "../base/json.ts";
+import type { Invocation, Provider } from "../model/run.ts";
+import type { Field } from "../parse/field.ts";
+import { isSecretName } from "../redact/patterns.ts";
+import type { Redactor } from "../redact/redactor.ts";
 
 /** Reads the providers of one experiment. Tumult took their shapes from Chaos Toolkit, so one reader serves both. */
 export class Providers {
@@ -40,7 +40,7 @@ export class Providers {
       : undefined;
   }
 
-  #call(provider: Field): Call | undefined {
+  #call(provider: Field): Invocation | undefined {
     const name = (key: string): string => this.#redactor.text(provider.get(key).name());
     const input = provider.get("arguments");
     const object = (): JsonObject => this.#redactor.object(input.optional?.object() ?? {});
@@ -68,7 +68,7 @@ export class Providers {
     }
   }
 
-  #process(program: string, input: Json | undefined): Call {
+  #process(program: string, input: Json | undefined): Invocation {
     const path = this.#redactor.command(program);
     if (typeof input === "string") {
       // Redacted together, since the program decides which of its flags are secret.

@@ -1,7 +1,7 @@
+import { ChaosGraphError } from "../base/errors.ts";
 import type { Definition } from "../model/definition.ts";
-import { ChaosGraphError } from "../model/errors.ts";
 import type { Run } from "../model/run.ts";
-import type { Field } from "./field.ts";
+import type { Field } from "../parse/field.ts";
 
 /** All that one file gave. It is plain data, so that it can cross worker threads. */
 export interface Reading {
@@ -50,13 +50,6 @@ export function attemptEach(parts: readonly Field[], reading: Reading, read: (pa
     }
     attempt(reading, () => read(part));
   }
-}
-
-/** Leaves out what is undefined, as storing the record would. */
-export function compact<T extends object>(record: T): T {
-  const kept: Partial<T> = {};
-  for (const key in record) if (record[key] !== undefined) kept[key] = record[key];
-  return kept as T;
 }
 
 /** Zero where the end is unknown. */

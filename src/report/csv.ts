@@ -1,7 +1,7 @@
+import { oneLine } from "../base/text.ts";
 import { nameOf } from "../model/graph.ts";
-import { oneLine } from "../model/text.ts";
+import { controlState } from "../present/states.ts";
 import type { Report } from "./gather.ts";
-import { controlState } from "./states.ts";
 
 const COLUMNS =
   "framework control service status strength experiment run started_at environment journal journal_sha256".split(" ");

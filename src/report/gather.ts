@@ -1,17 +1,17 @@
 // All that a report says, asked of the same tools as an agent asks.
 import type { z } from "zod";
+import { ChaosGraphError } from "../base/errors.ts";
 import { ARTICLES, type Article, findFramework } from "../model/articles.ts";
-import { ChaosGraphError } from "../model/errors.ts";
-import { questions } from "../tools/index.ts";
+import { questions } from "../tools/catalog/index.ts";
 import { callTool, type Tool } from "../tools/tool.ts";
 import type { Workspace } from "../tools/workspace.ts";
 
 type Answer<Name extends keyof typeof questions> = z.output<(typeof questions)[Name]["output"]>;
-export type Run = Answer<"explain">;
+export type ReportRun = Answer<"explain">;
 type Experiment = Answer<"history">["experiments"][number];
-export type Cell = Answer<"topology lineage">["cells"][number];
+export type ReportCell = Answer<"topology lineage">["cells"][number];
 
-export interface Subject {
+export interface ReportScope {
   /** Without it, each framework toward which some run counts. */
   readonly framework?: string;
   readonly as_of?: string;
@@ -22,11 +22,11 @@ export interface Subject {
 export interface Control {
   readonly article: Article;
   /** One for each service, worst first. */
-  readonly cells: readonly Cell[];
+  readonly cells: readonly ReportCell[];
 }
 
 export interface Report {
-  readonly subject: Subject;
+  readonly subject: ReportScope;
   readonly madeAt: Date;
   readonly map: Answer<"topology map">;
   readonly coverage: Answer<"coverage-gaps">["services"];
@@ -35,7 +35,7 @@ export interface Report {
   readonly weaknesses: readonly Experiment[];
   readonly controls: readonly Control[];
   /** The explanation of each run that the report cites, by id. */
-  readonly runs: ReadonlyMap<string, Run>;
+  readonly runs: ReadonlyMap<string, ReportRun>;
   readonly notices: readonly string[];
 }
 
@@ -43,7 +43,7 @@ const ALL = Number.MAX_SAFE_INTEGER;
 const ATTEMPTS = 3;
 
 /** A report takes many questions, and its parts must agree: if the store is written meanwhile, it starts again. */
-export async function gatherReport(workspace: Workspace, subject: Subject): Promise<Report> {
+export async function gatherReport(workspace: Workspace, subject: ReportScope): Promise<Report> {
   const { store } = workspace.begin().view();
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const stamp = await store.stamp();
@@ -55,7 +55,7 @@ export async function gatherReport(workspace: Workspace, subject: Subject): Prom
   );
 }
 
-async function gather(workspace: Workspace, subject: Subject): Promise<Report> {
+async function gather(workspace: Workspace, subject: ReportScope): Promise<Report> {
   const { framework, ...scope } = subject;
   const ask = async <Output extends z.ZodObject>(
     tool: Tool<z.ZodObject, Output>,
@@ -96,8 +96,8 @@ async function gather(workspace: Workspace, subject: Subject): Promise<Report> {
   };
 }
 
-async function explainAll(workspace: Workspace, ids: readonly string[]): Promise<Map<string, Run>> {
-  const runs = new Map<string, Run>();
+async function explainAll(workspace: Workspace, ids: readonly string[]): Promise<Map<string, ReportRun>> {
+  const runs = new Map<string, ReportRun>();
   for (const node_id of ids) {
     const { result } = await callTool(questions.explain, { node_id, limit: ALL }, workspace);
     // A busy store would leave the digest out, which reads as if there were none.

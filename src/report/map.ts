@@ -1,8 +1,8 @@
-import { shorten } from "../model/text.ts";
+import { shorten } from "../base/text.ts";
+import { layOut, type Point, placeIn, widthOf } from "../present/layout.ts";
+import { STATES, signOf } from "../present/states.ts";
 import type { Report } from "./gather.ts";
-import { layOut, type Point, placeIn, widthOf } from "./layout.ts";
 import { html, type Markup } from "./markup.ts";
-import { STATES, signOf } from "./states.ts";
 
 const MARGIN = 6;
 const ROUNDING = 10;

@@ -1,4 +1,4 @@
-import { oneLine } from "../model/text.ts";
+import { oneLine } from "../base/text.ts";
 
 /** HTML that is safe to write out. Anything else that goes into a template is escaped. */
 export class Markup {

@@ -1,22 +1,14 @@
 import { createHash } from "node:crypto";
-import { MAX_AGE_DAYS } from "../graph/estate.ts";
+import { plural } from "../base/text.ts";
 import { nameOf } from "../model/graph.ts";
 import { CATEGORIES } from "../model/run.ts";
-import { plural } from "../model/text.ts";
+import { SERVICE_STATES } from "../model/states.ts";
+import { CONTROL_STATES, controlState, minuteOf, STATES, type State, signOf, stateIn } from "../present/states.ts";
+import { MAX_AGE_DAYS } from "../state/scope.ts";
 import { evidenceCsv } from "./csv.ts";
-import { type Cell, type Control, type Report, type Run, runShowing } from "./gather.ts";
+import { type Control, type Report, type ReportCell, type ReportRun, runShowing } from "./gather.ts";
 import { mapFigure } from "./map.ts";
 import { type Content, html, Markup } from "./markup.ts";
-import {
-  CONTROL_STATES,
-  controlState,
-  minuteOf,
-  SERVICE_STATES,
-  STATES,
-  type State,
-  signOf,
-  stateIn,
-} from "./states.ts";
 import { STYLE } from "./style.ts";
 
 const MOST_NAMED = 40;
@@ -101,7 +93,7 @@ function weaknesses({ weaknesses, runs }: Report): Markup {
 ${table("weaknesses", ["Experiment", "State", "What failed", "Run"], rows)}`;
 }
 
-function failure({ reason, failed_checks, failed_rollbacks, caused_by, candidates }: Run): Content {
+function failure({ reason, failed_checks, failed_rollbacks, caused_by, candidates }: ReportRun): Content {
   const lines = [
     ...failed_checks.map(({ name, observed, expected }) => [
       "Check “",
@@ -145,7 +137,7 @@ function someOf(services: readonly string[]): Content {
   return services.length > MOST_NAMED ? `${counted}. The CSV names each.` : [`${counted}: `, names(services)];
 }
 
-function evidenceRow(cell: Cell, run: Run): Content[] {
+function evidenceRow(cell: ReportCell, run: ReportRun): Content[] {
   const digest = run.digest ? html`<code>${run.digest}</code>` : "No digest was recorded for this run.";
   return [
     name(cell.service_id),

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { open, realpath, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { ChaosGraphError, codeOf, messageOf } from "../model/errors.ts";
+import { ChaosGraphError, codeOf, messageOf } from "../base/errors.ts";
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOENT: "its folder does not exist",

@@ -8,12 +8,12 @@ export function startClock(): Clock {
   return () => origin + process.hrtime.bigint();
 }
 
-export function millisecondsBetween(start: bigint, end: bigint): number {
+export function elapsedMs(start: bigint, end: bigint): number {
   return Number((end - start) / 1_000_000n);
 }
 
 export function secondsBetween(start: bigint, end: bigint): number {
-  return millisecondsBetween(start, end) / 1000;
+  return elapsedMs(start, end) / 1000;
 }
 
 /** Waits, but no longer than until `signal` aborts. */

@@ -1,21 +1,25 @@
 import { quote } from "shell-quote";
-import { Field } from "../readers/field.ts";
+import { Field } from "../parse/field.ts";
 import { Providers } from "../readers/providers.ts";
-import type { Activity } from "./experiment.ts";
+import type { RunnableActivity } from "./experiment.ts";
 import type { RollbackStrategy } from "./lifecycle.ts";
-import type { Plan, Step } from "./plan.ts";
+import type { PlannedStep, RunPlan } from "./plan.ts";
 
 /** What a run would do, a line for each step, without its secrets. */
-export function describePlan(plan: Plan, strategy: RollbackStrategy): string[] {
+export function describePlan(plan: RunPlan, strategy: RollbackStrategy): string[] {
   const { experiment } = plan;
   const providers = new Providers(plan.secrets.redactor);
-  const callOf = (activity: Activity | undefined): string => {
+  const callOf = (activity: RunnableActivity | undefined): string => {
     const call = providers.read(new Field(activity?.provider));
     if (call?.type === "plugin") return `${call.plugin}::${call.function} ${JSON.stringify(call.arguments)}`;
     const words = call?.type === "process" ? [call.path, ...call.arguments] : [];
     return words.map((word) => (/^[\w@%+=:,./[\]-]+$/.test(word) ? word : quote([word]))).join(" ");
   };
-  const section = (title: string, steps: readonly Step[], activities: readonly Activity[] = []): string[] => [
+  const section = (
+    title: string,
+    steps: readonly PlannedStep[],
+    activities: readonly RunnableActivity[] = [],
+  ): string[] => [
     ...(steps.length > 0 ? [title] : []),
     ...steps.map((step, index) => {
       const inMethod = steps === plan.method;

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { ChaosGraphError } from "../model/errors.ts";
-import { isObject, type Json } from "../model/json.ts";
-import { MAX_NAME_LENGTH, MAX_STEPS } from "../readers/limits.ts";
-import { parse, syntaxOf, textOf } from "../readers/syntax.ts";
+import { ChaosGraphError } from "../base/errors.ts";
+import { isObject, type Json } from "../base/json.ts";
+import { MAX_NAME_LENGTH, MAX_STEPS } from "../parse/limits.ts";
+import { parseDocument, syntaxOf, textOf } from "../parse/syntax.ts";
 
 // Ingest reads an experiment leniently. To run one we are strict: a misspelt `rollbacks` must not be passed over.
 
@@ -121,8 +121,8 @@ const experiment = z.strictObject({
 });
 
 export type Experiment = z.output<typeof experiment>;
-export type Activity = z.output<typeof activity>;
-export type Provider = z.output<typeof provider>;
+export type RunnableActivity = z.output<typeof activity>;
+export type RunnableProvider = z.output<typeof provider>;
 export type Tolerance = z.output<typeof tolerance>;
 
 const UNSUPPORTED: Readonly<Record<string, string>> = {
@@ -136,7 +136,7 @@ const UNSUPPORTED: Readonly<Record<string, string>> = {
 export function parseExperiment(bytes: Uint8Array): Experiment {
   if (bytes.length > MAX_BYTES) throw new ChaosGraphError("larger than 10 MiB. Split the experiment");
   const source = textOf(bytes);
-  const document = parse(source, syntaxOf(source) ?? "TOON");
+  const document = parseDocument(source, syntaxOf(source) ?? "TOON");
   if (!isObject(document) || !("method" in document)) {
     throw new ChaosGraphError("not a Tumult experiment, which has a `method`. Give a journal to `chaosgraph ingest`");
   }

@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, parse } from "node:path";
-import { ChaosGraphError, codeOf, messageOf } from "../model/errors.ts";
+import { ChaosGraphError, codeOf, messageOf } from "../base/errors.ts";
 
 /** A name that no other run has, and that sorts by time among the experiment's journals. */
 export function freshJournalPath(experimentPath: string, runId: string): string {

@@ -1,12 +1,12 @@
-import type { JsonObject } from "../model/json.ts";
+import type { JsonObject } from "../base/json.ts";
 import type { Status } from "../model/run.ts";
-import { millisecondsBetween } from "./clock.ts";
-import type { Plan } from "./plan.ts";
+import { elapsedMs } from "./clock.ts";
+import type { RunPlan } from "./plan.ts";
 import { mapStrings } from "./variables.ts";
 
 // Tumult's journal, with its keys in Tumult's order. Times are nanoseconds in decimal: a number would round them.
 
-export type Result = {
+export type ActivityResult = {
   readonly name: string;
   readonly activity_type: "action" | "probe";
   readonly status: "succeeded" | "failed";
@@ -21,7 +21,7 @@ export type Result = {
 export type HypothesisResult = {
   readonly title: string;
   readonly met: boolean;
-  readonly probe_results: readonly Result[];
+  readonly probe_results: readonly ActivityResult[];
 };
 
 export type Breach = {
@@ -46,8 +46,8 @@ export type Journal = JsonObject & {
   readonly duration_ms: number;
   readonly steady_state_before: HypothesisResult | null;
   readonly steady_state_after: HypothesisResult | null;
-  readonly method_results: readonly Result[];
-  readonly rollback_results: readonly Result[];
+  readonly method_results: readonly ActivityResult[];
+  readonly rollback_results: readonly ActivityResult[];
   readonly post_result: Recovery | null;
   readonly halt?: Breach & { readonly rollback_ms: number };
 };
@@ -55,14 +55,14 @@ export type Journal = JsonObject & {
 /** What the phases of a run found. Those that it never reached are absent. */
 export interface Findings {
   readonly before?: HypothesisResult;
-  readonly method?: readonly Result[];
+  readonly method?: readonly ActivityResult[];
   /** The most background steps that ran at once. */
   readonly peak?: number;
   readonly during?: JsonObject;
   readonly breach?: Breach;
   readonly recovery?: Recovery;
   readonly after?: HypothesisResult;
-  readonly rollbacks?: readonly Result[];
+  readonly rollbacks?: readonly ActivityResult[];
 }
 
 export interface Ending {
@@ -73,11 +73,11 @@ export interface Ending {
   readonly rollback_ms: number;
 }
 
-export function succeeded({ status }: Result): boolean {
+export function succeeded({ status }: ActivityResult): boolean {
   return status === "succeeded";
 }
 
-export function journalOf(plan: Plan, findings: Findings, { id, status, start, end, rollback_ms }: Ending): Journal {
+export function journalOf(plan: RunPlan, findings: Findings, { id, status, start, end, rollback_ms }: Ending): Journal {
   const { estimate, regulatory, target, kind, blast_radius: note, max_concurrent_faults: cap } = plan.experiment;
   const { rollbacks = [], peak = 0, breach } = findings;
   const copy = <T>(block: T): T => mapStrings(block, (text) => plan.secrets.redactor.text(text));
@@ -92,7 +92,7 @@ export function journalOf(plan: Plan, findings: Findings, { id, status, start, e
     status,
     started_at_ns: String(start),
     ended_at_ns: String(end),
-    duration_ms: millisecondsBetween(start, end),
+    duration_ms: elapsedMs(start, end),
     steady_state_before: findings.before ?? null,
     steady_state_after: findings.after ?? null,
     method_results: findings.method ?? [],

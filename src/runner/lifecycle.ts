@@ -1,9 +1,16 @@
 import type { Status } from "../model/run.ts";
-import { millisecondsBetween } from "./clock.ts";
-import { type Findings, type HypothesisResult, type Journal, journalOf, type Result, succeeded } from "./journal.ts";
+import { elapsedMs } from "./clock.ts";
+import {
+  type ActivityResult,
+  type Findings,
+  type HypothesisResult,
+  type Journal,
+  journalOf,
+  succeeded,
+} from "./journal.ts";
 import { runMethod } from "./method.ts";
 import { Performer } from "./performer.ts";
-import type { Plan } from "./plan.ts";
+import type { RunPlan } from "./plan.ts";
 import { type OnProgress, Reporter } from "./progress.ts";
 import { awaitRecovery, duringResult } from "./sampling.ts";
 
@@ -20,7 +27,7 @@ export interface RunOptions {
 /** The error of a step that was interrupted. Readers of the journal know such a step by this word. */
 const INTERRUPTED = "interrupted";
 
-export async function execute(plan: Plan, { id, strategy, signal, onProgress }: RunOptions): Promise<Journal> {
+export async function execute(plan: RunPlan, { id, strategy, signal, onProgress }: RunOptions): Promise<Journal> {
   const interrupt = new AbortController();
   if (signal?.aborted) interrupt.abort(INTERRUPTED);
   signal?.addEventListener("abort", () => interrupt.abort(INTERRUPTED), { once: true });
@@ -33,7 +40,7 @@ export async function execute(plan: Plan, { id, strategy, signal, onProgress }: 
     const status = statusOf(findings, interrupt.signal.aborted);
 
     const rollbackStart = performer.now();
-    const rollbacks: Result[] = [];
+    const rollbacks: ActivityResult[] = [];
     for (const step of rollbacksAreDue(strategy, status, findings) ? plan.rollbacks : []) {
       reporter.begin(`rollback: ${step.name}`);
       rollbacks.push(await performer.rollBack(step));
@@ -41,7 +48,7 @@ export async function execute(plan: Plan, { id, strategy, signal, onProgress }: 
     const end = performer.now();
     // Only now, since a rollback may have its own way to stop what the method started.
     if (status === "halted" || interrupt.signal.aborted) await performer.processes.endLingering();
-    const rollback_ms = millisecondsBetween(rollbackStart, end);
+    const rollback_ms = elapsedMs(rollbackStart, end);
     return journalOf(plan, { ...findings, rollbacks }, { id, status, start, end, rollback_ms });
   } finally {
     reporter.end();
@@ -52,7 +59,7 @@ export async function execute(plan: Plan, { id, strategy, signal, onProgress }: 
 
 /** Everything up to the rollbacks. It ends early when the system is unhealthy to begin with, or the run is stopped. */
 async function investigate(
-  plan: Plan,
+  plan: RunPlan,
   performer: Performer,
   reporter: Reporter,
   interrupt: AbortSignal,
@@ -63,7 +70,7 @@ async function investigate(
   async function check(when: string): Promise<HypothesisResult | undefined> {
     if (!hypothesis || interrupt.aborted) return undefined;
     reporter.begin(`hypothesis ${when}`);
-    const results: Result[] = [];
+    const results: ActivityResult[] = [];
     for (const probe of plan.hypothesis) {
       results.push(await performer.perform(probe, interrupt));
       if (interrupt.aborted) return undefined;

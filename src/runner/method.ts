@@ -1,8 +1,8 @@
 import { setMaxListeners } from "node:events";
-import { millisecondsBetween, pause } from "./clock.ts";
-import { type Breach, type Result, succeeded } from "./journal.ts";
+import { elapsedMs, pause } from "./clock.ts";
+import { type ActivityResult, type Breach, succeeded } from "./journal.ts";
 import type { Performer } from "./performer.ts";
-import type { Guard, Plan, Step } from "./plan.ts";
+import type { Guard, PlannedStep, RunPlan } from "./plan.ts";
 import type { Reporter } from "./progress.ts";
 import { type Sampling, sampleUntil } from "./sampling.ts";
 
@@ -11,7 +11,7 @@ const GUARD_INTERVAL_S = 1;
 const HALTED = "halted by a guard";
 
 export interface MethodOutcome {
-  readonly results: readonly Result[];
+  readonly results: readonly ActivityResult[];
   readonly peak: number;
   readonly sampling: Sampling;
   readonly breach?: Breach;
@@ -19,7 +19,7 @@ export interface MethodOutcome {
 
 /** Runs the method, while the guards watch it and the hypothesis is sampled. */
 export async function runMethod(
-  plan: Plan,
+  plan: RunPlan,
   performer: Performer,
   reporter: Reporter,
   interrupt: AbortSignal,
@@ -54,13 +54,13 @@ export async function runMethod(
         safe_condition: guard.expected ?? "",
         breach_count: breaches,
         breached_at_ns: String(now),
-        time_to_halt_ms: millisecondsBetween(start, now),
+        time_to_halt_ms: elapsedMs(start, now),
       };
       halt.abort(HALTED);
     }
   }
 
-  async function take(step: Step): Promise<Result | undefined> {
+  async function take(step: PlannedStep): Promise<ActivityResult | undefined> {
     if (stop.aborted) return undefined;
     reporter.begin(`method: ${step.name}`);
     await pause(step.pause_before_s, stop);
@@ -83,11 +83,11 @@ export async function runMethod(
 
 /** Takes the steps in order, so many at a time. The results keep that order. */
 async function inLanes(
-  steps: readonly Step[],
+  steps: readonly PlannedStep[],
   lanes: number,
-  take: (step: Step) => Promise<Result | undefined>,
-): Promise<Result[]> {
-  const results: (Result | undefined)[] = [];
+  take: (step: PlannedStep) => Promise<ActivityResult | undefined>,
+): Promise<ActivityResult[]> {
+  const results: (ActivityResult | undefined)[] = [];
   const waiting = steps.entries();
   const lane = async (): Promise<void> => {
     for (const [index, step] of waiting) results[index] = await take(step);

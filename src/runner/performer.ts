@@ -1,8 +1,8 @@
-import { messageOf } from "../model/errors.ts";
-import { type Clock, millisecondsBetween, startClock } from "./clock.ts";
-import type { Result } from "./journal.ts";
-import type { Step } from "./plan.ts";
-import { type Effect, Processes } from "./processes.ts";
+import { messageOf } from "../base/errors.ts";
+import { type Clock, elapsedMs, startClock } from "./clock.ts";
+import type { ActivityResult } from "./journal.ts";
+import type { PlannedStep } from "./plan.ts";
+import { Processes, type ProcessResult } from "./processes.ts";
 import type { Secrets } from "./secrets.ts";
 import { Proxies } from "./tumult-net.ts";
 
@@ -19,22 +19,22 @@ export class Performer {
   }
 
   /** Never throws: whatever goes wrong is the step's failure. */
-  perform(step: Step, signal: AbortSignal): Promise<Result> {
+  perform(step: PlannedStep, signal: AbortSignal): Promise<ActivityResult> {
     return this.#perform(step, this.processes, signal);
   }
 
   /** A rollback is not stopped, and nor is what it starts, such as the service that the method took down. */
-  async rollBack(step: Step): Promise<Result> {
+  async rollBack(step: PlannedStep): Promise<ActivityResult> {
     const processes = new Processes();
     return this.#perform(step, processes).finally(() => processes.release());
   }
 
-  async #perform(step: Step, processes: Processes, signal?: AbortSignal): Promise<Result> {
+  async #perform(step: PlannedStep, processes: Processes, signal?: AbortSignal): Promise<ActivityResult> {
     const start = this.now();
     const effect = await step
       .perform({ processes, proxies: this.proxies }, signal)
-      .catch((error: unknown): Effect => ({ output: "", failure: messageOf(error) }));
-    const duration_ms = millisecondsBetween(start, this.now());
+      .catch((error: unknown): ProcessResult => ({ output: "", failure: messageOf(error) }));
+    const duration_ms = elapsedMs(start, this.now());
     const failure = effect.failure ?? missOf(step, effect.output);
     return {
       name: step.name,
@@ -50,7 +50,7 @@ export class Performer {
   }
 }
 
-function missOf({ judge, expected }: Step, output: string): string | undefined {
+function missOf({ judge, expected }: PlannedStep, output: string): string | undefined {
   if (!judge) return undefined;
   if (output === "") return `no output, where the tolerance is ${expected}`;
   try {

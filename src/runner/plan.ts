@@ -1,10 +1,10 @@
-import { readBytes } from "../ingest/documents.ts";
+import { ChaosGraphError } from "../base/errors.ts";
+import { readBytes } from "../ingest/read-bytes.ts";
 import type { Definition, Activity as Described } from "../model/definition.ts";
-import { ChaosGraphError } from "../model/errors.ts";
-import { readDocument } from "../readers/index.ts";
-import { secretsIn } from "../readers/known-secrets.ts";
-import { REDACTED } from "../readers/secret-patterns.ts";
-import { type Activity, type Experiment, parseExperiment } from "./experiment.ts";
+import { readDocument } from "../readers/registry.ts";
+import { secretsIn } from "../redact/known-secrets.ts";
+import { REDACTED } from "../redact/patterns.ts";
+import { type Experiment, parseExperiment, type RunnableActivity } from "./experiment.ts";
 import { bindProvider, type Perform } from "./providers.ts";
 import { inheritedSecrets, Secrets } from "./secrets.ts";
 import { at, type Site } from "./site.ts";
@@ -12,27 +12,27 @@ import { type Judge, judgeOf } from "./tolerance.ts";
 import { resolveVariables, SHELL_NAME, substituted, type Variable } from "./variables.ts";
 
 /** An experiment that is ready to run. Its secrets are shut inside `perform`, `judge` and `secrets`. */
-export interface Plan {
+export interface RunPlan {
   /** What the store keeps. */
   readonly definition: Definition;
   /** The experiment with its secret variables blanked. Its providers may still spell a secret out. */
   readonly experiment: Experiment;
-  readonly hypothesis: readonly Step[];
+  readonly hypothesis: readonly PlannedStep[];
   readonly guards: readonly Guard[];
-  readonly method: readonly Step[];
-  readonly rollbacks: readonly Step[];
+  readonly method: readonly PlannedStep[];
+  readonly rollbacks: readonly PlannedStep[];
   readonly secrets: Secrets;
   readonly warnings: readonly string[];
 }
 
-export interface Step extends Described {
+export interface PlannedStep extends Described {
   readonly perform: Perform;
   readonly judge?: Judge;
   readonly pause_before_s: number;
   readonly pause_after_s: number;
 }
 
-export interface Guard extends Step {
+export interface Guard extends PlannedStep {
   readonly min_breaches: number;
 }
 
@@ -40,7 +40,7 @@ export interface Guard extends Step {
 const GUARD_TIMEOUT_S = 30;
 
 /** Reads, resolves and checks an experiment. Nothing is executed. */
-export function prepare(path: string, given: Readonly<Record<string, string>>, site: Site): Plan {
+export function prepare(path: string, given: Readonly<Record<string, string>>, site: Site): RunPlan {
   const written = parseExperiment(readBytes(path));
   const variables = resolveVariables(written, given, site);
   const real = substituted(written, variables);
@@ -53,7 +53,11 @@ export function prepare(path: string, given: Readonly<Record<string, string>>, s
   const definition = definitionOf(experiment, blanked, [...declared, ...suspected]);
   const { env, warnings } = exportsOf(variables);
 
-  const bind = (place: string, activities: readonly Activity[], described: readonly Described[]): Step[] =>
+  const bind = (
+    place: string,
+    activities: readonly RunnableActivity[],
+    described: readonly Described[],
+  ): PlannedStep[] =>
     activities.map(({ provider, tolerance, pause_before_s, pause_after_s }, index) =>
       at(`${place}[${index}]`, () => {
         // The definition was read from these very activities.
@@ -67,7 +71,7 @@ export function prepare(path: string, given: Readonly<Record<string, string>>, s
         };
       }),
     );
-  const guardProbes = real.guards.map(({ probe }): Activity => {
+  const guardProbes = real.guards.map(({ probe }): RunnableActivity => {
     const { provider } = probe;
     if (provider.type === "native") return probe;
     return { ...probe, provider: { ...provider, timeout_s: provider.timeout_s ?? GUARD_TIMEOUT_S } };

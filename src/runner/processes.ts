@@ -2,10 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { codeOf, messageOf } from "../model/errors.ts";
+import { codeOf, messageOf } from "../base/errors.ts";
 import { pause } from "./clock.ts";
 
-export interface Command {
+export interface ProcessCommand {
   readonly path: string;
   readonly arguments: readonly string[];
   readonly env: Readonly<Record<string, string>>;
@@ -14,7 +14,7 @@ export interface Command {
 }
 
 /** What came of a call to a provider. Its texts may still hold secrets. */
-export interface Effect {
+export interface ProcessResult {
   readonly output: string;
   readonly stderr?: string;
   /** Absent if it succeeded. */
@@ -33,7 +33,7 @@ export class Processes {
   readonly #lingering = new Set<number>();
   #watch: NodeJS.Timeout | undefined;
 
-  async run(command: Command, signal?: AbortSignal): Promise<Effect> {
+  async run(command: ProcessCommand, signal?: AbortSignal): Promise<ProcessResult> {
     try {
       return await this.#run(command, signal);
     } catch (error) {
@@ -56,7 +56,10 @@ export class Processes {
     this.#lingering.clear();
   }
 
-  async #run({ path, arguments: args, env, folder, timeout_s }: Command, signal?: AbortSignal): Promise<Effect> {
+  async #run(
+    { path, arguments: args, env, folder, timeout_s }: ProcessCommand,
+    signal?: AbortSignal,
+  ): Promise<ProcessResult> {
     const child = spawn(path, args, {
       cwd: folder,
       env: { ...process.env, ...env },

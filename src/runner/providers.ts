@@ -1,6 +1,6 @@
-import { ChaosGraphError } from "../model/errors.ts";
-import { type Provider, RUN_IN_TUMULT } from "./experiment.ts";
-import type { Command, Effect, Processes } from "./processes.ts";
+import { ChaosGraphError } from "../base/errors.ts";
+import { RUN_IN_TUMULT, type RunnableProvider } from "./experiment.ts";
+import type { ProcessCommand, Processes, ProcessResult } from "./processes.ts";
 import { findScript, scriptEnvironment } from "./scripts.ts";
 import type { Site } from "./site.ts";
 import { bindNet, type Proxies } from "./tumult-net.ts";
@@ -11,10 +11,10 @@ export interface Means {
   readonly proxies: Proxies;
 }
 
-export type Perform = (means: Means, signal?: AbortSignal) => Promise<Effect>;
+export type Perform = (means: Means, signal?: AbortSignal) => Promise<ProcessResult>;
 
 /** Finds out all that can be known before the first step, and throws if the provider could not run. */
-export function bindProvider(provider: Provider, site: Site, exported: Command["env"]): Perform {
+export function bindProvider(provider: RunnableProvider, site: Site, exported: ProcessCommand["env"]): Perform {
   if (provider.type === "native") {
     if (provider.plugin !== "tumult-net") {
       throw new ChaosGraphError(`ChaosGraph does not run the native plugin ${provider.plugin}. ${RUN_IN_TUMULT}`);

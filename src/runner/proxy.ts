@@ -6,7 +6,7 @@ import { networkInterfaces } from "node:os";
 import { Transform } from "node:stream";
 import { pause } from "./clock.ts";
 
-export interface Address {
+export interface ProxyAddress {
   readonly host: string;
   readonly port: number;
 }
@@ -41,18 +41,18 @@ const SLICE_GAP_S = 0.001;
 /** A TCP proxy that harms what passes through it. It lives in our process, and so cannot outlive it. */
 export class FaultyProxy {
   readonly #server: Server;
-  readonly #upstream: Address;
+  readonly #upstream: ProxyAddress;
   readonly #faults: Faults;
   readonly #cuts = new Set<() => void>();
   #accepted = 0;
 
-  constructor(upstream: Address, faults: Faults) {
+  constructor(upstream: ProxyAddress, faults: Faults) {
     this.#upstream = upstream;
     this.#faults = faults;
     this.#server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => this.#serve(client));
   }
 
-  async listen(address: Address): Promise<void> {
+  async listen(address: ProxyAddress): Promise<void> {
     await once(this.#server.listen(address), "listening");
     // A failed accept costs one connection. It must not cost the run its rollbacks.
     this.#server.on("error", () => {});

@@ -1,8 +1,8 @@
-import type { JsonObject } from "../model/json.ts";
+import type { JsonObject } from "../base/json.ts";
 import { pause, secondsBetween } from "./clock.ts";
 import { type Recovery, succeeded } from "./journal.ts";
 import type { Performer } from "./performer.ts";
-import type { Plan, Step } from "./plan.ts";
+import type { PlannedStep, RunPlan } from "./plan.ts";
 
 // The hypothesis, sampled while the method runs and then until the system has recovered.
 
@@ -29,7 +29,7 @@ export interface Sampling {
 
 /** Undefined if `signal` cut the round short: a probe that we ended ourselves says nothing about the system. */
 async function sampleRound(
-  probes: readonly Step[],
+  probes: readonly PlannedStep[],
   performer: Performer,
   signal: AbortSignal,
 ): Promise<Round | undefined> {
@@ -49,7 +49,7 @@ async function sampleRound(
 
 /** A round that is under way when the method is `over` may finish, since a slow probe is the likeliest to miss. */
 export async function sampleUntil(
-  probes: readonly Step[],
+  probes: readonly PlannedStep[],
   performer: Performer,
   over: AbortSignal,
   stop: AbortSignal,
@@ -68,7 +68,7 @@ export async function sampleUntil(
 }
 
 /** The statistics are of how long the probes took, in milliseconds. */
-export function duringResult(probes: readonly Step[], { start, end, rounds }: Sampling): JsonObject | undefined {
+export function duringResult(probes: readonly PlannedStep[], { start, end, rounds }: Sampling): JsonObject | undefined {
   if (rounds.length === 0) return undefined;
   return {
     started_at_ns: String(start),
@@ -87,7 +87,7 @@ export function duringResult(probes: readonly Step[], { start, end, rounds }: Sa
 
 /** Samples until a round passes or the window closes. Undefined without a hypothesis, or if the run is stopped. */
 export async function awaitRecovery(
-  { hypothesis: probes, experiment }: Plan,
+  { hypothesis: probes, experiment }: RunPlan,
   during: Sampling,
   performer: Performer,
   stop: AbortSignal,
@@ -107,7 +107,7 @@ export async function awaitRecovery(
   }
 }
 
-function postResult(probes: readonly Step[], { start, end, rounds }: Sampling, during: Sampling): Recovery {
+function postResult(probes: readonly PlannedStep[], { start, end, rounds }: Sampling, during: Sampling): Recovery {
   const all = [...during.rounds, ...rounds];
   const outage = all.flat().find(({ ok }) => !ok)?.start;
   const recovered = outage && all[all.findLastIndex((round) => !passed(round)) + 1]?.at(-1)?.end;

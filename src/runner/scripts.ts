@@ -1,11 +1,11 @@
 import { realpathSync } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
-import { readBytes } from "../ingest/documents.ts";
+import { ChaosGraphError, messageOf } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
 import { manifestsIn, pluginFolders } from "../ingest/plugins.ts";
-import { ChaosGraphError, messageOf } from "../model/errors.ts";
-import type { JsonObject } from "../model/json.ts";
-import { Field } from "../readers/field.ts";
-import { parse, textOf } from "../readers/syntax.ts";
+import { readBytes } from "../ingest/read-bytes.ts";
+import { Field } from "../parse/field.ts";
+import { parseDocument, textOf } from "../parse/syntax.ts";
 import { at, type Site } from "./site.ts";
 import { SHELL_NAME } from "./variables.ts";
 
@@ -18,7 +18,7 @@ export function findScript(plugin: string, name: string, site: Site): string {
     for (const { path } of manifestsIn(folder)) {
       let manifest: Field;
       try {
-        manifest = at(path, () => new Field(parse(textOf(readBytes(permit(path))), "TOON")));
+        manifest = at(path, () => new Field(parseDocument(textOf(readBytes(permit(path))), "TOON")));
         if (at(path, () => manifest.get("name").text()) !== plugin) continue;
       } catch (error) {
         problems.push(messageOf(error));

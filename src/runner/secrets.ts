@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
-import { shorten } from "../model/text.ts";
-import { secretsIn } from "../readers/known-secrets.ts";
-import { Redactor } from "../readers/redact.ts";
-import { REDACTED } from "../readers/secret-patterns.ts";
+import { shorten } from "../base/text.ts";
+import { secretsIn } from "../redact/known-secrets.ts";
+import { REDACTED } from "../redact/patterns.ts";
+import { Redactor } from "../redact/redactor.ts";
 
 /** What a journal keeps of each thing that a step printed. */
 const OUTPUT_LENGTH = 65_536;

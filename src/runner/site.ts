@@ -1,5 +1,5 @@
+import { ChaosGraphError, codeOf } from "../base/errors.ts";
 import { unreadable } from "../ingest/files.ts";
-import { ChaosGraphError, codeOf } from "../model/errors.ts";
 
 /** Where a run takes place. */
 export interface Site {

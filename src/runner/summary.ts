@@ -1,12 +1,12 @@
-import { shorten } from "../model/text.ts";
-import { type HypothesisResult, type Journal, type Result, succeeded } from "./journal.ts";
+import { shorten } from "../base/text.ts";
+import { type ActivityResult, type HypothesisResult, type Journal, succeeded } from "./journal.ts";
 
 const DETAIL_LENGTH = 200;
 
 /** A journal in words: its status, and a line for each step. */
 export function summaryOf(journal: Journal): string[] {
   const { halt, post_result: recovery } = journal;
-  const phase = (title: string, results: readonly Result[] = []): string[] =>
+  const phase = (title: string, results: readonly ActivityResult[] = []): string[] =>
     results.map(({ name, status, output, error }) => {
       const details = status === "failed" ? [output && `got ${output}`, error] : [];
       const detail = details.flatMap((text) => (text ? shorten(text, DETAIL_LENGTH) : [])).join("; ");
@@ -28,7 +28,7 @@ export function summaryOf(journal: Journal): string[] {
 /** The journal with its outputs cut short, and no more than `most` results in a list, failures before the rest. */
 export function abridged(journal: Journal, most: number): Journal {
   const cut = (text: string | undefined): string | undefined => text && shorten(text, DETAIL_LENGTH);
-  const few = (results: readonly Result[]): Result[] => {
+  const few = (results: readonly ActivityResult[]): ActivityResult[] => {
     const kept = new Set(results.toSorted((a, b) => Number(succeeded(a)) - Number(succeeded(b))).slice(0, most));
     return results
       .filter((result) => kept.has(result))

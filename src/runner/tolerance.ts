@@ -1,7 +1,7 @@
 import { createContext, Script } from "node:vm";
-import { ChaosGraphError } from "../model/errors.ts";
-import { canonicalJson } from "../model/json.ts";
-import { parse } from "../readers/syntax.ts";
+import { ChaosGraphError } from "../base/errors.ts";
+import { canonicalJson } from "../base/json.ts";
+import { parseDocument } from "../parse/syntax.ts";
 import type { Tolerance } from "./experiment.ts";
 
 /** Whether a probe's output is within its tolerance. */
@@ -11,7 +11,8 @@ export function judgeOf(tolerance: Tolerance): Judge {
   switch (tolerance.type) {
     case "exact":
       // Our parser keeps long integers exact, as it did for the expected value.
-      return (output) => canonicalJson(read(output, (text) => parse(text, "JSON"))) === canonicalJson(tolerance.value);
+      return (output) =>
+        canonicalJson(read(output, (text) => parseDocument(text, "JSON"))) === canonicalJson(tolerance.value);
     case "range":
       return (output) => {
         const value = read(output);

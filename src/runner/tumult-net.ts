@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { ChaosGraphError, codeOf, messageOf } from "../model/errors.ts";
-import type { JsonObject } from "../model/json.ts";
+import { ChaosGraphError, codeOf, messageOf } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
 import { checked } from "./experiment.ts";
-import type { Effect } from "./processes.ts";
-import { type Address, type Faults, FaultyProxy } from "./proxy.ts";
+import type { ProcessResult } from "./processes.ts";
+import { type Faults, FaultyProxy, type ProxyAddress } from "./proxy.ts";
 
-const address = z.string().transform((text, context): Address => {
+const address = z.string().transform((text, context): ProxyAddress => {
   const [, bracketed, plain, port] = /^(?:\[([^\]]+)\]|([^\s:/@]+)):(\d+)$/.exec(text) ?? [];
   const host = bracketed ?? plain;
   if (host && Number(port) >= 1 && Number(port) <= 65_535) return { host, port: Number(port) };
@@ -26,7 +26,11 @@ const chance = numeric(z.number().min(0).max(1));
 const ends = { listen: address, upstream: address, seed: z.coerce.string().default("0") };
 const delay = { delay_ms: milliseconds, jitter_ms: milliseconds };
 
-type Start = Partial<Faults> & { readonly listen: Address; readonly upstream: Address; readonly seed: string };
+type Start = Partial<Faults> & {
+  readonly listen: ProxyAddress;
+  readonly upstream: ProxyAddress;
+  readonly seed: string;
+};
 
 // Unknown arguments are refused: with a misspelt `delay_ms`, a run would pass against a fault that never was.
 const STARTS: Readonly<Record<string, z.ZodType<Start>>> = {
@@ -52,7 +56,7 @@ const STARTS: Readonly<Record<string, z.ZodType<Start>>> = {
 const HARMLESS = { delay_ms: 0, jitter_ms: 0, rate_bps: 0, slice_bytes: 0, corrupt_prob: 0, terminate_prob: 0 };
 
 /** Checks a call of one of the plugin's functions, and gives what carries it out. */
-export function bindNet(name: string, input: JsonObject): (proxies: Proxies) => Promise<Effect> {
+export function bindNet(name: string, input: JsonObject): (proxies: Proxies) => Promise<ProcessResult> {
   if (name === "stop_proxy") {
     const { listen } = checked(z.object({ listen: address }), input);
     return (proxies) => proxies.stop(listen);
@@ -72,7 +76,7 @@ export function bindNet(name: string, input: JsonObject): (proxies: Proxies) => 
 export class Proxies {
   readonly #running = new Map<string, FaultyProxy>();
 
-  async start(listen: Address, upstream: Address, faults: Faults): Promise<Effect> {
+  async start(listen: ProxyAddress, upstream: ProxyAddress, faults: Faults): Promise<ProcessResult> {
     const proxy = new FaultyProxy(upstream, faults);
     try {
       await proxy.listen(listen);
@@ -84,7 +88,7 @@ export class Proxies {
     return { output: `proxy on ${spell(listen)} forwards to ${spell(upstream)}` };
   }
 
-  async stop(listen: Address): Promise<Effect> {
+  async stop(listen: ProxyAddress): Promise<ProcessResult> {
     const proxy = this.#running.get(spell(listen));
     this.#running.delete(spell(listen));
     await proxy?.close();
@@ -97,6 +101,6 @@ export class Proxies {
   }
 }
 
-function spell({ host, port }: Address): string {
+function spell({ host, port }: ProxyAddress): string {
   return `${host.includes(":") ? `[${host}]` : host}:${port}`;
 }

@@ -1,7 +1,7 @@
-import { readBytes } from "../ingest/documents.ts";
-import { ChaosGraphError } from "../model/errors.ts";
-import { isObject } from "../model/json.ts";
-import { isSecretName } from "../readers/secret-patterns.ts";
+import { ChaosGraphError } from "../base/errors.ts";
+import { isObject } from "../base/json.ts";
+import { readBytes } from "../ingest/read-bytes.ts";
+import { isSecretName } from "../redact/patterns.ts";
 import type { Experiment } from "./experiment.ts";
 import { at, type Site } from "./site.ts";
 

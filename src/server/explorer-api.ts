@@ -1,19 +1,19 @@
 import type { IncomingMessage } from "node:http";
-import { countRuns } from "../graph/series.ts";
-import { ChaosGraphError } from "../model/errors.ts";
+import { ChaosGraphError } from "../base/errors.ts";
 import { StoreMissingError } from "../store/store.ts";
-import { questions } from "../tools/index.ts";
+import { questions } from "../tools/catalog/index.ts";
 import { callTool, type Tool } from "../tools/tool.ts";
 import type { Workspace } from "../tools/workspace.ts";
+import { countRuns } from "../view/series.ts";
 import { type Route, sendJson } from "./http.ts";
 
 const MAX_BODY_BYTES = 256 * 1024;
 
 /** As in MCP, a question that has no answer is still a sound request, so both come with status 200. */
-export type Reply<Result> = { readonly result: Result } | { readonly error: string };
+export type ApiReply<Result> = { readonly result: Result } | { readonly error: string };
 
 /** What the page polls. It asks its questions again whenever any of this changes. */
-export interface Status {
+export interface StoreStatus {
   readonly store: string;
   /** Null while the store does not exist. */
   readonly stamp: string | null;
@@ -57,7 +57,7 @@ function questionRoute(name: string, tool: Tool, workspace: Workspace): Route {
   };
 }
 
-async function replyWith<Result>(work: Promise<Result>): Promise<Reply<Result>> {
+async function replyWith<Result>(work: Promise<Result>): Promise<ApiReply<Result>> {
   try {
     return { result: await work };
   } catch (error) {
@@ -66,7 +66,7 @@ async function replyWith<Result>(work: Promise<Result>): Promise<Reply<Result>> 
   }
 }
 
-async function statusOf(workspace: Workspace): Promise<Status> {
+async function statusOf(workspace: Workspace): Promise<StoreStatus> {
   const call = workspace.begin();
   const { store } = call.view();
   // Taken first: a write that slips in after it shows as a change at the next poll.

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { builtFile } from "../model/built.ts";
+import { builtFile } from "../base/built.ts";
 import type { Workspace } from "../tools/workspace.ts";
 import { apiRoutes } from "./explorer-api.ts";
 import type { Route } from "./http.ts";

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { ChaosGraphError, codeOf, messageOf, UsageError } from "../model/errors.ts";
-import { Gate, type GateOptions, Refusal } from "./gate.ts";
+import { ChaosGraphError, codeOf, messageOf, UsageError } from "../base/errors.ts";
+import { AccessControl, type AccessOptions, Refusal } from "./access.ts";
 import { log, logDefect } from "./log.ts";
-import { isLoopback } from "./loopback.ts";
+import { isLoopbackHost } from "./loopback.ts";
 import type { Caller, Role } from "./tokens.ts";
 import { VERSION } from "./version.ts";
 
@@ -18,12 +18,12 @@ export interface Route {
   handle(request: IncomingMessage, response: ServerResponse, role?: Role): void | Promise<void>;
 }
 
-export interface Address {
+export interface ListenAddress {
   readonly host: string;
   readonly port: number;
 }
 
-export interface ServerOptions extends GateOptions {
+export interface ServerOptions extends AccessOptions {
   readonly logRequests?: boolean;
 }
 
@@ -42,18 +42,18 @@ const health: Route = {
 /** Serves `routes` and `/health` until `stop` aborts. It prints the address of the first route. */
 export async function serveHttp(
   routes: readonly Route[],
-  address: Address,
+  address: ListenAddress,
   stop: AbortSignal,
   options: ServerOptions = {},
 ): Promise<void> {
-  if (!options.tokens && !isLoopback(address.host)) {
+  if (!options.tokens && !isLoopbackHost(address.host)) {
     throw new UsageError(
       `--host must be a loopback address such as 127.0.0.1, and "${address.host}" is not one. ` +
         "To serve other machines, run chaosgraph mcp --transport http with --auth-config or CHAOSGRAPH_TOKEN.",
     );
   }
   const all = [...routes, health];
-  const gate = new Gate(options);
+  const gate = new AccessControl(options);
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, async (request, response) => {
     const path = request.url?.split("?")[0];
     const here = all.filter((route) => route.path === path);
@@ -103,7 +103,7 @@ function logWhenDone(request: IncomingMessage, response: ServerResponse, path = 
   });
 }
 
-async function listen(server: Server, { host, port }: Address): Promise<string> {
+async function listen(server: Server, { host, port }: ListenAddress): Promise<string> {
   try {
     await once(server.listen(port, host.replace(/^\[|\]$/g, "")), "listening");
   } catch (error) {

@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { oneLine } from "../model/text.ts";
+import { oneLine } from "../base/text.ts";
 
 /** Everything but an answer goes to stderr: stdout may be a pipe, or the protocol itself. */
 export function log(message: string): void {

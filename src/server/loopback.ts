@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { isIPv4 } from "node:net";
 
-export function isLoopback(host: string): boolean {
+export function isLoopbackHost(host: string): boolean {
   return ["localhost", "::1", "[::1]"].includes(host.toLowerCase()) || (isIPv4(host) && host.startsWith("127."));
 }
 
@@ -11,7 +11,7 @@ export function isLoopback(host: string): boolean {
  */
 export function foreignRequest({ host = "", origin }: IncomingHttpHeaders): string | undefined {
   // Any port will do, since a tunnel may change it.
-  if (!isLoopback(host.replace(/:\d+$/, ""))) return "The Host header must be localhost or a loopback address.";
+  if (!isLoopbackHost(host.replace(/:\d+$/, ""))) return "The Host header must be localhost or a loopback address.";
   if (origin !== undefined && origin.toLowerCase() !== `http://${host.toLowerCase()}`) {
     return "The Origin header must be this server's own.";
   }

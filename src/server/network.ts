@@ -1,13 +1,13 @@
 import type { Workspace } from "../tools/workspace.ts";
+import type { AccessOptions } from "./access.ts";
 import { explorerRoutes } from "./explorer.ts";
-import type { GateOptions } from "./gate.ts";
-import { type Address, serveHttp } from "./http.ts";
+import { type ListenAddress, serveHttp } from "./http.ts";
 import { Importer } from "./import/importer.ts";
 import { importRoute } from "./import/route.ts";
 import { mcpRoute } from "./mcp-route.ts";
 import type { ToolService } from "./service.ts";
 
-export interface NetworkOptions extends Address, GateOptions {
+export interface NetworkOptions extends ListenAddress, AccessOptions {
   readonly allowWrite: boolean;
 }
 

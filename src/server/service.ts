@@ -7,8 +7,8 @@ import {
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { ChaosGraphError, messageOf } from "../model/errors.ts";
-import { oneLine } from "../model/text.ts";
+import { ChaosGraphError, messageOf } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
 import { callTool, type Progress, type Tool } from "../tools/tool.ts";
 import type { Workspace } from "../tools/workspace.ts";
 import { instructionsFor, listTool } from "./listing.ts";

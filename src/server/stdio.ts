@@ -1,6 +1,6 @@
 import { Console } from "node:console";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import { shorten } from "../model/text.ts";
+import { shorten } from "../base/text.ts";
 import { logError } from "./log.ts";
 import type { ToolService } from "./service.ts";
 

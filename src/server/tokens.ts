@@ -1,10 +1,10 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { parse, TomlError } from "smol-toml";
+import { UsageError } from "../base/errors.ts";
+import { isObject } from "../base/json.ts";
 import { unreadable } from "../ingest/files.ts";
-import { UsageError } from "../model/errors.ts";
-import { isObject } from "../model/json.ts";
-import { decodeText } from "../readers/encoding.ts";
+import { decodeText } from "../parse/text.ts";
 
 export type Role = "viewer" | "operator";
 

@@ -1,6 +1,6 @@
+import { isObject, type JsonObject } from "../base/json.ts";
 import type { GraphNode } from "../model/graph.ts";
-import { isObject, type JsonObject } from "../model/json.ts";
-import type { Cell } from "./store.ts";
+import type { SqlValue } from "./store.ts";
 
 // Tumult stores times as bare JSON integers, which a JavaScript number would round. Here they are decimal strings.
 // Neither pattern can match inside a string value, where every quote is escaped.
@@ -27,6 +27,6 @@ export function readNode(row: NodeRow): GraphNode {
   return { ...row, attrs: readAttrs(row.attrs) };
 }
 
-export function nodeCells({ id, kind, label, attrs }: GraphNode): Cell[] {
+export function nodeCells({ id, kind, label, attrs }: GraphNode): SqlValue[] {
   return [id, kind, label, writeAttrs(attrs)];
 }

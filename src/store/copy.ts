@@ -1,6 +1,6 @@
+import { ChaosGraphError } from "../base/errors.ts";
 import { mapRun } from "../mapping/map-run.ts";
 import { ARTICLE_NODES } from "../mapping/rows.ts";
-import { ChaosGraphError } from "../model/errors.ts";
 import type { StoredRun } from "../model/stored-run.ts";
 import { beginEpoch, writeMeta } from "./meta.ts";
 import { addMissingNodes } from "./nodes.ts";
@@ -8,11 +8,11 @@ import { PostgresSession } from "./postgres/session.ts";
 import { putRuns } from "./runs.ts";
 import { columnsIn, edgeAttrs, FORMAT_VERSION, isTumultStore, TABLES } from "./schema.ts";
 import { Spool } from "./spool.ts";
-import { type Cell, type Session, type Store, StoreMissingError } from "./store.ts";
+import { type Session, type SqlValue, type Store, StoreMissingError } from "./store.ts";
 import { foreignRunIds, readForeignRuns } from "./tumult.ts";
 
 /** Rows of one of our tables, or runs that rest on Tumult's own tables, which stay behind. */
-type Part = { readonly table: string; readonly rows: Cell[][] } | { readonly records: StoredRun[] };
+type Part = { readonly table: string; readonly rows: SqlValue[][] } | { readonly records: StoredRun[] };
 
 const PART_SIZE = 2_000;
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { UsageError } from "../model/errors.ts";
+import { UsageError } from "../base/errors.ts";
 import { isPostgresAddress } from "./postgres/address.ts";
 
 export interface Location {

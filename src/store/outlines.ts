@@ -1,6 +1,6 @@
+import { sha256 } from "../base/digest.ts";
+import { canonicalJson } from "../base/json.ts";
 import { sharedNodes } from "../mapping/rows.ts";
-import { sha256 } from "../model/digest.ts";
-import { canonicalJson } from "../model/json.ts";
 import type { Outline } from "../model/outline.ts";
 import { addMissingNodes, setAttrs } from "./nodes.ts";
 import { isTumultStore } from "./schema.ts";

@@ -1,5 +1,5 @@
+import { BoundedCache } from "../base/cache.ts";
 import type { Mapping } from "../mapping/map-run.ts";
-import { Memo } from "../mapping/memo.ts";
 import { ownEdges, ownNodes, sharedEdges, sharedNodes } from "../mapping/rows.ts";
 import { type GraphEdge, idOf, nameOf } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
@@ -11,7 +11,7 @@ import { beginEpoch, nextRevision } from "./meta.ts";
 import { addMissingNodes, removeUnusedNodes } from "./nodes.ts";
 import { addOutlines, outlineDigest, removeUnusedOutlines, settleFaults } from "./outlines.ts";
 import { isTumultStore } from "./schema.ts";
-import type { Cell, Session } from "./store.ts";
+import type { Session, SqlValue } from "./store.ts";
 import { readForeignRuns } from "./tumult.ts";
 
 export interface KnownRun {
@@ -100,7 +100,7 @@ export interface MappedRun {
 }
 
 /** What every run of an outline writes alike. */
-const templates = new Memo<{ digest: string; edges: string[][] }>();
+const templates = new BoundedCache<{ digest: string; edges: string[][] }>();
 
 /** Stores runs with distinct ids, in place of any rows that those in `occupied` had. Returns the revision. */
 export async function putRuns(
@@ -113,10 +113,10 @@ export async function putRuns(
   const revision = await nextRevision(session);
 
   const outlines = new Map<string, Outline>();
-  const [nodes, edges, records]: [Cell[][], Cell[][], Cell[][]] = [[], [], []];
+  const [nodes, edges, records]: [SqlValue[][], SqlValue[][], SqlValue[][]] = [[], [], []];
   for (const { record, run, mapping } of runs) {
     const { outline } = mapping;
-    const template = templates.get(JSON.stringify(outline), () => ({
+    const template = templates.remember(JSON.stringify(outline), () => ({
       digest: outlineDigest(outline),
       edges: sharedEdges(outline).map(edgeText),
     }));

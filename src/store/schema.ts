@@ -1,5 +1,5 @@
+import { ChaosGraphError } from "../base/errors.ts";
 import { ARTICLE_NODES } from "../mapping/rows.ts";
-import { ChaosGraphError } from "../model/errors.ts";
 import { beginEpoch, readMeta, writeMeta } from "./meta.ts";
 import { addMissingNodes } from "./nodes.ts";
 import type { Session } from "./store.ts";

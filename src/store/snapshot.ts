@@ -2,7 +2,7 @@ import { mapRun } from "../mapping/map-run.ts";
 import { RUN_RELATIONS } from "../mapping/rows.ts";
 import type { GraphEdge, GraphNode } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
-import { runFromRows } from "../readers/tumult-rows.ts";
+import { runFromRows } from "../readers/tumult/rows.ts";
 import { readAttrs } from "./attrs.ts";
 import { type Meta, readMeta } from "./meta.ts";
 import { readSharedNodes } from "./nodes.ts";

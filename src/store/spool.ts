@@ -3,7 +3,7 @@ import { type FileHandle, open, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
-import { ChaosGraphError, messageOf } from "../model/errors.ts";
+import { ChaosGraphError, messageOf } from "../base/errors.ts";
 
 /** Items put aside on disk, in a file without a name, so that nothing is left however the process ends. */
 export class Spool<Item> {

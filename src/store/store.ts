@@ -1,4 +1,4 @@
-import { ChaosGraphError } from "../model/errors.ts";
+import { ChaosGraphError } from "../base/errors.ts";
 
 /** A database engine. The other files here hold the SQL, written once for every engine. */
 export interface Store {
@@ -25,8 +25,8 @@ export interface WriteOptions {
   readonly unbatched?: boolean;
 }
 
-export type Cell = string | bigint | null;
-export type Parameter = string | bigint | readonly string[];
+export type SqlValue = string | bigint | null;
+export type SqlParameter = string | bigint | readonly string[];
 
 export interface Session {
   /** The store's stamp when it was opened for this work. */
@@ -34,10 +34,10 @@ export interface Session {
   /** The names of the tables. A store of Tumult's has others than ours, and an old one has fewer. */
   readonly tables: Set<string>;
   /** Parameters are `$1`, `$2`. `BIGINT` arrives as `bigint`; select JSON as text. */
-  all<Row>(sql: string, ...parameters: Parameter[]): Promise<Row[]>;
-  run(sql: string, ...parameters: Parameter[]): Promise<void>;
+  all<Row>(sql: string, ...parameters: SqlParameter[]): Promise<Row[]>;
+  run(sql: string, ...parameters: SqlParameter[]): Promise<void>;
   /** Adds many rows at once, each with a cell for every column in order. */
-  append(table: string, rows: readonly (readonly Cell[])[]): Promise<void>;
+  append(table: string, rows: readonly (readonly SqlValue[])[]): Promise<void>;
 }
 
 export class StoreMissingError extends ChaosGraphError {

@@ -1,9 +1,9 @@
+import type { JsonObject } from "../base/json.ts";
 import { type GraphEdge, idOf } from "../model/graph.ts";
-import type { JsonObject } from "../model/json.ts";
 import { KEY_SEPARATOR, TIME_DIGITS } from "../model/run-key.ts";
 import type { StoredRun } from "../model/stored-run.ts";
 import type { ActivityRow, TumultRows } from "../model/tumult-rows.ts";
-import { hasDefinition, runFromRows } from "../readers/tumult-rows.ts";
+import { hasDefinition, runFromRows } from "../readers/tumult/rows.ts";
 import { readAttrs } from "./attrs.ts";
 import { readNodes } from "./nodes.ts";
 import { columnsOf, edgeAttrs, isTumultStore } from "./schema.ts";

@@ -1,13 +1,14 @@
-import { derived } from "../graph/derived.ts";
-import { type Estate, estateOf } from "../graph/estate.ts";
-import { withGaps } from "../graph/gaps.ts";
-import { type Graph, isAboutGaps } from "../graph/graph.ts";
-import { experimentStates } from "../graph/history.ts";
-import { statusOfArticle } from "../graph/lineage.ts";
-import { standingOf } from "../graph/standing.ts";
-import { findPlugins, type Installed } from "../ingest/plugins.ts";
+import { derived } from "../base/cache.ts";
+import { findPlugins } from "../ingest/plugins.ts";
 import { idOf, KINDS, kindOf } from "../model/graph.ts";
-import type { Call } from "./workspace.ts";
+import type { InstalledPlugins } from "../model/plugins.ts";
+import { statusOfArticle } from "../state/control-state.ts";
+import { experimentStates } from "../state/experiment-state.ts";
+import { runsInScope, type ScopedRuns } from "../state/scope.ts";
+import { stateOfService } from "../state/service-state.ts";
+import { withGaps } from "../state/untested-actions.ts";
+import { type Graph, isAboutGaps } from "../view/graph.ts";
+import type { ToolCall } from "./workspace.ts";
 
 export interface AnnotatedGraph {
   /** With today's coverage gaps among its nodes. */
@@ -17,13 +18,13 @@ export interface AnnotatedGraph {
 }
 
 /** The whole graph with all that is derived from it. Both parts stay the same objects while nothing has changed. */
-export async function annotatedGraph(call: Call): Promise<AnnotatedGraph> {
+export async function annotatedGraph(call: ToolCall): Promise<AnnotatedGraph> {
   const graph = await call.graph();
-  return { graph: withGaps(graph, pluginsOf(call)), states: statesOf(estateOf(graph)) };
+  return { graph: withGaps(graph, pluginsOf(call)), states: statesOf(runsInScope(graph)) };
 }
 
 /** The graph in which to look for these nodes. Gaps touch no other kind, so only a question about them pays for them. */
-export async function graphHolding(call: Call, ...typed: string[]): Promise<Graph> {
+export async function graphForNodes(call: ToolCall, ...typed: string[]): Promise<Graph> {
   const graph = await call.graph();
   const mayBeGap = (name: string): boolean => {
     const kind = kindOf(name);
@@ -32,17 +33,17 @@ export async function graphHolding(call: Call, ...typed: string[]): Promise<Grap
   return typed.some(mayBeGap) ? withGaps(graph, pluginsOf(call)) : graph;
 }
 
-export function pluginsOf(call: Call): Installed {
+export function pluginsOf(call: ToolCall): InstalledPlugins {
   return findPlugins(call.workspace.options.root ?? process.cwd());
 }
 
-const statesOf = derived((estate: Estate): ReadonlyMap<string, string> => {
-  const { graph } = estate;
-  const states = new Map<string, string>(experimentStates(estate));
+const statesOf = derived((scoped: ScopedRuns): ReadonlyMap<string, string> => {
+  const { graph } = scoped;
+  const states = new Map<string, string>(experimentStates(scoped));
   for (const { id } of graph.ofKind("experiment")) {
     if (!states.has(id)) states.set(id, graph.aliases.retired.has(id) ? "retired" : "unproven");
   }
-  for (const { id } of graph.ofKind("service")) states.set(id, standingOf(estate, id).state);
-  for (const { id } of graph.ofKind("compliance_article")) states.set(id, statusOfArticle(estate, id));
+  for (const { id } of graph.ofKind("service")) states.set(id, stateOfService(scoped, id).state);
+  for (const { id } of graph.ofKind("compliance_article")) states.set(id, statusOfArticle(scoped, id));
   return states;
 });

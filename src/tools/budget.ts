@@ -5,7 +5,11 @@ const BUDGET = 1_800;
  * The answer for `limit` items. Without a limit, for `usual` items or as many fewer as fit the budget, since a store
  * decides how long its names are.
  */
-export function fitted<Result>(limit: number | undefined, usual: number, answer: (limit: number) => Result): Result {
+export function fitToBudget<Result>(
+  limit: number | undefined,
+  usual: number,
+  answer: (limit: number) => Result,
+): Result {
   if (limit !== undefined) return answer(limit);
   let [fitting, tooMany] = [0, usual + 1];
   let best: Result | undefined;
@@ -22,7 +26,7 @@ export function fitted<Result>(limit: number | undefined, usual: number, answer:
   }
 }
 
-export function fits(result: unknown): boolean {
+export function fitsBudget(result: unknown): boolean {
   return estimateTokens(JSON.stringify(result)) <= BUDGET;
 }
 

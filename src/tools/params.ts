@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { MAX_AGE_DAYS } from "../graph/estate.ts";
 import { FRAMEWORKS } from "../model/articles.ts";
 import { VERDICTS } from "../model/run.ts";
+import { MAX_AGE_DAYS } from "../state/scope.ts";
 
 // Arguments that several tools take. The server explains those marked `shared` once, and not in every tool.
 

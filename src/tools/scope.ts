@@ -1,9 +1,9 @@
-import { type Estate, estateOf, NS_PER_DAY } from "../graph/estate.ts";
-import { findEnvironment } from "../graph/lookup.ts";
-import { UsageError } from "../model/errors.ts";
-import { shorten } from "../model/text.ts";
-import { formatTime, parseTime } from "../model/time.ts";
-import type { Call } from "./workspace.ts";
+import { UsageError } from "../base/errors.ts";
+import { shorten } from "../base/text.ts";
+import { formatTime, NS_PER_DAY, parseTime } from "../base/time.ts";
+import { runsInScope, type ScopedRuns } from "../state/scope.ts";
+import { findEnvironment } from "../view/lookup.ts";
+import type { ToolCall } from "./workspace.ts";
 
 interface ScopeArguments {
   readonly as_of?: string | undefined;
@@ -12,10 +12,13 @@ interface ScopeArguments {
 }
 
 /** The runs that a question about state is to look at. */
-export async function estateFor(call: Call, { as_of, environment, max_age_days }: ScopeArguments): Promise<Estate> {
+export async function scopedRunsFor(
+  call: ToolCall,
+  { as_of, environment, max_age_days }: ScopeArguments,
+): Promise<ScopedRuns> {
   const asOf = as_of === undefined ? undefined : endOf(as_of);
   const graph = await call.graph();
-  return estateOf(graph, {
+  return runsInScope(graph, {
     asOf,
     environment: environment === undefined ? undefined : findEnvironment(graph, environment),
     maxAgeDays: max_age_days,
@@ -33,7 +36,7 @@ function endOf(text: string): bigint {
 }
 
 /** Why an estate has no run to speak of. */
-export function whyNoRuns({ graph, latest, scope: { asOf, environment } }: Estate): string {
+export function whyNoRuns({ graph, latest, scope: { asOf, environment } }: ScopedRuns): string {
   if (graph.series.length === 0) {
     return "The store has no runs. Add some with: chaosgraph ingest <journal files or folders>";
   }
@@ -41,9 +44,9 @@ export function whyNoRuns({ graph, latest, scope: { asOf, environment } }: Estat
   return `No run${environment === undefined ? "" : ` in ${environment}`} had started by ${formatTime(asOf)}.`;
 }
 
-export function whyNoServices(estate: Estate): string {
-  return estate.counted.length === 0
-    ? whyNoRuns(estate)
+export function whyNoServices(scoped: ScopedRuns): string {
+  return scoped.counted.length === 0
+    ? whyNoRuns(scoped)
     : "No run names a service. Say which with chaosgraph ingest --service, or declare them with topology import.";
 }
 

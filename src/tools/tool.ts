@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { UsageError } from "../model/errors.ts";
-import { oneLine } from "../model/text.ts";
-import type { Call, Workspace } from "./workspace.ts";
+import { UsageError } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
+import type { ToolCall, Workspace } from "./workspace.ts";
 
 /** What a tool may do, and so which flag must allow it. */
 export type Access = "read" | "write" | "run";
@@ -15,7 +15,7 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   readonly command?: CommandShape;
   readonly input: Input;
   readonly output: Output;
-  run(args: z.output<Input>, call: Call): Promise<z.output<Output>>;
+  run(args: z.output<Input>, call: ToolCall): Promise<z.output<Output>>;
   /** The result as lines of text, complete without the structured form. */
   render(result: z.output<Output>, args: z.output<Input>): string[];
   /** Whether the command should exit with 1 although it has an answer. */

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import type { Graph } from "../graph/graph.ts";
-import { View } from "../graph/view.ts";
-import { ChaosGraphError, UsageError } from "../model/errors.ts";
+import { ChaosGraphError, UsageError } from "../base/errors.ts";
 import { isAddress, locateStore } from "../store/locate.ts";
 import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
+import type { Graph } from "../view/graph.ts";
+import { View } from "../view/view.ts";
 import type { CallOptions } from "./tool.ts";
 
 export interface WorkspaceOptions {
@@ -31,15 +31,15 @@ export class Workspace {
     this.options = options;
   }
 
-  begin(storePath?: string, options: CallOptions = {}): Call {
+  begin(storePath?: string, options: CallOptions = {}): ToolCall {
     const { store, confineStore, fixedStore } = this.options;
     // Some clients send an empty string for an argument that they mean to leave out.
-    if (!storePath?.trim()) return new Call(this, store, options);
+    if (!storePath?.trim()) return new ToolCall(this, store, options);
     if (fixedStore) throw new UsageError("This server answers from its own store only. Leave out store_path.");
     if (confineStore && isAddress(storePath)) {
       throw new UsageError("Over HTTP, store_path can name only a file. Start the server with --store for a database.");
     }
-    return new Call(this, confineStore ? this.permit(storePath) : storePath, options);
+    return new ToolCall(this, confineStore ? this.permit(storePath) : storePath, options);
   }
 
   /** Starts to load the store, so that the first question does not wait. Its faults are reported to that question. */
@@ -95,18 +95,18 @@ function withLinksResolved(path: string): string {
 }
 
 /** One call of one tool. */
-export class Call {
+export class ToolCall {
   /** What the caller should know about the answer, such as why it is empty. Both of its forms carry these. */
   readonly notices: string[] = [];
   readonly workspace: Workspace;
   /** The call's signal, and where to report its progress. */
-  readonly pacing: CallOptions;
+  readonly options: CallOptions;
   readonly #named: string | undefined;
 
-  constructor(workspace: Workspace, store: string | undefined, pacing: CallOptions) {
+  constructor(workspace: Workspace, store: string | undefined, options: CallOptions) {
     this.workspace = workspace;
     this.#named = store;
-    this.pacing = pacing;
+    this.options = options;
   }
 
   /** Whether the caller is an agent held to a root, and not the user in person. */
@@ -138,14 +138,14 @@ export class Call {
   }
 
   /** The store to change, which is Tumult's only when it was named. */
-  ownView(): View {
+  writableView(): View {
     return this.workspace.view(locateStore(this.#named).store);
   }
 
   /** Runs work that may create the store, and says so if Tumult's runs thereby drop out of sight. */
-  async filling<T>(work: (store: Store) => Promise<T>): Promise<T> {
+  async writeStore<T>(work: (store: Store) => Promise<T>): Promise<T> {
     const { fallback } = locateStore(this.#named);
-    const { store } = this.ownView();
+    const { store } = this.writableView();
     const result = await work(store);
     if (fallback && (await store.stamp()) !== undefined) {
       this.notices.push(

@@ -3,12 +3,12 @@ import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, it } from "vitest";
-import { cypher } from "../../src/tools/cypher.ts";
+import { cypher } from "../../src/tools/catalog/cypher.ts";
 import { callTool } from "../../src/tools/tool.ts";
 import { chaosgraph } from "../support/command.ts";
-import { estate, manyRuns } from "../support/estate.ts";
 import { connectTo, startHttp } from "../support/mcp.ts";
 import { writeFiles } from "../support/scratch.ts";
+import { manyRuns, testStore } from "../support/test-store.ts";
 import { database, planOf, rowsOf } from "./sample.ts";
 
 const CYPHER = "tumult_chaosgraph_cypher";
@@ -19,7 +19,7 @@ const ENDLESS = {
 };
 
 async function filled() {
-  const store = estate();
+  const store = testStore();
   await store.add({ title: "Drill", faults: ["tumult-net::inject_latency db:5432"] }, manyRuns(50));
   return store;
 }

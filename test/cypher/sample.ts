@@ -5,7 +5,7 @@ import { afterAll, vi } from "vitest";
 import { Database } from "../../src/cypher/engine/database.ts";
 import { plan } from "../../src/cypher/rewrite/query.ts";
 import { Schema } from "../../src/cypher/schema.ts";
-import { parse } from "../../src/cypher/syntax/parse.ts";
+import { parseQuery } from "../../src/cypher/syntax/parse.ts";
 
 // A small graph with a cycle, missing properties and a node without edges, in an engine in the test's own process.
 
@@ -47,7 +47,7 @@ await database.seal(folder);
 vi.unstubAllEnvs();
 afterAll(() => database.close());
 
-export const planOf = (query: string, params = {}) => plan(parse(query, params), schema, 10_001);
+export const planOf = (query: string, params = {}) => plan(parseQuery(query, params), schema, 10_001);
 
 /** The rows, with a node shortened to `(a)` and a relationship to `[a-b]`. */
 export async function rowsOf(query: string, params = {}) {

@@ -1,4 +1,4 @@
-import { estate } from "../support/estate.ts";
+import { testStore } from "../support/test-store.ts";
 
 // A small estate as plain facts, from which the tests work out their answers without the graph.
 
@@ -42,7 +42,7 @@ export const TOPOLOGY = SERVICES.map(({ needs, ...service }) =>
 ).join("\n");
 
 export async function shop() {
-  const store = estate();
+  const store = testStore();
   for (const experiment of EXPERIMENTS) {
     const { title, fault, on, article } = experiment;
     const runs = RUNS.filter((run) => run.experiment === experiment);

@@ -3,9 +3,9 @@ import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, it } from "vitest";
 import { chaosgraph, chaosgraphJson } from "../support/command.ts";
 import { sql } from "../support/duckdb.ts";
-import { estate, manyRuns } from "../support/estate.ts";
 import { connect } from "../support/mcp.ts";
 import { scratch } from "../support/scratch.ts";
+import { manyRuns, testStore } from "../support/test-store.ts";
 import { TUMULT_RUNS, TUMULT_VERSIONS, tumultStore } from "../support/tumult-store.ts";
 import { LATENCY, RUNS, shop } from "./shop.ts";
 
@@ -15,7 +15,7 @@ const TWO_DEPENDENTS = ["db", "api", "web"]
   .join("\n");
 
 it("gives each match once, at 1 run and at 1,000, and holds a long answer to its caps", async () => {
-  const { add, ask, answer, declare } = estate();
+  const { add, ask, answer, declare } = testStore();
   const query = `MATCH (e:experiment)-[:injects]->(f:fault)-[:observed_on]->(s:service)
     WHERE (other:service)-[:depends_on]->(s)
     RETURN e.id, f.id, s.id`;
@@ -79,7 +79,7 @@ it("gives nodes, relationships and paths as plain JSON with our ids", async () =
 });
 
 it("applies aliases, and treats a title as text", async () => {
-  const { add, answer, ask, declare } = estate();
+  const { add, answer, ask, declare } = testStore();
   const title = "x'}) DETACH DELETE n //\nNote: | `";
   await add({ ...DRILL, title }, manyRuns(1));
   await declare('[[service]]\nname = "postgres"\naliases = ["db"]');
@@ -91,7 +91,7 @@ it("applies aliases, and treats a title as text", async () => {
 });
 
 it("points out an alias used as an id, though the answer has a row, and knows a service as undeclared", async () => {
-  const { add, ask, declare } = estate();
+  const { add, ask, declare } = testStore();
   await add({ title: "Drill", faults: [`${LATENCY} db:5432`, `${LATENCY} cache:6379`] }, manyRuns(1));
   await declare('[[service]]\nname = "postgres"\naliases = ["db"]');
   expect(await ask("cypher", { query: "MATCH (e)-[:targets]->({id: 'svc:db'}) RETURN count(e)" })).toMatchObject({
@@ -106,7 +106,7 @@ it("points out an alias used as an id, though the answer has a row, and knows a 
 });
 
 it("lists a relationship's environments whether it has one or several, and warns of reading only the first", async () => {
-  const { add, ask } = estate();
+  const { add, ask } = testStore();
   const [first, second, third, fourth] = manyRuns(4);
   await add(DRILL, [
     { ...first, environment: "lab" },
@@ -152,7 +152,7 @@ it("fails on a value that Neo4j rejects, wherever it stands", async () => {
 });
 
 it.each(TUMULT_VERSIONS)("reads the runs in a %s store of Tumult's", async (version) => {
-  const { ask } = estate(await tumultStore(join(scratch(), "lake.duckdb"), version));
+  const { ask } = testStore(await tumultStore(join(scratch(), "lake.duckdb"), version));
   const { rows } = await ask("cypher", {
     query: "MATCH (j:journal) RETURN j.id, j.verdict, j.duration_ms ORDER BY j.started_at",
   });
@@ -168,14 +168,14 @@ it("shows the kinds and relations that another tool left", async () => {
     `INSERT INTO graph_nodes VALUES ('rec:1', 'recommendation', 'try it', '{"score": 0.5}');
      INSERT INTO graph_edges VALUES ('rec:1', 'enacted', 'run:t-pass', 'auto', 1, '{}')`,
   );
-  const { rows } = await estate(store).ask("cypher", {
+  const { rows } = await testStore(store).ask("cypher", {
     query: "MATCH (r:recommendation)-[:enacted]->(x) RETURN r.score, x.id",
   });
   expect(rows).toEqual([[0.5, "run:t-pass"]]);
 });
 
 it("is a command with parameters, and a tool that costs few tokens", async () => {
-  const { add, folder, store } = estate();
+  const { add, folder, store } = testStore();
   await add(DRILL, manyRuns(3));
   const query = "MATCH (e)-[r:targets]->({id: $id}) WHERE r.runs >= $n RETURN e.id";
   const args = ["cypher", query, "--store", store, "--param", "id=svc:db", "--param", "n=3"];

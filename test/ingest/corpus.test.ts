@@ -4,8 +4,8 @@ import { expect, it } from "vitest";
 import { chaosgraphJson } from "../support/command.ts";
 import { CORPUS, describeCorpus } from "../support/corpus.ts";
 import { graphRows, peek } from "../support/duckdb.ts";
-import { estate } from "../support/estate.ts";
 import { scratch } from "../support/scratch.ts";
+import { testStore } from "../support/test-store.ts";
 
 const at = (path: string) => join(CORPUS, path);
 
@@ -17,7 +17,7 @@ function expectations() {
 
 describeCorpus("the corpus, ingested into a store", () => {
   it.each(expectations())("$journal with $definition", async ({ journal, definition, ...expected }) => {
-    const { ask, store } = estate();
+    const { ask, store } = testStore();
     const report = await ask("ingest", { paths: [journal, definition].filter((path) => path !== "-").map(at) });
     if (expected.status === "skipped" || expected.status === "refused") {
       const counts = { ingested: report.ingested, skipped: report.skipped, refused: report.refused.length };
@@ -38,7 +38,7 @@ describeCorpus("the corpus, ingested into a store", () => {
   });
 
   it("gives a gameday's four runs", async () => {
-    const { ask } = estate();
+    const { ask } = testStore();
     expect(await ask("ingest", { path: at("tumult/gameday") })).toMatchObject({ ingested: 4, refused: [] });
     expect((await ask("neighbors", { node_id: "svc:docker-postgres-1", rel: "targets" })).edges).toHaveLength(4);
   });
@@ -67,7 +67,7 @@ describeCorpus("the corpus, ingested into a store", () => {
   });
 
   it("keeps a journal's secrets out of the store and of every answer", async () => {
-    const { answer, ask, store } = estate();
+    const { answer, ask, store } = testStore();
     const answers = [await answer("ingest", { path: at("chaostoolkit/generated-action-failed-with-secrets.json") })];
     const [{ id }] = (await ask("query", { kind: "journal" })).nodes;
     answers.push(await answer("explain", { node_id: id }), await answer("neighbors", { node_id: id, depth: 4 }));

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { graphRows, peek } from "../support/duckdb.ts";
-import { definitionOf, estate, journalOf, manyRuns } from "../support/estate.ts";
 import { writeFiles } from "../support/scratch.ts";
+import { definitionOf, journalOf, manyRuns, testStore } from "../support/test-store.ts";
 
 const latency = { title: "Slow app", faults: ["tumult-net::inject_latency demo-app:8080"] };
 const on = (host: string) => definitionOf({ ...latency, faults: [`tumult-net::inject_latency ${host}:8080`] });
@@ -13,7 +13,7 @@ const second = journalOf(latency, { id: "r2", at: "2026-01-02T00:00:00Z" });
 const ids = ({ nodes }) => nodes.map(({ id }) => id);
 
 it("gives a run four nodes and four edges, and each further run one node", async () => {
-  const { ask, ingest } = estate();
+  const { ask, ingest } = testStore();
   await ingest({ "slow.toon": definitionOf(latency), "1.json": first });
   const [exp, fault, svc] = ["exp:Slow app", "fault:tumult-net::inject_latency", "svc:demo-app"];
   const { nodes, edges } = await ask("neighbors", { node_id: exp });
@@ -29,7 +29,7 @@ it("gives a run four nodes and four edges, and each further run one node", async
 });
 
 it("writes on each edge what later questions need, and the time exactly", async () => {
-  const { ingest, store } = estate();
+  const { ingest, store } = testStore();
   const experiment = {
     title: "Two ports",
     faults: ["tumult-net::inject_latency db.shop.svc:5432", "tumult-net::corrupt_bytes db.shop.svc:6432"],
@@ -51,7 +51,7 @@ it("writes on each edge what later questions need, and the time exactly", async 
 
 describe("a journal and its definition", () => {
   it("is upgraded when the definition arrives, and leaves no trace of its first form", async () => {
-    const { ask, ingest } = estate();
+    const { ask, ingest } = testStore();
     const alone = await ingest({ "1.json": first });
     expect(alone.warnings).toEqual([
       expect.stringMatching(/No service found for "Slow app"\. Ingest its experiment file/),
@@ -64,7 +64,7 @@ describe("a journal and its definition", () => {
   });
 
   it("pairs with the nearest definition, whenever that arrives", async () => {
-    const { ask, ingest } = estate();
+    const { ask, ingest } = testStore();
     await ingest({ "far/away/slow.toon": on("far"), "here/1.json": first });
     expect(await ingest({ "here/slow.toon": on("near") })).toMatchObject({ upgraded: 1 });
     expect(await ingest({ "slow.toon": on("between") })).toMatchObject({ upgraded: 0 });
@@ -75,7 +75,7 @@ describe("a journal and its definition", () => {
     ["old", "new"],
     ["new", "old"],
   ])("keeps past runs on %s when the definition is edited to say %s", async (before, after) => {
-    const { ask, ingest } = estate();
+    const { ask, ingest } = testStore();
     await ingest({ "slow.toon": on(before), "1.json": first });
     expect(await ingest({ "slow.toon": on(after), "1.json": first, "2.json": second })).toMatchObject({ upgraded: 0 });
     expect((await ask("explain", { node_id: "r1" })).services).toEqual([`svc:${before}`]);
@@ -84,7 +84,7 @@ describe("a journal and its definition", () => {
 });
 
 it("keeps corrections with the run, until others replace or withdraw them", async () => {
-  const { ask, ingest } = estate();
+  const { ask, ingest } = testStore();
   const files = { "slow.toon": definitionOf(latency), "1.json": first };
   const run = () => ask("explain", { node_id: "run:r1" });
   await ingest(files, { environment: "staging" });
@@ -98,7 +98,7 @@ it("keeps corrections with the run, until others replace or withdraw them", asyn
 });
 
 it("keeps the first of two different runs with one id, and says so", async () => {
-  const { ask, ingest } = estate();
+  const { ask, ingest } = testStore();
   const impostor = journalOf({ ...latency, title: "Other" }, { id: "r1", at: "2026-03-01T00:00:00Z" });
   await ingest({ "1.json": first });
   const { duplicate, warnings } = await ingest({ "other.json": impostor });
@@ -110,7 +110,7 @@ it("keeps the first of two different runs with one id, and says so", async () =>
 });
 
 it("warns of a requirement that matches no article, and of one name in two namespaces", async () => {
-  const { add } = estate();
+  const { add } = testStore();
   await add({ title: "Shop", faults: ["tumult-net::inject_latency db.shop.svc:1"] }, manyRuns(1));
   const billing = { title: "Billing", faults: ["tumult-net::inject_latency db.billing.svc:1"], articles: ["Art. 99"] };
   expect((await add(billing, manyRuns(1, undefined, 1))).warnings).toEqual([
@@ -120,7 +120,7 @@ it("warns of a requirement that matches no article, and of one name in two names
 });
 
 it("stores the good files of a folder, refuses the broken, and passes over the rest", async () => {
-  const { ask, folder } = estate();
+  const { ask, folder } = testStore();
   const runs = join(folder, "runs");
   writeFiles(runs, {
     "a/b/no-extension": first,
@@ -147,7 +147,7 @@ it("stores the good files of a folder, refuses the broken, and passes over the r
 });
 
 it("counts each run once when its definition comes batches later", async () => {
-  const { ask, ingest } = estate();
+  const { ask, ingest } = testStore();
   const journals = `[${manyRuns(2_500).map((run) => journalOf(latency, run))}]`;
   const counts = await ingest({ "a.json": journals, "z.toon": definitionOf(latency) });
   expect(counts).toEqual({ ingested: 2_500, duplicate: 0, upgraded: 0, skipped: 0, refused: [], definitions: 1 });
@@ -169,7 +169,7 @@ it("gives the same graph in any order, however often a file is repeated", async 
     "c/5.json": journalOf(bare, { id: "r5", at: "2026-01-04T00:00:00Z", status: "halted" }),
   });
   const graphAfter = async (order) => {
-    const { ask, ingest, store } = estate();
+    const { ask, ingest, store } = testStore();
     for (const group of order) {
       await ingest(Object.fromEntries(group));
       // Asking in between makes the view catch up step by step.
@@ -191,14 +191,14 @@ it("gives the same graph in any order, however often a file is repeated", async 
 });
 
 it("stores a large folder the same on several threads, and is not fooled by what it remembers of the files", async () => {
-  const { ask, folder, store } = estate();
+  const { ask, folder, store } = testStore();
   const runs = manyRuns(900);
   const files = Object.fromEntries(runs.map((run, index) => [`runs/${index}.json`, journalOf(latency, run)]));
   writeFiles(folder, { ...files, "runs/slow.toon": definitionOf(latency), "runs/cut.json": first.slice(0, 99) });
   const again = (corrections = {}) => ask("ingest", { path: join(folder, "runs"), ...corrections });
 
   expect(await again()).toMatchObject({ ingested: 900, refused: [{ path: join(folder, "runs/cut.json") }] });
-  const oneThread = estate();
+  const oneThread = testStore();
   await oneThread.add(latency, runs);
   expect(await graphRows(store)).toEqual(await graphRows(oneThread.store));
 
@@ -210,7 +210,7 @@ it("stores a large folder the same on several threads, and is not fooled by what
 });
 
 it("keeps no password from a correction", async () => {
-  const { ask, ingest, store } = estate();
+  const { ask, ingest, store } = testStore();
   const url = "postgres://admin:Swordfish9@orders:5432/x";
   await ingest({ "1.json": first }, { service: url, variables: { dsn: url, api_token: "Swordfish9" } });
   expect((await ask("explain", { node_id: "r1" })).services).toEqual(["svc:orders"]);
@@ -218,7 +218,7 @@ it("keeps no password from a correction", async () => {
 });
 
 it("reads remembered files again when a definition arrives for them", async () => {
-  const { ask, folder } = estate();
+  const { ask, folder } = testStore();
   const journals = (place: string) =>
     Object.fromEntries(manyRuns(450).map((run) => [`${place}/${run.id}.json`, journalOf(latency, run)]));
   writeFiles(folder, { ...journals("a"), ...journals("b/c") });

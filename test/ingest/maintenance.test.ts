@@ -2,10 +2,10 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { graphRows, peek, sql } from "../support/duckdb.ts";
-import { estate } from "../support/estate.ts";
+import { testStore } from "../support/test-store.ts";
 
 async function filled() {
-  const shop = estate();
+  const shop = testStore();
   await shop.add({ title: "Slow db", faults: ["tumult-net::inject_latency db:1"] }, [
     { id: "a1", at: "2026-01-01T00:00:00Z" },
     { id: "a2", at: "2026-02-01T00:00:00Z", status: "deviated" },

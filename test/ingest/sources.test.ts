@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { graphRows, sql } from "../support/duckdb.ts";
-import { definitionOf, estate, journalOf } from "../support/estate.ts";
 import { scratch } from "../support/scratch.ts";
+import { definitionOf, journalOf, testStore } from "../support/test-store.ts";
 import { tumultStore } from "../support/tumult-store.ts";
 
 const slow = { title: "Slow database", faults: ["tumult-net::inject_latency replica", "tumult-net::stop_proxy"] };
@@ -16,7 +16,7 @@ it.each([
   await sql(path, statement);
   const files = { "j.json": journalOf(slow, { id: "r1", at: "2026-01-01T00:01:00Z", environment: "prod" }) };
 
-  const [rowsFirst, journalFirst] = [estate(), estate()];
+  const [rowsFirst, journalFirst] = [testStore(), testStore()];
   await rowsFirst.ask("ingest", { path });
   expect(await rowsFirst.ingest(files)).toMatchObject({ upgraded: 1 });
   await journalFirst.ingest(files);
@@ -43,6 +43,6 @@ it.each([
 
 it("warns of a run that starts more than a day from now", async () => {
   const inHours = (id, hours) => ({ id, at: new Date(Date.now() + hours * 3_600_000).toISOString() });
-  const { warnings } = await estate().add(slow, [inHours("soon", 23), inHours("late", 25)]);
+  const { warnings } = await testStore().add(slow, [inHours("soon", 23), inHours("late", 25)]);
   expect(warnings).toEqual([expect.stringMatching(/^run:late starts in the future.*chaosgraph forget/)]);
 });

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { graphRows, peek } from "../support/duckdb.ts";
-import { estate, manyRuns } from "../support/estate.ts";
 import { writeFiles } from "../support/scratch.ts";
+import { manyRuns, testStore } from "../support/test-store.ts";
 
 const SHOP = `
 [[service]]
@@ -23,7 +23,7 @@ name = "db"
 const services = (store: string) => peek(store, "SELECT id, attrs FROM graph_nodes WHERE kind = 'service' ORDER BY id");
 
 it("declares services and dependencies as Tumult stores them", async () => {
-  const { declare, store } = estate();
+  const { declare, store } = testStore();
   expect(await declare(SHOP)).toEqual({
     services: 3,
     dependencies: 3,
@@ -44,7 +44,7 @@ it("declares services and dependencies as Tumult stores them", async () => {
 });
 
 it("replaces the topology whole: a dropped service goes, or stops being declared if runs hit it", async () => {
-  const { add, ask, declare, store } = estate();
+  const { add, ask, declare, store } = testStore();
   await declare(SHOP);
   await add({ title: "Slow db", faults: ["tumult-net::inject_latency db:1"] }, manyRuns(1));
   expect((await ask("neighbors", { node_id: "svc:db", rel: "depends_on" })).edges).toHaveLength(2);
@@ -57,7 +57,7 @@ it("replaces the topology whole: a dropped service goes, or stops being declared
 });
 
 it("takes the topology files of a folder together, however they were saved", async () => {
-  const { ask, folder } = estate();
+  const { ask, folder } = testStore();
   writeFiles(folder, {
     "team/a.toml": Buffer.from('\ufeff[[service]]\r\nname = "a"\r\ndepends_on = ["b"]\r\n', "utf16le"),
     "team/b.toml": '[[service]]\nname = "b"\ndepend_on = ["a"]\n',
@@ -84,7 +84,7 @@ it.each([
   ['[[service]]\nname = "a"\naliases = ["x"]\n[[service]]\nname = "b"\naliases = ["x"]', /line 4: "x" already names/],
   ['[[experiment]]\ntitle = "a"\nretired = "yes"', /line 1: retired must be true or false/],
 ])("names the place of the fault in %j, and changes nothing", async (toml, message) => {
-  const { ask, declare, folder, store } = estate();
+  const { ask, declare, folder, store } = testStore();
   await declare(SHOP);
   const before = await graphRows(store);
   writeFiles(folder, { "bad.toml": toml });
@@ -95,7 +95,7 @@ it.each([
 it.each(["<b>Orders</b> (EU)", "shop/db", "C# api"])(
   "takes the name %s as it is written, as --service does",
   async (name) => {
-    const { add, ask, declare } = estate();
+    const { add, ask, declare } = testStore();
     await declare(`[[service]]\nname = "${name}"`);
     await add({ title: "Slow", faults: ["sh true"] }, manyRuns(1), { service: name });
     expect((await ask("query", { kind: "service" })).nodes).toEqual([
@@ -105,7 +105,7 @@ it.each(["<b>Orders</b> (EU)", "shop/db", "C# api"])(
 );
 
 it("keeps no password from a Run record's service", async () => {
-  const { ask, ingest, store } = estate();
+  const { ask, ingest, store } = testStore();
   const faults = [{ name: "stop", services: ["app:Swordfish9@db:5432"] }];
   await ingest({ "run.json": JSON.stringify({ chaosgraph_run: 1, title: "T", started_at: "2026-01-01", faults }) });
   expect((await ask("query", { kind: "service" })).nodes).toMatchObject([{ id: "svc:db" }]);

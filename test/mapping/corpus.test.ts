@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { mapRun } from "../../src/mapping/map-run.ts";
-import { fits, withDefinition } from "../../src/mapping/pairing.ts";
+import { matchesDefinition, withDefinition } from "../../src/mapping/pairing.ts";
 import { nameOf } from "../../src/model/graph.ts";
-import { readDocument } from "../../src/readers/index.ts";
-import { decodeJournal, encodeJournal } from "../../src/readers/tumult-journal.ts";
+import { readDocument } from "../../src/readers/registry.ts";
+import { decodeJournal, encodeJournal } from "../../src/readers/tumult/journal.ts";
 import { CORPUS, describeCorpus } from "../support/corpus.ts";
 
 const bytesOf = (path) => readFileSync(join(CORPUS, path));
@@ -36,7 +36,7 @@ describeCorpus("real journals", () => {
     let [run] = reading.runs;
     if (definitionPath !== "-") {
       const [definition] = read(definitionPath).definitions;
-      expect(fits(run, definition)).toBe(true);
+      expect(matchesDefinition(run, definition)).toBe(true);
       run = withDefinition(run, definition);
     }
     const { outline } = mapRun(run);
@@ -64,7 +64,7 @@ describeCorpus("real journals", () => {
     const definitions = filesIn("tumult/gameday", ".toon").flatMap((path) => read(path).definitions);
     const outlines = runs.flatMap((run) =>
       definitions
-        .filter((definition) => fits(run, definition))
+        .filter((definition) => matchesDefinition(run, definition))
         .map((definition) => mapRun(withDefinition(run, definition)).outline),
     );
     expect(outlines.map((outline) => [servicesOf(outline), outline.injections[0].category, outline.articles])).toEqual([

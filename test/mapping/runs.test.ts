@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { mapRun } from "../../src/mapping/map-run.ts";
-import { fits, withDefinition } from "../../src/mapping/pairing.ts";
+import { matchesDefinition, withDefinition } from "../../src/mapping/pairing.ts";
 import { ARTICLES, FRAMEWORKS, findArticle } from "../../src/model/articles.ts";
 import {
   action,
@@ -185,14 +185,17 @@ describe("pairing", () => {
     ["halted", "ac", [a, b, { ...c, background: true }], true],
   ])("a run %s after the steps %j, case %#", (status, names, method, expected) => {
     expect(
-      fits(runOf({ status, method_results: [...names].map((name) => result(name)) }), definitionOf({ method })),
+      matchesDefinition(
+        runOf({ status, method_results: [...names].map((name) => result(name)) }),
+        definitionOf({ method }),
+      ),
     ).toBe(expected);
   });
 
   it("needs the same title, after substitution", () => {
     const configuration = { name: { type: "inline", value: "Cart" } };
-    expect(fits(runOf({}), definitionOf({ title: "Other" }))).toBe(false);
-    expect(fits(runOf({}), definitionOf({ title: "${config.name} survives", configuration }))).toBe(true);
+    expect(matchesDefinition(runOf({}), definitionOf({ title: "Other" }))).toBe(false);
+    expect(matchesDefinition(runOf({}), definitionOf({ title: "${config.name} survives", configuration }))).toBe(true);
   });
 
   it("adds the steps that never ran, as meant but not applied", () => {

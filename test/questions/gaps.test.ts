@@ -2,19 +2,19 @@ import { join } from "node:path";
 import { encode } from "@toon-format/toon";
 import { describe, expect, it, vi } from "vitest";
 import { findPlugins } from "../../src/ingest/plugins.ts";
-import { TUMULT_PLUGINS } from "../../src/model/catalog.ts";
+import { TUMULT_PLUGINS } from "../../src/model/plugins.ts";
 import { CORPUS, describeCorpus } from "../support/corpus.ts";
 import { sql } from "../support/duckdb.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { tumultStore } from "../support/tumult-store.ts";
-import { emptyEstate, ids, run, slow, topology } from "./support.ts";
+import { emptyStore, ids, run, slow, topology } from "./support.ts";
 
 const manifest = (name: string, ...actions: string[]) =>
   encode({ name, version: "1", actions: actions.map((action) => ({ name: action, script: `actions/${action}.sh` })) });
 
 describe("untested actions", () => {
   it("stay open until a conclusive run applies them, in every tool at once", async () => {
-    const { add, ask } = emptyEstate();
+    const { add, ask } = emptyStore();
     const gap = "gap:tumult-net::inject_latency";
     const listings = async () => [
       ids((await ask("coverage-gaps")).gaps),
@@ -36,7 +36,7 @@ describe("untested actions", () => {
   });
 
   it("replace those that Tumult stored at its last refresh", async () => {
-    const { ask, store } = emptyEstate();
+    const { ask, store } = emptyStore();
     await sql(
       await tumultStore(store, "v3"),
       `INSERT INTO graph_nodes VALUES ('gap:old::x', 'coverage_gap', 'old::x', '{}'), ('domain:old', 'fault_domain', 'old', '{}');
@@ -47,7 +47,7 @@ describe("untested actions", () => {
   });
 
   it("come from the plugins in use, those installed, and the one that domain names", async () => {
-    const { add, ask, folder } = emptyEstate();
+    const { add, ask, folder } = emptyStore();
     await add({ title: "Pause", faults: ["sh docker pause db"] }, [run("a", "06-01")]);
     expect(await ask("coverage-gaps")).toMatchObject({ count: 0, notice: expect.stringContaining("No run uses") });
     expect((await ask("coverage-gaps", { domain: "MYSQL" })).gaps[0]).toEqual({
@@ -75,7 +75,7 @@ describe("untested actions", () => {
 
 describe("recommendations", () => {
   it("spread over services, prefer the tools in use, and need no compliance data", async () => {
-    const { add, ask, declare } = emptyEstate();
+    const { add, ask, declare } = emptyStore();
     await declare(topology({ web: ["api"], api: ["orders-postgres"], "orders-postgres": [] }));
     await add({ title: "Kill", faults: ["tumult-pumba::kill-container orders-postgres"] }, [run("a", "06-01")]);
     await add({ title: "Lock", faults: ["tumult-db-postgres::inject-latency orders-postgres"] }, [run("b", "06-01")]);
@@ -102,7 +102,7 @@ describe("recommendations", () => {
   });
 
   it("put a break on a leaf before a stale hub, and name an experiment once", async () => {
-    const { add, ask, declare } = emptyEstate();
+    const { add, ask, declare } = emptyStore();
     await declare(topology({ a: ["db"], b: ["db"], db: [] }));
     await add(slow("db"), [run("old", "01-01")]);
     await add({ title: "Both", faults: ["sh docker pause a", "sh docker pause b"] }, [run("new", "06-01", "deviated")]);
@@ -117,7 +117,7 @@ describe("recommendations", () => {
 
 describeCorpus("Tumult's own manifests", () => {
   it("hold no action that the catalog lacks, but for those it has dropped", () => {
-    const { folder } = emptyEstate();
+    const { folder } = emptyStore();
     vi.stubEnv("TUMULT_PLUGIN_PATH", join(CORPUS, "tumult/plugins"));
     const { plugins, problems } = findPlugins(folder);
     expect([plugins.length, problems]).toEqual([10, []]);

@@ -1,15 +1,15 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, it } from "vitest";
-import { maintenance, tools } from "../../src/tools/index.ts";
+import { maintenance, tools } from "../../src/tools/catalog/index.ts";
 import { resultSchema } from "../../src/tools/tool.ts";
-import { definitionOf, journalOf, manyRuns } from "../support/estate.ts";
-import { emptyEstate, ids, topology } from "./support.ts";
+import { definitionOf, journalOf, manyRuns } from "../support/test-store.ts";
+import { emptyStore, ids, topology } from "./support.ts";
 
 const SERVICES = 300;
 const STATUSES = ["completed", "deviated", "completed", "halted", "aborted"] as const;
 
 async function largeEstate(name: (index: number) => string) {
-  const site = emptyEstate();
+  const site = emptyStore();
   // One long chain, and a hub that every third service needs.
   const needs = (index) => (index === 0 ? [] : [...new Set([index - 1, index % 3 ? index - 1 : 0])].map(name));
   const services = Array.from({ length: SERVICES }, (_, at) => [name(at), { depends_on: needs(at), owner: "team-a" }]);

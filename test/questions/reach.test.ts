@@ -1,16 +1,16 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { blastRadius } from "../../src/graph/blast-radius.ts";
-import { estateOf } from "../../src/graph/estate.ts";
-import { Graph } from "../../src/graph/graph.ts";
-import { shortestPath } from "../../src/graph/path.ts";
-import { RunLog } from "../../src/graph/run-log.ts";
 import { ownEdges } from "../../src/mapping/rows.ts";
 import { runKey } from "../../src/model/run-key.ts";
-import { emptyEstate, ids, run, slow, topology } from "./support.ts";
+import { servicesAffected } from "../../src/questions/blast-radius.ts";
+import { shortestPath } from "../../src/questions/path.ts";
+import { runsInScope } from "../../src/state/scope.ts";
+import { Graph } from "../../src/view/graph.ts";
+import { RunLog } from "../../src/view/run-log.ts";
+import { emptyStore, ids, run, slow, topology } from "./support.ts";
 
 it("does not connect services that share only a fault, a control or an experiment", async () => {
-  const { add, answer, ask, declare } = emptyEstate();
+  const { add, answer, ask, declare } = emptyStore();
   await declare(topology({ web: ["a"], a: ["db"], b: ["db"], db: [], c: [] }));
   await add(slow("a", { articles: ["Art. 25"] }), [run("ra", "06-01", "deviated"), run("never", "06-02", "aborted")]);
   await add(slow("c", { articles: ["Art. 25"] }), [run("rc", "06-01")]);
@@ -146,7 +146,7 @@ it("finds the radii that trying every walk finds, cycles and all", () => {
       const upward = walk.edges.every(({ dst }, at) => dst === walk.nodes[at]);
       if (upward && length <= (depth ?? Infinity)) expected[id] = Math.min(expected[id] ?? Infinity, length);
     }
-    const found = blastRadius(estateOf(graph), graph.node(centre), depth);
+    const found = servicesAffected(runsInScope(graph), graph.node(centre), depth);
     expect(Object.fromEntries(found.map(({ id, distance }) => [id, distance]))).toEqual(expected);
   });
   fc.assert(property, { seed: 3, numRuns: 300 });

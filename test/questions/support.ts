@@ -1,11 +1,11 @@
 import { onTestFinished, vi } from "vitest";
-import { type Experiment, estate, type RunOf } from "../support/estate.ts";
+import { type Experiment, type RunOf, testStore } from "../support/test-store.ts";
 
 export const TODAY = "2026-07-01T12:00:00Z";
 
 /** An empty store on a day that stands still, with no plugin in reach. */
-export function emptyEstate() {
-  const site = estate();
+export function emptyStore() {
+  const site = testStore();
   vi.stubEnv("HOME", site.folder);
   vi.stubEnv("TUMULT_PLUGIN_PATH", "");
   vi.useFakeTimers({ toFake: ["Date"], now: new Date(TODAY), shouldAdvanceTime: true });
@@ -79,7 +79,7 @@ export const SHOP_RUNS: [Experiment, RunOf[]][] = [
 ];
 
 export async function shop(runs = SHOP_RUNS) {
-  const site = emptyEstate();
+  const site = emptyStore();
   await site.declare(SHOP_TOPOLOGY);
   for (const [experiment, some] of runs) await site.add(experiment, some);
   return site;

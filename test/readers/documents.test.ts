@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { ChaosGraphError } from "../../src/base/errors.ts";
 import { mapRun } from "../../src/mapping/map-run.ts";
-import { ChaosGraphError } from "../../src/model/errors.ts";
-import { MAX_FILE_BYTES } from "../../src/readers/index.ts";
-import { decodeJournal, encodeJournal } from "../../src/readers/tumult-journal.ts";
+import { MAX_FILE_BYTES } from "../../src/readers/registry.ts";
+import { decodeJournal, encodeJournal } from "../../src/readers/tumult/journal.ts";
 import {
   at,
   experiment,

@@ -1,5 +1,5 @@
 import { encode } from "@toon-format/toon";
-import { readDocument } from "../../src/readers/index.ts";
+import { readDocument } from "../../src/readers/registry.ts";
 
 // Builders of small journals and experiments in each tool's own layout.
 

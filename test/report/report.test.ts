@@ -7,8 +7,8 @@ import { csvField } from "../../src/report/csv.ts";
 import { gatherReport } from "../../src/report/gather.ts";
 import { reportPage } from "../../src/report/page.ts";
 import { chaosgraph } from "../support/command.ts";
-import { estate } from "../support/estate.ts";
 import { scratch } from "../support/scratch.ts";
+import { testStore } from "../support/test-store.ts";
 import { tumultStore } from "../support/tumult-store.ts";
 import { describeInBrowser, openPage, overflowing, texts } from "../web/browser.ts";
 import { daysAgo, ODD_NAMES, ODD_TARGETS, oddShop, SLOW_DB, shop } from "../web/shop.ts";
@@ -126,7 +126,7 @@ it("refuses a bad request, and leaves every file as it was", async () => {
   expect(readdirSync(made.folder)).toEqual(files);
   expect(readFileSync(join(made.folder, "old.html"), "utf8")).toBe("old");
 
-  const empty = estate();
+  const empty = testStore();
   await expect(gatherReport(empty.workspace, {})).rejects.toThrow("chaosgraph ingest");
   expect(existsSync(empty.store)).toBe(false);
 });

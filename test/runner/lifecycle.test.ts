@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { decodeJournal } from "../../src/readers/tumult-journal.ts";
+import { withNumericTimes } from "../../src/present/journal.ts";
+import { decodeJournal } from "../../src/readers/tumult/journal.ts";
 import { judgeOf } from "../../src/runner/tolerance.ts";
-import { explain } from "../../src/tools/explain.ts";
-import { withNumericTimes } from "../../src/tools/journal.ts";
+import { explain } from "../../src/tools/catalog/explain.ts";
 import { action, drill, freePort, health, isAlive, net, pidIn, probe, shell, stage } from "./support.ts";
 
 const names = (results) => results.map(({ name }) => name);

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { neighbors } from "../../src/tools/neighbors.ts";
+import { neighbors } from "../../src/tools/catalog/neighbors.ts";
 import { scratch } from "../support/scratch.ts";
 import { action, drill, net, probe, shell, stage } from "./support.ts";
 

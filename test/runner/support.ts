@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { runExperiment } from "../../src/tools/run-experiment.ts";
+import { runExperiment } from "../../src/tools/catalog/run-experiment.ts";
 import { callTool } from "../../src/tools/tool.ts";
 import { Workspace } from "../../src/tools/workspace.ts";
 import { scratch } from "../support/scratch.ts";

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { isLoopback } from "../../src/server/loopback.ts";
+import { isLoopbackHost } from "../../src/server/loopback.ts";
 import { chaosgraph, SAMPLE } from "../support/command.ts";
 import { connectTo, startHttp } from "../support/mcp.ts";
 import { scratch } from "../support/scratch.ts";
@@ -56,7 +56,7 @@ it("checks Host and Origin on every route", async () => {
 });
 
 it("listens on loopback only", async () => {
-  expect(["localhost", "127.0.0.2", "::1", "::", "", "127.example", "192.0.2.1"].filter(isLoopback)).toEqual([
+  expect(["localhost", "127.0.0.2", "::1", "::", "", "127.example", "192.0.2.1"].filter(isLoopbackHost)).toEqual([
     "localhost",
     "127.0.0.2",
     "::1",

@@ -74,7 +74,7 @@ it("answers from --store in text alone under --text-only", async () => {
 });
 
 describe("--root", () => {
-  function estate() {
+  function testStore() {
     const folder = scratch({ "root/in.json": drillJournal(1), "root-sibling/out.json": drillJournal(2) });
     symlinkSync(join(folder, "root-sibling/out.json"), join(folder, "root/file-link.json"));
     symlinkSync(join(folder, "root-sibling"), join(folder, "root/folder-link"));
@@ -83,7 +83,7 @@ describe("--root", () => {
   }
 
   it("keeps tools inside it, whatever links lead out", async () => {
-    const folder = estate();
+    const folder = testStore();
     const { call } = await connect(folder, { flags: ["--allow-write", "--root", "way-in"] });
     const outside = ["../root-sibling/out.json", join(folder, "root-sibling/out.json"), "file-link.json"];
     for (const path of [...outside, "folder-link/out.json"]) {
@@ -99,7 +99,7 @@ describe("--root", () => {
   });
 
   it("confines store_path over HTTP only", async () => {
-    const folder = estate();
+    const folder = testStore();
     const store_path = join(folder, "outside.duckdb");
     await chaosgraphJson(folder, ["ingest", "root/in.json", "--store", store_path]);
     const ask = async (transport) =>

@@ -4,11 +4,11 @@ import { expect, it } from "vitest";
 import { Queue } from "../../src/store/duckdb/queue.ts";
 import { drillFiles, drillJournal } from "../support/drill.ts";
 import { peek, sql } from "../support/duckdb.ts";
-import { estate } from "../support/estate.ts";
 import { scratch } from "../support/scratch.ts";
+import { testStore } from "../support/test-store.ts";
 
 it("has Tumult's graph tables, column for column", async () => {
-  const { ingest, store } = estate();
+  const { ingest, store } = testStore();
   await ingest(drillFiles);
   const columns = async (table) =>
     (await peek(store, `DESCRIBE ${table}`)).map((one) => `${one.column_name} ${one.column_type} ${one.null}`);
@@ -32,7 +32,7 @@ it("has Tumult's graph tables, column for column", async () => {
 });
 
 it("creates nothing by reading, and says how to fill a store", async () => {
-  const { ask, folder } = estate();
+  const { ask, folder } = testStore();
   await expect(ask("query", { kind: "fault" })).rejects.toThrow(/store not found: .*chaosgraph ingest/);
   await expect(ask("rebuild")).rejects.toThrow(/store not found/);
   expect((await ask("ingest", { path: join(folder, "typo") })).refused).toHaveLength(1);
@@ -40,14 +40,14 @@ it("creates nothing by reading, and says how to fill a store", async () => {
 });
 
 it("leaves nothing beside the store once it is done", async () => {
-  const { ingest, ask, folder } = estate();
+  const { ingest, ask, folder } = testStore();
   await ingest(drillFiles);
   await ask("query", { kind: "fault" });
   expect(readdirSync(folder)).toEqual(["graph.duckdb", "journals"]);
 });
 
 it("refuses the store of a newer ChaosGraph, untouched", async () => {
-  const { ingest, ask, store } = estate();
+  const { ingest, ask, store } = testStore();
   await ingest(drillFiles);
   await sql(store, "UPDATE chaosgraph_meta SET value = '2' WHERE key = 'format_version'");
   const bytes = readFileSync(store);
@@ -58,26 +58,26 @@ it("refuses the store of a newer ChaosGraph, untouched", async () => {
 
 it.each(["runs.csv", "notes.json"])("does not take %s for a store, nor harm it", async (name) => {
   const store = join(scratch({ [name]: "a,b\n1,2\n" }), name);
-  const { ask, ingest } = estate(store);
+  const { ask, ingest } = testStore(store);
   await expect(ask("query", { kind: "fault" })).rejects.toThrow(`${store} is not a DuckDB file`);
   await expect(ingest(drillFiles)).rejects.toThrow(`${store} is not a DuckDB file`);
   expect(readFileSync(store, "utf8")).toBe("a,b\n1,2\n");
 });
 
 it("says that a folder is no store", async () => {
-  await expect(estate(scratch()).ingest(drillFiles)).rejects.toThrow(/is a folder\. A store is one file/);
+  await expect(testStore(scratch()).ingest(drillFiles)).rejects.toThrow(/is a folder\. A store is one file/);
 });
 
 it("makes a store of an empty file, and of an awkward path", async () => {
   const store = join(scratch(), "it's a new folder", "größe?.duckdb");
-  expect(await estate(store).ingest(drillFiles)).toMatchObject({ ingested: 2 });
+  expect(await testStore(store).ingest(drillFiles)).toMatchObject({ ingested: 2 });
   writeFileSync(store, "");
-  expect(await estate(store).ingest(drillFiles)).toMatchObject({ ingested: 2 });
+  expect(await testStore(store).ingest(drillFiles)).toMatchObject({ ingested: 2 });
   expect(existsSync(`${store}.queue`)).toBe(false);
 });
 
 it("passes over its own file when its folder is ingested", async () => {
-  const { ingest, ask, folder, store } = estate();
+  const { ingest, ask, folder, store } = testStore();
   await ingest(drillFiles);
   expect(await ask("ingest", { path: folder })).toMatchObject({ duplicate: 2, skipped: 0, refused: [] });
   expect((await ask("ingest", { path: store })).skips).toEqual([{ path: store, reason: "it is the store itself" }]);
@@ -86,14 +86,14 @@ it("passes over its own file when its folder is ingested", async () => {
 it("creates the store where a link leads, and keeps the link", async () => {
   const folder = scratch();
   symlinkSync("volume/real.duckdb", join(folder, "link.duckdb"));
-  await estate(join(folder, "link.duckdb")).ingest(drillFiles);
+  await testStore(join(folder, "link.duckdb")).ingest(drillFiles);
   expect(readlinkSync(join(folder, "link.duckdb"))).toBe("volume/real.duckdb");
-  expect((await estate(join(folder, "volume/real.duckdb")).ask("query", { kind: "journal" })).count).toBe(2);
+  expect((await testStore(join(folder, "volume/real.duckdb")).ask("query", { kind: "journal" })).count).toBe(2);
 });
 
 it("does not take the tickets in a store's queue for journals", async () => {
   const folder = scratch({ ...drillFiles, "other.duckdb.queue/000000000000001-1": "" });
-  expect(await estate().ask("ingest", { path: folder })).toMatchObject({ ingested: 2, refused: [] });
+  expect(await testStore().ask("ingest", { path: folder })).toMatchObject({ ingested: 2, refused: [] });
 });
 
 it("gives a waiter its place back when its ticket was taken away", () => {
@@ -106,7 +106,7 @@ it("gives a waiter its place back when its ticket was taken away", () => {
 });
 
 it("shows another program's dependency although a write of ours came after it", async () => {
-  const { ask, ingest, store } = estate();
+  const { ask, ingest, store } = testStore();
   await ingest(drillFiles);
   await ask("query", { kind: "service" });
   await sql(store, "INSERT INTO graph_edges VALUES ('svc:app', 'depends_on', 'svc:app', '__topology__', 0, NULL)");

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { estate, journalOf } from "../support/estate.ts";
 import { scratch } from "../support/scratch.ts";
+import { journalOf, testStore } from "../support/test-store.ts";
 
 // Every release must open this store, whole. Never make it again: a new format gets a fixture of its own. It is what
 // format 1 made of the files beside it, by `ingest`, `ingest gameday.json --env staging` and `topology import`.
@@ -13,7 +13,7 @@ const as_of = "2026-03-31";
 
 function released() {
   const bytes = gunzipSync(readFileSync(join(FIXTURES, "graph.duckdb.gz")));
-  return { bytes, ...estate(join(scratch({ "graph.duckdb": bytes }), "graph.duckdb")) };
+  return { bytes, ...testStore(join(scratch({ "graph.duckdb": bytes }), "graph.duckdb")) };
 }
 
 describe.each(["as it is", "after a rebuild"])("a store of format 1, %s", (when) => {

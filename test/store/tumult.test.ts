@@ -5,8 +5,8 @@ import { describe, expect, it } from "vitest";
 import { chaosgraph, chaosgraphJson } from "../support/command.ts";
 import { drillFiles } from "../support/drill.ts";
 import { graphRows, peek, sql } from "../support/duckdb.ts";
-import { estate } from "../support/estate.ts";
 import { scratch } from "../support/scratch.ts";
+import { testStore } from "../support/test-store.ts";
 import { TUMULT_VERSIONS, tumultInserts, tumultStore } from "../support/tumult-store.ts";
 
 const ids = ({ nodes }) => nodes.map(({ id }) => id);
@@ -35,7 +35,7 @@ describe.each(TUMULT_VERSIONS)("a store shaped like Tumult's %s", (version) => {
   it("is read as it is, by our rules, and not a byte of it changes", async () => {
     const store = await made();
     const bytes = readFileSync(store);
-    const { ask } = estate(store);
+    const { ask } = testStore(store);
 
     expect(verdicts(await ask("query", { kind: "journal" }))).toEqual(VERDICTS);
     const fault = version === "v1" ? "fault:slow-down" : "fault:tumult-net::inject_latency";
@@ -56,7 +56,7 @@ describe.each(TUMULT_VERSIONS)("a store shaped like Tumult's %s", (version) => {
     const store = await made();
     const own = await tumultTables(store);
     const graph = version === "v1" ? { nodes: [], edges: [] } : await graphRows(store);
-    const { ask, ingest } = estate(store);
+    const { ask, ingest } = testStore(store);
 
     expect(await ingest(drillFiles)).toMatchObject({ ingested: version === "v1" ? 7 : 2, refused: [] });
     expect(await ask("rebuild")).toEqual({ rebuilt: version === "v1" ? 7 : 2 });
@@ -71,18 +71,18 @@ describe.each(TUMULT_VERSIONS)("a store shaped like Tumult's %s", (version) => {
 
   it("is copied by ingest, repeatably, and without the credentials in its ids", async () => {
     const source = await made();
-    const { ask, store } = estate();
+    const { ask, store } = testStore();
     expect(await ask("ingest", { path: source })).toMatchObject({ ingested: 5, duplicate: 0 });
     await sql(source, tumultInserts(version, { id: "t-new", title: "Slow database", status: "completed", minute: 9 }));
     expect(await ask("ingest", { path: source })).toMatchObject({ ingested: 1, duplicate: 5, upgraded: 0 });
 
     const around = { node_id: "exp:Slow database", depth: 2 };
-    expect(await ask("neighbors", around)).toEqual(await estate(source).ask("neighbors", around));
+    expect(await ask("neighbors", around)).toEqual(await testStore(source).ask("neighbors", around));
     expect(readFileSync(store).includes("hunter2")).toBe(false);
   });
 
   it("forgets a run of Tumult's for good, though Tumult's own rows stay", async () => {
-    const { ask, ingest, store } = estate(await made());
+    const { ask, ingest, store } = testStore(await made());
     const own = await tumultTables(store);
     expect(await ask("forget", { node_id: "run:t-broke" })).toMatchObject({ runs: 1 });
     await ingest(drillFiles);
@@ -93,7 +93,7 @@ describe.each(TUMULT_VERSIONS)("a store shaped like Tumult's %s", (version) => {
 });
 
 it("follows what Tumult adds and purges in a store that we share, and rebuild revives nothing", async () => {
-  const { ask, ingest, store } = estate(await tumultStore(join(scratch(), "lake.duckdb"), "lake"));
+  const { ask, ingest, store } = testStore(await tumultStore(join(scratch(), "lake.duckdb"), "lake"));
   await ingest(drillFiles);
   expect((await ask("query", { kind: "journal" })).count).toBe(7);
 
@@ -110,7 +110,7 @@ it("follows what Tumult adds and purges in a store that we share, and rebuild re
 });
 
 it("keeps and shows the kinds and relations of another tool", async () => {
-  const { ask, answer, ingest, store } = estate(await tumultStore(join(scratch(), "lake.duckdb"), "lake"));
+  const { ask, answer, ingest, store } = testStore(await tumultStore(join(scratch(), "lake.duckdb"), "lake"));
   await sql(
     store,
     `INSERT INTO graph_nodes VALUES ('rec:7', 'recommendation', 'try latency', '{}');
@@ -139,7 +139,7 @@ it("reads Tumult's store until ours exists, and the first write says so", async 
 });
 
 it("creates a store that DuckDB 1.5 opens and writes", async () => {
-  const { ask, ingest, store } = estate();
+  const { ask, ingest, store } = testStore();
   await ingest(drillFiles);
   const script = `import("duckdb-1.5").then(async ({ DuckDBInstance }) => {
     const connection = await (await DuckDBInstance.create(process.argv[1])).connect();
@@ -152,7 +152,7 @@ it("creates a store that DuckDB 1.5 opens and writes", async () => {
 });
 
 it("does not show the credentials in a service that Tumult's purge left behind", async () => {
-  const { ask, store } = estate(await tumultStore(join(scratch(), "lake.duckdb"), "lake"));
+  const { ask, store } = testStore(await tumultStore(join(scratch(), "lake.duckdb"), "lake"));
   await sql(store, "INSERT INTO graph_nodes VALUES ('svc:a:pw@old', 'service', 'a:pw@old', '{}')");
   expect(ids(await ask("query", { kind: "service" }))).toEqual(["svc:db"]);
 });

@@ -2,8 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import { ChaosGraphError, UsageError } from "../../dist/base/errors.js";
 import { createProgram, runProgram } from "../../dist/cli/program.js";
-import { ChaosGraphError, UsageError } from "../../dist/model/errors.js";
 
 const echo = {
   name: "echo",

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { estate } from "../support/estate.ts";
+import { testStore } from "../support/test-store.ts";
 import {
   clickBox,
   describeInBrowser,
@@ -153,7 +153,7 @@ describeInBrowser("the explorer in Chromium", () => {
   });
 
   it("says how to fill an empty store, and notices when it is", async () => {
-    const made = estate();
+    const made = testStore();
     const page = await openPage((await serve(made)).url);
     await texts(page.locator("pre").first()).toEqual([expect.stringContaining("chaosgraph ingest")]);
     await made.add(PAUSED_API, [{ id: "api-1", at: daysAgo(1) }]);

@@ -1,6 +1,6 @@
 import { stringify } from "smol-toml";
 import { sql } from "../support/duckdb.ts";
-import { estate } from "../support/estate.ts";
+import { testStore } from "../support/test-store.ts";
 
 export const daysAgo = (days: number) => new Date(Date.now() - days * 86_400_000).toISOString();
 
@@ -14,7 +14,7 @@ const OLD_CACHE = { title: "Cache loss", faults: ["sh docker kill cache"], artic
 
 /** web needs api, which needs db and cache. db regressed in production, api passes, cache is stale, web is untested. */
 export async function shop() {
-  const made = estate();
+  const made = testStore();
   await made.declare(`
     [[service]]
     name = "web"
@@ -53,7 +53,7 @@ export const ODD_TARGETS = ["&lt;b&gt; %41", "a, b; c", "قاعدة البيان
  * another tool may have left in the store.
  */
 export async function oddShop() {
-  const made = estate();
+  const made = testStore();
   const service = ODD_TARGETS.map((name, at) => ({
     name,
     owner: ODD_NAMES[at],

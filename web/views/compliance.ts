@@ -1,15 +1,15 @@
+import { oneLine } from "../../src/base/text.ts";
 import { ARTICLES, type Article, FRAMEWORKS, findFramework } from "../../src/model/articles.ts";
-import { oneLine } from "../../src/model/text.ts";
-import { CONTROL_STATES, controlState, STATES } from "../../src/report/states.ts";
+import { CONTROL_STATES, controlState, STATES } from "../../src/present/states.ts";
 import { addressOf, countIn, currentScope, hereWith } from "../address.ts";
 import { ALL, type Ask, type Result } from "../api.ts";
 import { type Child, fill, h } from "../dom.ts";
-import { choice, heading, homeOf, link, more, note, noticeOf, shortName, sign, table, tally } from "../parts.ts";
-import type { View } from "../view.ts";
+import { choice, heading, homeOf, link, more, note, noticeOf, shortName, sign, stateCounts, table } from "../parts.ts";
+import type { PageView } from "../view.ts";
 
 type Cell = Result<"topology lineage">["cells"][number];
 
-export function complianceView(): View {
+export function complianceView(): PageView {
   const element = h("div", { class: "page" });
 
   async function show(params: URLSearchParams, ask: Ask): Promise<void> {
@@ -34,7 +34,7 @@ export function complianceView(): View {
         "Compliance",
         note("Evidence toward each control, and no finding of compliance. A cell opens the run that shows it."),
         h("nav", { class: "chips", "aria-label": "Frameworks" }, frameworks),
-        tally(CONTROL_STATES, (state) => lineage.cells.filter((cell) => controlState(cell) === state).length),
+        stateCounts(CONTROL_STATES, (state) => lineage.cells.filter((cell) => controlState(cell) === state).length),
       ),
       noticeOf(lineage),
       body.length > 0 && table("grid compliance", ["Service", ...articles.map(columnOf)], body),

@@ -1,12 +1,13 @@
 import { CATEGORIES } from "../../src/model/run.ts";
-import { SERVICE_STATES, STATES, stateIn } from "../../src/report/states.ts";
+import { SERVICE_STATES } from "../../src/model/states.ts";
+import { STATES, stateIn } from "../../src/present/states.ts";
 import { addressOf, countIn, currentScope } from "../address.ts";
 import { ALL, type Ask, type Result } from "../api.ts";
 import { type Child, fill, h } from "../dom.ts";
-import { count, heading, link, more, note, noticeOf, section, sign, table, tally, text } from "../parts.ts";
-import type { View } from "../view.ts";
+import { count, heading, link, more, note, noticeOf, section, sign, stateCounts, table, text } from "../parts.ts";
+import type { PageView } from "../view.ts";
 
-export function coverageView(): View {
+export function coverageView(): PageView {
   const element = h("div", { class: "page" });
 
   async function show(params: URLSearchParams, ask: Ask): Promise<void> {
@@ -20,7 +21,7 @@ export function coverageView(): View {
       heading(
         "Coverage",
         note("Which kinds of fault each service has been tested with, the most depended-on first."),
-        tally(SERVICE_STATES, (state) => services.reduce((sum, row) => sum + row[state].length, 0)),
+        stateCounts(SERVICE_STATES, (state) => services.reduce((sum, row) => sum + row[state].length, 0)),
       ),
       services.length > 0 && table("grid coverage", ["Service", "Dependents", ...categories], body),
       more(listed.length, services.length),

@@ -3,7 +3,7 @@ import { addressOf } from "../address.ts";
 import { type Ask, type Result, Unanswered } from "../api.ts";
 import { type Child, fill, h } from "../dom.ts";
 import { choice, count, heading, link, note, noticeOf, table, text } from "../parts.ts";
-import type { View } from "../view.ts";
+import type { PageView } from "../view.ts";
 
 const EXAMPLES: Readonly<Record<string, string>> = {
   "What each experiment does":
@@ -17,7 +17,7 @@ const EXAMPLES: Readonly<Record<string, string>> = {
     "MATCH (e:experiment)-[r:evidences]->(a:compliance_article)\nRETURN a.id, e.id, r.runs AS passes\nORDER BY a.id, e.id",
 };
 
-export function cypherView(): View {
+export function cypherView(): PageView {
   const input = h("textarea", {
     rows: 6,
     spellcheck: "false",

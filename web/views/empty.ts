@@ -1,8 +1,8 @@
 import { h } from "../dom.ts";
 import { heading, note, section, text } from "../parts.ts";
-import type { View } from "../view.ts";
+import type { PageView } from "../view.ts";
 
-export function emptyView(store: string): View {
+export function emptyView(store: string): PageView {
   const element = h(
     "div",
     { class: "page narrow" },

@@ -20,12 +20,12 @@ import {
   text,
   time,
 } from "../parts.ts";
-import type { View } from "../view.ts";
+import type { PageView } from "../view.ts";
 
 const FILTERS = ["regressed", "failing", "stale", "unproven", "passing", "flaky"] as const;
 const STRIP = 24;
 
-export function historyView(): View {
+export function historyView(): PageView {
   const element = h("div", { class: "page" });
   let subject: string | null = null;
 

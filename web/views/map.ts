@@ -1,13 +1,14 @@
-import { SERVICE_STATES, STATES, signOf } from "../../src/report/states.ts";
+import { SERVICE_STATES } from "../../src/model/states.ts";
+import { STATES, signOf } from "../../src/present/states.ts";
 import { addressOf, currentScope, hereWith } from "../address.ts";
 import { ALL, type Ask, type Result } from "../api.ts";
 import { Diagram } from "../diagram.ts";
 import { type Child, fill, h } from "../dom.ts";
-import { badge, count, heading, link, note, noticeOf, rows, section, tally } from "../parts.ts";
-import type { View } from "../view.ts";
+import { badge, count, heading, link, note, noticeOf, rows, section, stateCounts } from "../parts.ts";
+import type { PageView } from "../view.ts";
 import { nextRuns, servicePanel } from "./service.ts";
 
-export function mapView(): View {
+export function mapView(): PageView {
   const diagram = new Diagram("Service map", (service) =>
     location.assign(service ? hereWith({ service }) : addressOf("map")),
   );
@@ -64,7 +65,7 @@ async function overview(whole: Result<"topology map">, ask: Ask): Promise<Child>
   return [
     heading(
       count(whole.count, "service"),
-      tally(SERVICE_STATES, (state) => whole.counts[state]),
+      stateCounts(SERVICE_STATES, (state) => whole.counts[state]),
     ),
     noticeOf(whole),
     depends_on.length === 0 && note(undeclared),

@@ -1,7 +1,7 @@
 // The neighbourhood of a node, and of each node that has been opened from there.
-import { oneLine } from "../../src/model/text.ts";
-import type { Arrow } from "../../src/report/layout.ts";
-import { minuteOf, STATES, signOf } from "../../src/report/states.ts";
+import { oneLine } from "../../src/base/text.ts";
+import type { Arrow } from "../../src/present/layout.ts";
+import { minuteOf, STATES, signOf } from "../../src/present/states.ts";
 import { addressOf, countIn, currentAddress, hereWith } from "../address.ts";
 import type { Ask, Result } from "../api.ts";
 import { type Box, Diagram } from "../diagram.ts";
@@ -20,7 +20,7 @@ import {
   shortName,
   text,
 } from "../parts.ts";
-import type { View } from "../view.ts";
+import type { PageView } from "../view.ts";
 
 type Around = Result<"neighbors">;
 type Node = Around["nodes"][number];
@@ -32,7 +32,7 @@ const HOMES: Readonly<Record<string, string>> = {
   deviation: "Explain this run",
 };
 
-export function nodeView(): View {
+export function nodeView(): PageView {
   const diagram = new Diagram("Neighbourhood", (id) => id && location.assign(opening(id)));
   diagram.element.append(h("div", { class: "legend" }, "Click a node to add its neighbours. Back undoes it."));
   const panel = h("aside", { class: "panel" });

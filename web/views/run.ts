@@ -16,13 +16,13 @@ import {
   text,
   time,
 } from "../parts.ts";
-import type { View } from "../view.ts";
+import type { PageView } from "../view.ts";
 
 type Run = Result<"explain">;
 
 const BASES = { action_failed: "its action failed", sole_fault: "the only fault applied" };
 
-export function runView(): View {
+export function runView(): PageView {
   const element = h("div", { class: "page narrow" });
 
   async function show(params: URLSearchParams, ask: Ask): Promise<void> {

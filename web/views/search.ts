@@ -3,7 +3,7 @@ import { addressOf, countIn } from "../address.ts";
 import { type Ask, type Result, Unanswered } from "../api.ts";
 import { type Child, fill, h } from "../dom.ts";
 import { badge, count, heading, link, more, note, rows, section, text, time } from "../parts.ts";
-import type { View } from "../view.ts";
+import type { PageView } from "../view.ts";
 
 type Matches = Pick<Result<"query">, "count" | "nodes">;
 
@@ -17,7 +17,7 @@ const GROUPS: readonly (readonly [Kind, string])[] = [
   ["journal", "Runs"],
 ];
 
-export function searchView(): View {
+export function searchView(): PageView {
   const element = h("div", { class: "page narrow" });
 
   async function show(params: URLSearchParams, ask: Ask): Promise<void> {

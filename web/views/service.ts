@@ -1,6 +1,7 @@
 // The panel beside the map, once a service is chosen.
 import { CATEGORIES } from "../../src/model/run.ts";
-import { SERVICE_STATES, stateIn } from "../../src/report/states.ts";
+import { SERVICE_STATES } from "../../src/model/states.ts";
+import { stateIn } from "../../src/present/states.ts";
 import { addressOf, currentScope, hereWith } from "../address.ts";
 import type { Ask, Result } from "../api.ts";
 import { type Child, h } from "../dom.ts";
@@ -19,8 +20,8 @@ import {
   rows,
   section,
   shortName,
+  stateCounts,
   strip,
-  tally,
   text,
 } from "../parts.ts";
 
@@ -117,7 +118,7 @@ function dependents({ services }: Result<"blast-radius">): Child {
   if (others.length === 0) return section("Blast radius", note("No declared service depends on it."));
   return section(
     `Blast radius: ${count(others.length, "dependent")}`,
-    tally(SERVICE_STATES, (state) => others.filter((other) => other.state === state).length),
+    stateCounts(SERVICE_STATES, (state) => others.filter((other) => other.state === state).length),
     rows(others.map(({ id, distance, state }) => [link(id), h("small", {}, count(distance, "hop")), badge(state)])),
   );
 }

@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import grafeo from "@grafeo-db/js";
-import type { Json } from "../../model/json.ts";
+import type { Json } from "../../base/json.ts";
 import { removeFolder } from "./folder.ts";
-import type { Batch, Question, Rows } from "./protocol.ts";
+import type { Batch, EngineQuery, Rows } from "./protocol.ts";
 import { toJson } from "./values.ts";
 
 /** A snapshot in the engine: filled, then sealed, then asked. */
@@ -44,7 +44,7 @@ export class Database {
     }
   }
 
-  async ask({ code, types, mostRows, mostBytes }: Question): Promise<Rows> {
+  async ask({ code, types, mostRows, mostBytes }: EngineQuery): Promise<Rows> {
     const found = (await this.#db.executeCypher(code)).rows();
     const rows: Json[][] = [];
     let bytes = 0;

@@ -1,24 +1,24 @@
-import { ChaosGraphError } from "../../model/errors.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
 import { EngineProcess } from "./process.ts";
-import type { Batch, Question, Rows } from "./protocol.ts";
+import type { Batch, EngineQuery, Rows } from "./protocol.ts";
 
 const IDLE_MS = 10 * 60_000;
 const MOST_ENGINES = 4;
 
 /** What an engine can be filled with. It is loaded again only when another object is given. */
-export interface Source {
+export interface EngineSource {
   batches(): AsyncIterable<Batch> | Iterable<Batch>;
 }
 
 /** Keeps one snapshot in a child process, takes questions in turn, and starts a new child when the last one has ended. */
 export class Engine {
   #process: EngineProcess | undefined;
-  #loaded: Source | undefined;
+  #loaded: EngineSource | undefined;
   #turn: Promise<unknown> = Promise.resolve();
   #idle: NodeJS.Timeout | undefined;
 
   /** `question` is called once the source is loaded. */
-  ask(source: Source, question: () => Question, signal?: AbortSignal): Promise<Rows> {
+  ask(source: EngineSource, question: () => EngineQuery, signal?: AbortSignal): Promise<Rows> {
     const answer = this.#turn.then(async () => {
       clearTimeout(this.#idle);
       try {
@@ -43,7 +43,7 @@ export class Engine {
     this.#loaded = undefined;
   }
 
-  async #holding(source: Source, signal: AbortSignal | undefined): Promise<EngineProcess> {
+  async #holding(source: EngineSource, signal: AbortSignal | undefined): Promise<EngineProcess> {
     signal?.throwIfAborted();
     if (this.#process?.alive && this.#loaded === source) return this.#process;
     const process = this.#process?.alive ? this.#process : new EngineProcess();

@@ -3,13 +3,13 @@ import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { builtFile } from "../../model/built.ts";
-import { ChaosGraphError } from "../../model/errors.ts";
-import { shorten } from "../../model/text.ts";
+import { builtFile } from "../../base/built.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
 import { LIMITS } from "../limits.ts";
 import { failureIn } from "../rewrite/failures.ts";
 import { removeFolder } from "./folder.ts";
-import type { Reply, Request, Rows } from "./protocol.ts";
+import type { EngineReply, Request, Rows } from "./protocol.ts";
 
 const SCRIPT = fileURLToPath(builtFile("cypher/child.js"));
 const NARROW = "Give nodes labels, join patterns by a shared variable, bound paths as in *1..4, or add a LIMIT.";
@@ -19,7 +19,7 @@ export class EngineProcess {
   /** The child's temporary folder, so that whatever the engine leaves is in one place. */
   readonly #folder = join(tmpdir(), `chaosgraph-cypher-${randomUUID()}`);
   readonly #child: ChildProcess;
-  #settle: ((outcome: Reply | Error) => void) | undefined;
+  #settle: ((outcome: EngineReply | Error) => void) | undefined;
   #ended: Error | undefined;
 
   constructor() {
@@ -29,7 +29,7 @@ export class EngineProcess {
       serialization: "advanced",
       stdio: ["ignore", "ignore", "ignore", "ipc"],
     });
-    this.#child.on("message", (reply: Reply) => this.#settle?.(reply));
+    this.#child.on("message", (reply: EngineReply) => this.#settle?.(reply));
     this.#child.on("error", ({ message }) => this.stop(new ChaosGraphError(`The Cypher engine failed: ${message}.`)));
     this.#child.on("close", (code, signal) => {
       this.stop(
@@ -52,7 +52,7 @@ export class EngineProcess {
     signal?.addEventListener("abort", cancel);
     this.#child.ref();
     this.#child.channel?.ref();
-    const outcome = await new Promise<Reply | Error>((resolve) => {
+    const outcome = await new Promise<EngineReply | Error>((resolve) => {
       this.#settle = resolve;
       this.#child.send(request);
     });

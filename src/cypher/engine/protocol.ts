@@ -1,4 +1,4 @@
-import type { Json } from "../../model/json.ts";
+import type { Json } from "../../base/json.ts";
 import type { Properties } from "../schema.ts";
 import type { Type } from "../types.ts";
 
@@ -13,7 +13,7 @@ export interface Batch {
   }[];
 }
 
-export interface Question {
+export interface EngineQuery {
   readonly code: string;
   readonly types: readonly Type[];
   readonly mostRows: number;
@@ -31,6 +31,6 @@ export type Request =
   | { readonly kind: "begin" }
   | ({ readonly kind: "add" } & Batch)
   | { readonly kind: "seal" }
-  | ({ readonly kind: "ask" } & Question);
+  | ({ readonly kind: "ask" } & EngineQuery);
 
-export type Reply = Rows | { readonly failure: "unavailable" | "refused" | "memory"; readonly message: string };
+export type EngineReply = Rows | { readonly failure: "unavailable" | "refused" | "memory"; readonly message: string };

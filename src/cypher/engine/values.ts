@@ -1,6 +1,6 @@
 import type { GrafeoDB } from "@grafeo-db/js";
-import { isObject, type Json, type JsonObject } from "../../model/json.ts";
-import { compareText } from "../../model/text.ts";
+import { isObject, type Json, type JsonObject } from "../../base/json.ts";
+import { compareText } from "../../base/text.ts";
 import { itemOf, type Type } from "../types.ts";
 
 const MIXED: Type = { is: "mixed" };

@@ -1,11 +1,11 @@
-import { didYouMean, nearest } from "../../graph/lookup.ts";
-import { ChaosGraphError } from "../../model/errors.ts";
-import { shorten } from "../../model/text.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
+import { didYouMean, nearest } from "../../view/lookup.ts";
 import { LISTED } from "../schema.ts";
 import type { Expression } from "../syntax/tree.ts";
 import { anyOf, INTEGER, isEntity, itemOf, loosened, NULL, type Type } from "../types.ts";
 import { backticked, literal, ofType, quoted, through } from "./code.ts";
-import type { Rewriting, Scope, Value } from "./scope.ts";
+import type { QueryScope, Rewriting, Value } from "./scope.ts";
 
 // Reading a part of a value: a property, an item or a slice.
 
@@ -65,7 +65,7 @@ function missing(type: Type, name: string, known: readonly string[]): string {
   return `No ${owner} has the property "${shorten(name, 80)}", so it is null.${advice} There are: ${listed}.`;
 }
 
-export function subscript(of: Value, index: Expression, scope: Scope): Value {
+export function subscript(of: Value, index: Expression, scope: QueryScope): Value {
   if (of.type.is === "null") return of;
   if (of.type.is === "list") {
     return { code: `${of.code}[${ofType(scope.value(index), ["integer"], "An index").code}]`, type: itemOf(of.type) };
@@ -82,7 +82,7 @@ export function subscript(of: Value, index: Expression, scope: Scope): Value {
 }
 
 /** The engine gets negative and null bounds wrong, so it is given neither. */
-export function slice(of: Value, bounds: readonly (Value | undefined)[]): Value {
+export function listSlice(of: Value, bounds: readonly (Value | undefined)[]): Value {
   ofType(of, ["list"], "A slice", "Cut text with substring().");
   const size = `size(${of.code})`;
   const worked = bounds.flatMap((bound) => (bound && !/^\d+$/.test(bound.code) ? [bound] : []));

@@ -1,8 +1,8 @@
-import { ChaosGraphError } from "../../model/errors.ts";
-import type { Call, Expression } from "../syntax/tree.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import type { Expression, FunctionCall } from "../syntax/tree.ts";
 import { FLOAT, INTEGER, listOf, NUMBERS, type Type } from "../types.ts";
 import { literal, ofType } from "./code.ts";
-import type { Scope, Value } from "./scope.ts";
+import type { QueryScope, Value } from "./scope.ts";
 
 export const AGGREGATES = [
   "count",
@@ -25,7 +25,7 @@ export function hasAggregate(part: unknown): boolean {
 }
 
 /** The engine is given each aggregate bare, in a `WITH` of its own. What surrounds it is worked out after that. */
-export function aggregate({ name, distinct, args }: Call, scope: Scope): Value {
+export function aggregate({ name, distinct, args }: FunctionCall, scope: QueryScope): Value {
   const { hoist } = scope.grouping;
   if (!hoist) {
     throw new ChaosGraphError(

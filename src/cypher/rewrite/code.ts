@@ -1,7 +1,7 @@
-import { ChaosGraphError } from "../../model/errors.ts";
-import { shorten } from "../../model/text.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
 import type { Literal } from "../syntax/tree.ts";
-import { BOOLEAN, describe, FLOAT, INTEGER, NULL, STRING, type Type } from "../types.ts";
+import { BOOLEAN, FLOAT, INTEGER, NULL, STRING, type Type, typeInWords } from "../types.ts";
 import type { Rewriting, Value } from "./scope.ts";
 
 export function literal(value: Literal): Value {
@@ -35,7 +35,7 @@ export function ofType(value: Value, allowed: readonly Type["is"][], user: strin
   const wanted = allowed.filter((is) => !allowed.includes("number") || (is !== "integer" && is !== "float"));
   const convert = value.type.is === "mixed" ? "Convert it with toString() or toFloat()." : "";
   throw new ChaosGraphError(
-    `${user} takes ${wanted.map((is) => describe({ is })).join(" or ")}, not ${describe(value.type)}. ${cure || convert}`.trim(),
+    `${user} takes ${wanted.map((is) => typeInWords({ is })).join(" or ")}, not ${typeInWords(value.type)}. ${cure || convert}`.trim(),
   );
 }
 

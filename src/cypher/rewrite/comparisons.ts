@@ -1,5 +1,5 @@
-import { ChaosGraphError } from "../../model/errors.ts";
-import { describe, INTEGER, isNumber, itemOf, NUMBERS, type Type } from "../types.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { INTEGER, isNumber, itemOf, NUMBERS, type Type, typeInWords } from "../types.ts";
 import { ofType, through } from "./code.ts";
 import type { Rewriting, Value } from "./scope.ts";
 
@@ -46,5 +46,5 @@ function comparable(a: Type, b: Type): boolean {
   else if (has("date") || has("datetime"))
     cure = "Give both one type, as in datetime(j.started_at) > datetime('2026-07-01').";
   else if (has("list")) cure = "Look in a list with x IN list.";
-  throw new ChaosGraphError(`Cannot compare ${describe(a)} with ${describe(b)}. ${cure}`);
+  throw new ChaosGraphError(`Cannot compare ${typeInWords(a)} with ${typeInWords(b)}. ${cure}`);
 }

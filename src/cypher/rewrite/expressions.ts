@@ -1,27 +1,27 @@
-import { ChaosGraphError } from "../../model/errors.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
 import type { Entry, Expression, Iteration, Reduction, Subquery } from "../syntax/tree.ts";
 import { anyOf, BOOLEAN, either, INTEGER, itemOf, listOf, loosened, NUMBERS, type Type } from "../types.ts";
-import { fieldsOf, property, slice, subscript } from "./access.ts";
+import { fieldsOf, listSlice, property, subscript } from "./access.ts";
 import { hasAggregate } from "./aggregates.ts";
 import { backticked, literal, ofType, through } from "./code.ts";
 import { call } from "./functions.ts";
 import { hasLabels } from "./labels.ts";
 import { condition, match } from "./match.ts";
 import { operation } from "./operators.ts";
-import type { Scope, Value } from "./scope.ts";
+import type { QueryScope, Value } from "./scope.ts";
 
 /** Some rewrites say an operand twice, so nesting them could double the work at each level. */
 const MOST_STEPS = 50_000;
 const LONGEST_CODE = 2_000_000;
 
-export function rewriteExpression(expression: Expression, scope: Scope): Value {
+export function rewriteExpression(expression: Expression, scope: QueryScope): Value {
   const { rewriting } = scope;
   const value = ++rewriting.steps <= MOST_STEPS && rewrite(expression, scope);
   if (value && value.code.length <= LONGEST_CODE) return value;
   throw new ChaosGraphError("An expression is too involved. Name its parts with WITH.");
 }
 
-function rewrite(expression: Expression, scope: Scope): Value {
+function rewrite(expression: Expression, scope: QueryScope): Value {
   const { rewriting } = scope;
   switch (expression.kind) {
     case "literal":
@@ -54,7 +54,7 @@ function rewrite(expression: Expression, scope: Scope): Value {
     case "index":
       return subscript(scope.value(expression.of), expression.index, scope);
     case "slice":
-      return slice(
+      return listSlice(
         scope.value(expression.of),
         [expression.from, expression.to].map((bound) => bound && scope.value(bound)),
       );
@@ -94,7 +94,7 @@ function rewrite(expression: Expression, scope: Scope): Value {
   }
 }
 
-function entries(given: readonly Entry[], scope: Scope): { pairs: string[]; fields: Map<string, Type> } {
+function entries(given: readonly Entry[], scope: QueryScope): { pairs: string[]; fields: Map<string, Type> } {
   const values = [...new Map(given)].map(([key, value]) => ({ key, ...scope.value(value) }));
   return {
     pairs: values.map(({ key, code }) => `${backticked(key)}: ${code}`),
@@ -102,7 +102,7 @@ function entries(given: readonly Entry[], scope: Scope): { pairs: string[]; fiel
   };
 }
 
-function iteration({ form, variable, list, where, result }: Iteration, scope: Scope): Value {
+function iteration({ form, variable, list, where, result }: Iteration, scope: QueryScope): Value {
   const items = ofType(scope.value(list), ["list"], "IN");
   const item = scope.rewriting.fresh(itemOf(items.type));
   const inner = scope.with(variable, item);
@@ -124,7 +124,7 @@ function iteration({ form, variable, list, where, result }: Iteration, scope: Sc
   return { code: codes[form], type: BOOLEAN };
 }
 
-function reduction({ total, initial, variable, list, step }: Reduction, scope: Scope): Value {
+function reduction({ total, initial, variable, list, step }: Reduction, scope: QueryScope): Value {
   const start = scope.value(initial);
   const items = ofType(scope.value(list), ["list"], "IN");
   const item = scope.rewriting.fresh(itemOf(items.type));
@@ -140,7 +140,7 @@ function reduction({ total, initial, variable, list, step }: Reduction, scope: S
   };
 }
 
-function subquery({ form, matches, result }: Subquery, scope: Scope): Value {
+function subquery({ form, matches, result }: Subquery, scope: QueryScope): Value {
   scope.rewriting.subqueries++;
   let inner = scope;
   const bodies = matches.map((clause) => {

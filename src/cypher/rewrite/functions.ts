@@ -1,15 +1,15 @@
-import { didYouMean, nearest } from "../../graph/lookup.ts";
-import { ChaosGraphError } from "../../model/errors.ts";
-import { shorten } from "../../model/text.ts";
-import type { Call } from "../syntax/tree.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
+import { didYouMean, nearest } from "../../view/lookup.ts";
+import type { FunctionCall } from "../syntax/tree.ts";
 import { anyOf, BOOLEAN, FLOAT, INTEGER, itemOf, listOf, loosened, NUMBERS, STRING, type Type } from "../types.ts";
 import { fieldsOf, property, TIME_ADVICE } from "./access.ts";
 import { AGGREGATES, aggregate } from "./aggregates.ts";
 import { asText, literal, ofType, through } from "./code.ts";
 import { equal } from "./comparisons.ts";
 import { failingIf } from "./failures.ts";
-import type { Rewriting, Scope, Value } from "./scope.ts";
-import { TIME_FUNCTIONS, time } from "./times.ts";
+import type { QueryScope, Rewriting, Value } from "./scope.ts";
+import { TIME_FUNCTIONS, timeCall } from "./times.ts";
 
 type Allowed = readonly Type["is"][];
 
@@ -102,11 +102,11 @@ const BUILTINS = new Map<string, Builtin>([
   ],
 ]);
 
-export function call(expression: Call, scope: Scope): Value {
+export function call(expression: FunctionCall, scope: QueryScope): Value {
   const { name, distinct, args } = expression;
   if (AGGREGATES.includes(name)) return aggregate(expression, scope);
   if (distinct) throw new ChaosGraphError("DISTINCT belongs in an aggregate, as in collect(DISTINCT x).");
-  if (TIME_FUNCTIONS.includes(name)) return time(expression, scope);
+  if (TIME_FUNCTIONS.includes(name)) return timeCall(expression, scope);
   const [first] = args;
   if (first?.kind === "subquery" && args.length === 1) {
     const counted = (name === "size" || name === "length") && (first.form === "bare" || first.form === "list");

@@ -1,7 +1,7 @@
-import { didYouMean, nearest } from "../../graph/lookup.ts";
-import { ChaosGraphError } from "../../model/errors.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
 import { kindOf } from "../../model/graph.ts";
-import { shorten } from "../../model/text.ts";
+import { didYouMean, nearest } from "../../view/lookup.ts";
 import type { Schema } from "../schema.ts";
 import type { Labels } from "../syntax/tree.ts";
 import { property } from "./access.ts";

@@ -1,22 +1,22 @@
-import { ChaosGraphError } from "../../model/errors.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
 import { kindOf } from "../../model/graph.ts";
-import { shorten } from "../../model/text.ts";
 import { RUN_KINDS } from "../schema.ts";
 import type { Element, Expression, Hop, Match, Pattern } from "../syntax/tree.ts";
-import { describe, isEntity, listOf, type Type } from "../types.ts";
+import { isEntity, listOf, type Type, typeInWords } from "../types.ts";
 import { property } from "./access.ts";
 import { backticked, ofType } from "./code.ts";
 import { equal } from "./comparisons.ts";
 import { allowedBy, hasLabels } from "./labels.ts";
 import { common, reach } from "./reach.ts";
-import type { Scope, Value } from "./scope.ts";
+import type { QueryScope, Value } from "./scope.ts";
 
-export function condition(expression: Expression, scope: Scope, user: string): string {
+export function condition(expression: Expression, scope: QueryScope, user: string): string {
   return ofType(scope.value(expression), ["boolean"], user, "Compare it, or write x IS NOT NULL.").code;
 }
 
 /** What follows the word `MATCH`, and the scope after it. */
-export function match({ optional, patterns, where }: Match, outer: Scope): { body: string; scope: Scope } {
+export function match({ optional, patterns, where }: Match, outer: QueryScope): { body: string; scope: QueryScope } {
   const { rewriting } = outer;
   const subqueries = rewriting.subqueries;
   const clause = new Clause(outer);
@@ -45,12 +45,12 @@ export function mentions(code: string, variable: string): boolean {
 
 /** The patterns of one `MATCH`. All their variables are bound before any of their conditions is read. */
 class Clause {
-  scope: Scope;
+  scope: QueryScope;
   readonly conditions: string[] = [];
   /** The variables that hold a shortest path, or its relationships. */
   readonly shortest: Value[] = [];
 
-  constructor(scope: Scope) {
+  constructor(scope: QueryScope) {
     this.scope = scope;
   }
 
@@ -69,7 +69,7 @@ class Clause {
 
     const before = this.scope;
     const drawNode = (node: Element, at: number): (() => string) => {
-      const isIn = ({ variables }: Scope): boolean => node.variable !== undefined && variables.has(node.variable);
+      const isIn = ({ variables }: QueryScope): boolean => node.variable !== undefined && variables.has(node.variable);
       const closesCycle = isIn(this.scope) && !isIn(before);
       const type: Type = { is: "node", names: (possible ? kinds : labelled)[at] ?? [] };
       const named = this.#variable(node, type);
@@ -143,7 +143,7 @@ class Clause {
     const reusable = type.is === "node" || (type.is === "relationship" && isEntity(bound.type) && !bound.type.loose);
     if (reusable && bound.type.is === type.is) return bound;
     throw new ChaosGraphError(
-      `"${shorten(variable ?? "", 80)}" is already ${describe(bound.type)}. Use another name in this pattern.`,
+      `"${shorten(variable ?? "", 80)}" is already ${typeInWords(bound.type)}. Use another name in this pattern.`,
     );
   }
 
@@ -162,7 +162,7 @@ class Clause {
   }
 }
 
-function impossibility({ hops }: Pattern, { rewriting }: Scope): string {
+function impossibility({ hops }: Pattern, { rewriting }: QueryScope): string {
   const named = hops.flatMap(({ labels }) => labels.flat());
   const links = rewriting.schema.links().filter(({ rel }) => named.length === 0 || named.includes(rel));
   const drawn = links.map(({ src, rel, dst }) => `(${src})-[${rel}]->(${dst})`).join(", ");

@@ -1,16 +1,16 @@
-import { ChaosGraphError } from "../../model/errors.ts";
-import { compareText, shorten } from "../../model/text.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { compareText, shorten } from "../../base/text.ts";
 import { type Item, type Projection, signature } from "../syntax/tree.ts";
 import { isEntity } from "../types.ts";
 import { property } from "./access.ts";
 import { hasAggregate } from "./aggregates.ts";
 import { literal } from "./code.ts";
 import { condition, mentions } from "./match.ts";
-import { Scope, type Value } from "./scope.ts";
+import { QueryScope, type Value } from "./scope.ts";
 
 export interface Rewritten {
   readonly code: string;
-  readonly scope: Scope;
+  readonly scope: QueryScope;
   /** The `ORDER BY` that the rows are in, and that can be said again until the next projection. */
   readonly ordering?: string;
 }
@@ -19,7 +19,7 @@ export interface Rewritten {
  * A `WITH` or a `RETURN` as one or more `WITH` clauses, and the scope after them, whose variables are its columns.
  * The engine keeps nodes whole through a `WITH` that aggregates, and not through such a `RETURN`.
  */
-export function project(projection: Projection, rows: Scope): Rewritten {
+export function project(projection: Projection, rows: QueryScope): Rewritten {
   const { rewriting } = rows;
   const { distinct, skip, limit, where } = projection;
   const items = itemsOf(projection, rows);
@@ -33,8 +33,8 @@ export function project(projection: Projection, rows: Scope): Rewritten {
   const named = columns.map(({ name, column }) => [name, column] as const);
   const computed = columns.map(({ value, column }) => [signature(value), column] as const);
   const sorting = distinct
-    ? new Scope(rewriting, named, { computed: new Map(computed) })
-    : new Scope(rewriting, [...before.variables, ...named], before.grouping);
+    ? new QueryScope(rewriting, named, { computed: new Map(computed) })
+    : new QueryScope(rewriting, [...before.variables, ...named], before.grouping);
 
   const order = projection.order.map(({ by, descending }) => ({
     descending,
@@ -59,10 +59,10 @@ export function project(projection: Projection, rows: Scope): Rewritten {
     limit !== undefined && `LIMIT ${limit}`,
     filter && `WITH * WHERE ${filter}`,
   ];
-  return { code: clauses.filter(Boolean).join(" "), scope: new Scope(rewriting, named), ordering };
+  return { code: clauses.filter(Boolean).join(" "), scope: new QueryScope(rewriting, named), ordering };
 }
 
-function itemsOf({ kind, star, items }: Projection, rows: Scope): Item[] {
+function itemsOf({ kind, star, items }: Projection, rows: QueryScope): Item[] {
   const names = star ? [...rows.variables.keys()].sort(compareText) : [];
   const all = [...names.map((name): Item => ({ name, value: { kind: "variable", name } })), ...items];
   if (all.length === 0 && kind === "return") throw new ChaosGraphError("RETURN * needs a variable to return.");
@@ -72,19 +72,22 @@ function itemsOf({ kind, star, items }: Projection, rows: Scope): Item[] {
 }
 
 /** The engine would order nodes by its own numbers, which change with each snapshot. */
-function sortKey(value: Value, { rewriting }: Scope): Value {
+function sortKey(value: Value, { rewriting }: QueryScope): Value {
   if (value.type.is === "node") return property(value, "id", rewriting);
   if (!isEntity(value.type) && value.type.is !== "map") return value;
   throw new ChaosGraphError(`Order by a part of a ${value.type.is}, such as r.runs or length(p).`);
 }
 
-function assignment({ code, type }: Value, { rewriting }: Scope): { code: string; held: Value; text: string } {
+function assignment({ code, type }: Value, { rewriting }: QueryScope): { code: string; held: Value; text: string } {
   const held = rewriting.fresh(type);
   return { code, held, text: `${code} AS ${held.code}` };
 }
 
 /** The step that groups rows. It gains an aggregate whenever an expression in its scope asks for one. */
-function group(items: readonly Item[], rows: Scope): { scope: Scope; code: () => string; variables: () => string[] } {
+function group(
+  items: readonly Item[],
+  rows: QueryScope,
+): { scope: QueryScope; code: () => string; variables: () => string[] } {
   const assignments = new Map<string, { held: Value; text: string }>();
   const hold = (value: Value): Value => {
     const known = assignments.get(value.code) ?? assignment(value, rows);
@@ -94,7 +97,7 @@ function group(items: readonly Item[], rows: Scope): { scope: Scope; code: () =>
   const keys = items
     .filter(({ value }) => !hasAggregate(value))
     .map(({ value }) => ({ value, held: hold(rows.value(value)) }));
-  const scope = new Scope(
+  const scope = new QueryScope(
     rows.rewriting,
     keys.flatMap(({ value, held }) => (value.kind === "variable" ? [[value.name, held] as const] : [])),
     {

@@ -1,5 +1,5 @@
-import { ChaosGraphError } from "../../model/errors.ts";
-import { shorten } from "../../model/text.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
 import type { Schema } from "../schema.ts";
 import type { Clause, Part, Query } from "../syntax/tree.ts";
 import { anyOf, itemOf, NULL, type Type } from "../types.ts";
@@ -7,12 +7,12 @@ import { ofType } from "./code.ts";
 import { rewriteExpression } from "./expressions.ts";
 import { match } from "./match.ts";
 import { project, type Rewritten } from "./projection.ts";
-import { Rewriting, Scope, type Value } from "./scope.ts";
+import { QueryScope, Rewriting, type Value } from "./scope.ts";
 
 const MOST_NOTICES = 5;
 
 /** A query in the part of Cypher that the engine gets right. */
-export interface Plan {
+export interface QueryPlan {
   readonly code: string;
   readonly columns: readonly string[];
   readonly types: readonly Type[];
@@ -24,9 +24,9 @@ export interface Plan {
 }
 
 /** Checks a query against the schema and rewrites it. The engine may stop after `enough` rows. */
-export function plan(query: Query, schema: Schema, enough: number): Plan {
+export function plan(query: Query, schema: Schema, enough: number): QueryPlan {
   const rewriting = new Rewriting(schema, rewriteExpression);
-  const { code, columns } = union(query, () => new Scope(rewriting), ` LIMIT ${enough}`);
+  const { code, columns } = union(query, () => new QueryScope(rewriting), ` LIMIT ${enough}`);
   return {
     code,
     columns: [...columns.keys()],
@@ -37,7 +37,11 @@ export function plan(query: Query, schema: Schema, enough: number): Plan {
   };
 }
 
-function union(query: Query, start: (part: Part) => Scope, ending = ""): { code: string; columns: Map<string, Value> } {
+function union(
+  query: Query,
+  start: (part: Part) => QueryScope,
+  ending = "",
+): { code: string; columns: Map<string, Value> } {
   const parts = query.parts.map((part) => {
     let scope = start(part);
     const imported = [...scope.variables.values()].map(({ code }) => code);
@@ -77,7 +81,7 @@ function passing(variables: readonly string[]): string {
   return variables.length > 0 ? `WITH ${variables.join(", ")} ` : "";
 }
 
-function rewriteClause(clause: Clause, scope: Scope): Rewritten {
+function rewriteClause(clause: Clause, scope: QueryScope): Rewritten {
   switch (clause.kind) {
     case "match": {
       const { body, scope: after } = match(clause, scope);
@@ -90,8 +94,8 @@ function rewriteClause(clause: Clause, scope: Scope): Rewritten {
     }
     case "call": {
       const { imports, query } = clause;
-      const start = (part: Part): Scope =>
-        new Scope(
+      const start = (part: Part): QueryScope =>
+        new QueryScope(
           scope.rewriting,
           importsOf(imports, part, scope).map((name) => [name, scope.variable(name)]),
         );
@@ -108,7 +112,7 @@ function rewriteClause(clause: Clause, scope: Scope): Rewritten {
 function importsOf(
   imports: readonly string[] | "*" | undefined,
   { clauses: [first] }: Part,
-  outer: Scope,
+  outer: QueryScope,
 ): readonly string[] {
   if (imports && imports !== "*") return imports;
   if (imports || (first?.kind === "with" && first.star)) return [...outer.variables.keys()];
@@ -117,9 +121,9 @@ function importsOf(
     : [];
 }
 
-function declare(scope: Scope, variables: readonly (readonly [string, Value])[]): Scope {
+function declare(scope: QueryScope, variables: readonly (readonly [string, Value])[]): QueryScope {
   const [taken] = variables.find(([name]) => scope.variables.has(name)) ?? [];
   if (taken !== undefined)
     throw new ChaosGraphError(`"${shorten(taken, 80)}" is already defined. Use another name after AS.`);
-  return new Scope(scope.rewriting, [...scope.variables, ...variables]);
+  return new QueryScope(scope.rewriting, [...scope.variables, ...variables]);
 }

@@ -3,7 +3,7 @@ import type { Hop } from "../syntax/tree.ts";
 
 // Which kinds of node a pattern can match, judged by the kinds that each relation joins. It may name too many, never too few.
 
-export interface Step extends Pick<Hop, "direction" | "length"> {
+export interface PatternStep extends Pick<Hop, "direction" | "length"> {
   readonly relations: readonly string[];
 }
 
@@ -14,7 +14,11 @@ export interface Reach {
 }
 
 /** `allowed` has the kinds that each node's own labels allow, and `steps` what lies between them. */
-export function reach(allowed: readonly (readonly string[])[], steps: readonly Step[], links: readonly Link[]): Reach {
+export function reach(
+  allowed: readonly (readonly string[])[],
+  steps: readonly PatternStep[],
+  links: readonly Link[],
+): Reach {
   const kinds = [...allowed];
   const at = (index: number): readonly string[] => kinds[index] ?? [];
   for (const [index, step] of steps.entries())
@@ -29,7 +33,7 @@ export function reach(allowed: readonly (readonly string[])[], steps: readonly S
 }
 
 /** The kinds at which a step can arrive, or on its way pass. */
-function walk(from: readonly string[], step: Step, links: readonly Link[], backwards: boolean): string[] {
+function walk(from: readonly string[], step: PatternStep, links: readonly Link[], backwards: boolean): string[] {
   const { relations, direction, length } = step;
   const moves = links
     .filter(({ rel }) => relations.includes(rel))

@@ -1,6 +1,6 @@
-import { didYouMean, nearest } from "../../graph/lookup.ts";
-import { ChaosGraphError } from "../../model/errors.ts";
-import { shorten } from "../../model/text.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
+import { didYouMean, nearest } from "../../view/lookup.ts";
 import type { Schema } from "../schema.ts";
 import { type Expression, signature } from "../syntax/tree.ts";
 import type { Type } from "../types.ts";
@@ -14,7 +14,7 @@ export interface Value {
 /** What the rewriting of one query shares, and finds out on its way. */
 export class Rewriting {
   readonly schema: Schema;
-  readonly rewrite: (expression: Expression, scope: Scope) => Value;
+  readonly rewrite: (expression: Expression, scope: QueryScope) => Value;
   readonly notices = new Set<string>();
   readonly strings = new Set<string>();
   touchesRuns = false;
@@ -47,11 +47,11 @@ interface Grouping {
   /** Expressions whose value an earlier step holds, by signature. */
   readonly computed?: ReadonlyMap<string, Value>;
   /** Present where an aggregate may stand. It is given the aggregate, and gives the variable that will hold it. */
-  readonly hoist?: (aggregate: (rows: Scope) => Value) => Value;
+  readonly hoist?: (aggregate: (rows: QueryScope) => Value) => Value;
 }
 
 /** The variables that an expression can see, by the caller's names for them. */
-export class Scope {
+export class QueryScope {
   readonly rewriting: Rewriting;
   readonly variables: ReadonlyMap<string, Value>;
   readonly grouping: Grouping;
@@ -78,10 +78,10 @@ export class Scope {
   }
 
   /** The scope within a pattern, a comprehension or the like, which hides what was computed from an outer `name`. */
-  with(name: string, value: Value): Scope {
+  with(name: string, value: Value): QueryScope {
     const hidden = signature({ kind: "variable", name });
     const computed =
       this.grouping.computed && new Map([...this.grouping.computed].filter(([key]) => !key.includes(hidden)));
-    return new Scope(this.rewriting, [...this.variables, [name, value]], { computed });
+    return new QueryScope(this.rewriting, [...this.variables, [name, value]], { computed });
   }
 }

@@ -1,10 +1,10 @@
-import { ChaosGraphError } from "../../model/errors.ts";
-import { shorten } from "../../model/text.ts";
-import { formatTime, NS_PER_SECOND, parseTime } from "../../model/time.ts";
-import type { Call } from "../syntax/tree.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
+import { formatTime, NS_PER_SECOND, parseTime } from "../../base/time.ts";
+import type { FunctionCall } from "../syntax/tree.ts";
 import { ofType, quoted } from "./code.ts";
 import { failingIf } from "./failures.ts";
-import type { Scope, Value } from "./scope.ts";
+import type { QueryScope, Value } from "./scope.ts";
 
 export const TIME_FUNCTIONS = ["datetime", "date", "duration"];
 
@@ -16,7 +16,7 @@ const KEYS = {
 const ISO_DURATION = /^P(?=.)(\d+Y)?(\d+M)?(\d+W)?(\d+D)?(T(?=.)(\d+H)?(\d+M)?(\d+S)?)?$/;
 
 /** The engine answers null to a time that it cannot read, and passes over keys that it does not know. */
-export function time({ name, args }: Call, scope: Scope): Value {
+export function timeCall({ name, args }: FunctionCall, scope: QueryScope): Value {
   const is = name === "date" || name === "duration" ? name : "datetime";
   const made = (code: string): Value => ({ code, type: { is } });
   const [given, extra] = args;

@@ -1,4 +1,4 @@
-import type { ChaosGraphError } from "../../model/errors.ts";
+import type { ChaosGraphError } from "../../base/errors.ts";
 import { errorAt, spells, type Token } from "./tokens.ts";
 
 const DEEPEST = 40;

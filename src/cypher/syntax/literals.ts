@@ -1,6 +1,6 @@
-import { ChaosGraphError } from "../../model/errors.ts";
-import { isObject } from "../../model/json.ts";
-import { shorten } from "../../model/text.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { isObject } from "../../base/json.ts";
+import { shorten } from "../../base/text.ts";
 import { LIMITS } from "../limits.ts";
 import type { Parameters } from "./cursor.ts";
 import type { Expression } from "./tree.ts";

@@ -1,4 +1,4 @@
-import { ChaosGraphError } from "../../model/errors.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
 import { Cursor, type Parameters } from "./cursor.ts";
 import { parseExpression } from "./expressions.ts";
 import { guard, READING_CLAUSES } from "./guard.ts";
@@ -9,11 +9,11 @@ import type { Clause, Item, Part, Projection, Query } from "./tree.ts";
 const DEEPEST_TREE = 200;
 
 /** The tree of one reading query, with its parameters filled in. Anything else is an error that names the place. */
-export function parse(query: string, parameters: Parameters = {}): Query {
+export function parseQuery(query: string, parameters: Parameters = {}): Query {
   const tokens = tokenize(query);
   guard(query, tokens);
   const cursor = new Cursor(query, tokens, parameters);
-  const tree = parseQuery(cursor);
+  const tree = parseUnion(cursor);
   cursor.take(";");
   if (cursor.peek().kind !== "end") throw cursor.error("Expected the end of the query");
   if (depthOf(tree) > DEEPEST_TREE)
@@ -30,7 +30,7 @@ function depthOf(tree: object): number {
   return depth;
 }
 
-function parseQuery(cursor: Cursor): Query {
+function parseUnion(cursor: Cursor): Query {
   const parts = [parsePart(cursor)];
   const keepsDuplicates = !cursor.sees("UNION") || cursor.sees("UNION", "ALL");
   while (cursor.take("UNION")) {
@@ -60,7 +60,7 @@ function parseClause(cursor: Cursor): Clause {
     if (cursor.take("(", "*", ")")) imports = "*";
     else if (cursor.take("(")) imports = cursor.until(")", () => cursor.name());
     cursor.expect("{");
-    const query = cursor.nested(() => parseQuery(cursor));
+    const query = cursor.nested(() => parseUnion(cursor));
     cursor.expect("}");
     return { kind: "call", imports, query };
   }

@@ -1,4 +1,4 @@
-import { ChaosGraphError } from "../../model/errors.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
 
 export interface Token {
   /** A `name` was in backticks, so it is never a keyword. */

@@ -22,7 +22,7 @@ export type Expression =
   | { readonly kind: "binary"; readonly operator: string; readonly left: Expression; readonly right: Expression }
   | { readonly kind: "logic"; readonly operator: string; readonly operands: readonly Expression[] }
   | { readonly kind: "case"; readonly branches: readonly Branch[]; readonly otherwise?: Expression }
-  | Call
+  | FunctionCall
   | Iteration
   | Reduction
   | Subquery;
@@ -33,7 +33,7 @@ export interface Branch {
 }
 
 /** `count(*)` has no arguments. */
-export interface Call {
+export interface FunctionCall {
   readonly kind: "call";
   readonly name: string;
   readonly distinct: boolean;

@@ -1,5 +1,5 @@
+import { compact } from "../../base/collections.ts";
 import type { ServiceRef } from "../../model/run.ts";
-import { compact } from "../../readers/reader.ts";
 
 interface Address {
   readonly host: string;

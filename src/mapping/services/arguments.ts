@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject } from "../../model/json.ts";
+import { isObject, type Json, type JsonObject } from "../../base/json.ts";
+import { compareText } from "../../base/text.ts";
 import type { ServiceRef } from "../../model/run.ts";
-import { compareText } from "../../model/text.ts";
 import { isLoopback, serviceAt, serviceCalled, withPort } from "./address.ts";
 import { serviceOfPod, servicesOfSelector } from "./kubernetes.ts";
 

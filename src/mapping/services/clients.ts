@@ -1,6 +1,6 @@
 import type { Category, ServiceRef } from "../../model/run.ts";
 import { serviceAt, serviceCalled, withPort } from "./address.ts";
-import { type Finding, fault, type Program } from "./finding.ts";
+import { fault, type Program, type StepEffects } from "./finding.ts";
 import { flags, parseOptions } from "./options.ts";
 
 const CURL = flags(`-X --request -H --header -d --data --data-raw --data-binary --data-urlencode --json -F --form -o
@@ -18,7 +18,7 @@ export function urlsIn(words: readonly string[]): ServiceRef[] {
 }
 
 /** An HTTP request. One to Toxiproxy's API hits the proxy that its path names, not Toxiproxy. */
-export function request(method: string, url: string, body = ""): Finding {
+export function request(method: string, url: string, body = ""): StepEffects {
   const [, proxy, toxics] = /\/proxies\/([^/?]+)(\/toxics)?/.exec(url) ?? [];
   if (proxy && (toxics || url.includes(":8474/"))) {
     const services = serviceCalled(proxy, "toxiproxy");

@@ -1,9 +1,9 @@
-import { TARGET_VARIABLE } from "../../readers/secret-patterns.ts";
+import { TARGET_VARIABLE } from "../../redact/patterns.ts";
 import { categoryIn } from "../category.ts";
 import { serviceCalled } from "./address.ts";
 import { CLIENT_PROGRAMS, urlsIn } from "./clients.ts";
 import { CONTAINER_PROGRAMS } from "./containers.ts";
-import { type Finding, fault, NOTHING, type Program, together } from "./finding.ts";
+import { fault, NOTHING, type Program, type StepEffects, together } from "./finding.ts";
 import { HOST_PROGRAMS } from "./hosts.ts";
 import { KUBERNETES_PROGRAMS } from "./kubectl.ts";
 import { flags, leadingOptions } from "./options.ts";
@@ -46,7 +46,7 @@ const PROGRAMS: ReadonlyMap<string, Program> = new Map(
 );
 
 /** What a command does and to which services. It is only read, never run. */
-export function inspectCommand(command: readonly string[] | string, depth = 0): Finding {
+export function inspectCommand(command: readonly string[] | string, depth = 0): StepEffects {
   if (depth > MAX_NESTING) return fault([]);
   if (typeof command !== "string") return inspectWords(command, depth);
   return together(
@@ -59,7 +59,7 @@ export function inspectCommand(command: readonly string[] | string, depth = 0): 
   );
 }
 
-function inspectWords(words: readonly string[], depth: number): Finding {
+function inspectWords(words: readonly string[], depth: number): StepEffects {
   const start = words.findIndex((word) => !ASSIGNMENT.test(word) && !KEYWORD.test(word));
   if (start < 0) return NOTHING;
   const [path = "", ...args] = words.slice(start);

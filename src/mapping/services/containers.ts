@@ -1,6 +1,6 @@
 import type { Category, ServiceRef } from "../../model/run.ts";
 import { serviceCalled } from "./address.ts";
-import { type Finding, fault, type Inspect, inside, type Program, signalled } from "./finding.ts";
+import { fault, type Inspect, inside, type Program, type StepEffects, signalled } from "./finding.ts";
 import { servicesOfSelector } from "./kubernetes.ts";
 import { flags, leadingOptions, parseOptions } from "./options.ts";
 
@@ -42,7 +42,7 @@ const compose: Program = (args, inspect) => {
   return manage(verb, rest, "compose", inspect);
 };
 
-function manage(verb: string, args: readonly string[], via: string, inspect: Inspect): Finding {
+function manage(verb: string, args: readonly string[], via: string, inspect: Inspect): StepEffects {
   if (verb === "exec") {
     const [container, ...command] = leadingOptions(args, EXEC).rest;
     return inside(serviceCalled(container, via), inspect(command));
@@ -62,7 +62,7 @@ function manage(verb: string, args: readonly string[], via: string, inspect: Ins
   return /^(?:stop|pause|restart|rm|down)$/.test(verb) ? fault(services, "outage") : fault([]);
 }
 
-function look(verb: string, args: readonly string[], via: string): Finding {
+function look(verb: string, args: readonly string[], via: string): StepEffects {
   // To `logs`, `-f` means follow.
   const options = parseOptions(verb === "logs" ? args.filter((arg) => arg !== "-f") : args, LOOK);
   const filtered = options.values("-f", "--filter").flatMap((filter) => {
@@ -73,7 +73,7 @@ function look(verb: string, args: readonly string[], via: string): Finding {
 }
 
 /** A new container is a tool, not a target. The target is what the tool is pointed at, or whose namespaces it joins. */
-function run(args: readonly string[], inspect: Inspect): Finding {
+function run(args: readonly string[], inspect: Inspect): StepEffects {
   const options = leadingOptions(args, RUN);
   const [image = "", ...command] = options.rest;
   const tool = /([^/:@]+)(?::[^/@]*)?(?:@.*)?$/.exec(image)?.[1] ?? "";

@@ -7,33 +7,33 @@ import type { Category, ServiceRef } from "../../model/run.ts";
 export type Effect = "fault" | "undo" | "revive" | "look" | "none";
 
 /** What can be told from one provider or command. */
-export interface Finding {
+export interface StepEffects {
   readonly effect: Effect;
   readonly services: readonly ServiceRef[];
   readonly category?: Category;
 }
 
 /** Inspects the command that another one runs, given as words or as a line for a shell. */
-export type Inspect = (command: readonly string[] | string) => Finding;
+export type Inspect = (command: readonly string[] | string) => StepEffects;
 
 /** Knows one program. `args` are the words after its name. */
-export type Program = (args: readonly string[], inspect: Inspect) => Finding;
+export type Program = (args: readonly string[], inspect: Inspect) => StepEffects;
 
-export const NOTHING: Finding = { effect: "none", services: [] };
+export const NOTHING: StepEffects = { effect: "none", services: [] };
 
-export function fault(services: readonly ServiceRef[], category?: Category): Finding {
+export function fault(services: readonly ServiceRef[], category?: Category): StepEffects {
   return { effect: "fault", services, category };
 }
 
 /** A command run inside a container or on a host, which is then what it hits. */
-export function inside(services: readonly ServiceRef[], command: Finding): Finding {
+export function inside(services: readonly ServiceRef[], command: StepEffects): StepEffects {
   return { ...command, services, effect: command.effect === "none" ? "fault" : command.effect };
 }
 
 const PRECEDENCE: readonly Effect[] = ["fault", "revive", "undo", "look"];
 
 /** Several commands in a row. One fault among them makes a fault; what is only looked at counts last. */
-export function together(findings: readonly Finding[]): Finding {
+export function together(findings: readonly StepEffects[]): StepEffects {
   const ranked = PRECEDENCE.map((effect) => findings.filter((finding) => finding.effect === effect));
   const leading = ranked.find((group) => group.length > 0) ?? [];
   const naming = ranked.find((group) => group.some((finding) => finding.services.length > 0)) ?? [];
@@ -45,6 +45,6 @@ export function together(findings: readonly Finding[]): Finding {
 }
 
 /** SIGCONT resumes a process; every other signal stops, freezes or disturbs it. */
-export function signalled(signal: string | undefined, services: readonly ServiceRef[]): Finding {
+export function signalled(signal: string | undefined, services: readonly ServiceRef[]): StepEffects {
   return /^(?:SIG)?CONT$|^18$/i.test(signal ?? "") ? { effect: "undo", services } : fault(services, "outage");
 }

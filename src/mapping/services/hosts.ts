@@ -1,6 +1,6 @@
 import type { Category } from "../../model/run.ts";
 import { isLoopback, serviceCalled, withPort } from "./address.ts";
-import { type Finding, fault, inside, type Program, signalled } from "./finding.ts";
+import { fault, inside, type Program, type StepEffects, signalled } from "./finding.ts";
 import { flags, leadingOptions, parseOptions } from "./options.ts";
 
 const SSH = flags("-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w");
@@ -18,7 +18,7 @@ const ssh: Program = (args, inspect) => {
   return inside(workloads.length > 0 ? workloads : host, remote);
 };
 
-function manageUnits(verb: string, units: readonly string[], signal?: string): Finding {
+function manageUnits(verb: string, units: readonly string[], signal?: string): StepEffects {
   const services = units.flatMap((unit) =>
     serviceCalled(unit.replace(/(?:@.*)?\.(?:service|socket)$|@.*/, ""), "systemctl"),
   );

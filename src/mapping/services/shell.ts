@@ -7,14 +7,14 @@ const SUBSTITUTION = /\$\(([^()]*)\)|`([^`]*)`/g;
 const QUOTED_OR_SPECIAL = /\\[\s\S]|'[^']*'|"(?:\\[\s\S]|[^"\\])*"|(?<!\S)(?:#.*|\d(?=[<>]))|[\n#]/g;
 const SPECIAL: Readonly<Record<string, string>> = { "\n": " ; ", "\\\n": " ", "#": "\\#" };
 
-export interface Command {
+export interface ShellCommand {
   readonly words: readonly string[];
   /** The files that it redirects its output to. */
   readonly writes: readonly string[];
 }
 
 /** The simple commands of a shell line, those inside `$(…)` included. Variables stay as they are written. */
-export function commandsOf(line: string): Command[] {
+export function commandsOf(line: string): ShellCommand[] {
   const substituted: string[] = [];
   const outer = line
     .slice(0, MAX_LINE_LENGTH)
@@ -26,7 +26,7 @@ export function commandsOf(line: string): Command[] {
   return [outer, ...substituted].flatMap(split);
 }
 
-function split(line: string): Command[] {
+function split(line: string): ShellCommand[] {
   const prepared = line.replace(QUOTED_OR_SPECIAL, (found) => SPECIAL[found] ?? (/^[#\d]/.test(found) ? "" : found));
   let command: { words: string[]; writes: string[] } = { words: [], writes: [] };
   const commands = [command];

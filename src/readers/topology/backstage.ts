@@ -1,6 +1,6 @@
 import type { DeclaredService } from "../../model/topology.ts";
-import type { Field } from "../field.ts";
-import { describe, isOfGroup, word } from "../kubernetes.ts";
+import type { Field } from "../../parse/field.ts";
+import { isOfGroup, objectInWords, word } from "../kubernetes.ts";
 import type { Placed } from "./declarations.ts";
 
 const KINDS = ["component", "resource", "api", "system", "domain", "group", "user", "location", "template"];
@@ -37,7 +37,7 @@ export class BackstageCatalog {
     const kind = entity.get("kind").text().toLowerCase();
     if (kind === "location") this.#warnings.push(`${place}: a Location is not followed. Import its files too.`);
     if (!KINDS.includes(kind))
-      this.#warnings.push(`${place}: ${describe(entity)} is of no known kind, and is left out.`);
+      this.#warnings.push(`${place}: ${objectInWords(entity)} is of no known kind, and is left out.`);
     if (kind !== "component" && kind !== "resource") return;
     const [metadata, spec] = [entity.get("metadata"), entity.get("spec")];
     const namespace = word(metadata.get("namespace"))?.toLowerCase() ?? "default";

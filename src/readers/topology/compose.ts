@@ -1,9 +1,9 @@
 import { basename } from "node:path";
-import { ChaosGraphError } from "../../model/errors.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
 import type { DeclaredService } from "../../model/topology.ts";
-import type { Field } from "../field.ts";
-import { MAX_DEPTH } from "../limits.ts";
-import { REPLACEMENT } from "../yaml.ts";
+import type { Field } from "../../parse/field.ts";
+import { MAX_DEPTH } from "../../parse/limits.ts";
+import { REPLACEMENT } from "../../parse/yaml.ts";
 import type { Placed } from "./declarations.ts";
 
 const PLAIN_NAME = /^\w[\w.-]*$/;

@@ -1,6 +1,6 @@
 import { closest } from "fastest-levenshtein";
-import { ChaosGraphError } from "../../model/errors.ts";
-import { compareText } from "../../model/text.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { compareText } from "../../base/text.ts";
 import type { DeclaredExperiment, DeclaredService, Topology } from "../../model/topology.ts";
 
 /** `place` names the file and the line. */

@@ -1,4 +1,4 @@
-import { compareText } from "../../model/text.ts";
+import { compareText } from "../../base/text.ts";
 import type { DeclaredService } from "../../model/topology.ts";
 import type { Declarations, Placed } from "./declarations.ts";
 

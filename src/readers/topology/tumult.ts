@@ -1,11 +1,10 @@
 import { distance } from "fastest-levenshtein";
 import { parse, TomlError } from "smol-toml";
-import { ChaosGraphError } from "../../model/errors.ts";
-import type { JsonObject } from "../../model/json.ts";
-import { shorten } from "../../model/text.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import type { JsonObject } from "../../base/json.ts";
+import { shorten, wellFormed } from "../../base/text.ts";
 import type { DeclaredExperiment, DeclaredService } from "../../model/topology.ts";
-import { wellFormed } from "../encoding.ts";
-import { Field } from "../field.ts";
+import { Field } from "../../parse/field.ts";
 import type { Declarations, Naming, Placed } from "./declarations.ts";
 
 const SERVICE_KEYS = ["name", "depends_on", "tier", "owner", "aliases"];

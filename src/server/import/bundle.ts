@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Corrections } from "../../model/run.ts";
-import { MAX_FILE_BYTES } from "../../readers/limits.ts";
-import { Refusal } from "../gate.ts";
+import { MAX_FILE_BYTES } from "../../parse/limits.ts";
+import { Refusal } from "../access.ts";
 
 // What `ingest --server` posts: one line of JSON that lists some files, and then their bytes as they are.
 

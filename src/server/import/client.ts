@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ChaosGraphError, codeOf, messageOf, UsageError } from "../../model/errors.ts";
-import { isObject } from "../../model/json.ts";
-import { shorten } from "../../model/text.ts";
-import { ingest } from "../../tools/ingest.ts";
+import { ChaosGraphError, codeOf, messageOf, UsageError } from "../../base/errors.ts";
+import { isObject } from "../../base/json.ts";
+import { shorten } from "../../base/text.ts";
+import { ingest } from "../../tools/catalog/ingest.ts";
 import { ownToken } from "../tokens.ts";
 import { BUNDLE_TYPE, type Bundle, IMPORT_PATH, packBundle } from "./bundle.ts";
 

@@ -1,6 +1,6 @@
+import { canonicalJson } from "../../base/json.ts";
 import { documentOf, Ingestion } from "../../ingest/ingestion.ts";
 import type { IngestReport } from "../../ingest/report.ts";
-import { canonicalJson } from "../../model/json.ts";
 import type { Corrections } from "../../model/run.ts";
 import { findRuns } from "../../store/runs.ts";
 import { type Session, type Store, StoreBusyError } from "../../store/store.ts";
@@ -77,7 +77,7 @@ export class Importer {
   }
 
   #transaction<T>(work: (store: Store) => Promise<T>): Promise<T> {
-    const { store } = this.#workspace.begin().ownView();
+    const { store } = this.#workspace.begin().writableView();
     return store.write((session) => work(within(store, session)));
   }
 }

@@ -1,11 +1,11 @@
+import { sha256 } from "../../base/digest.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
+import { isObject } from "../../base/json.ts";
 import { STDIN } from "../../ingest/definitions.ts";
 import { type Document, documentOf } from "../../ingest/ingestion.ts";
-import { fits } from "../../mapping/pairing.ts";
-import { sha256 } from "../../model/digest.ts";
-import { ChaosGraphError } from "../../model/errors.ts";
-import { isObject } from "../../model/json.ts";
-import { type Reading, readDocument } from "../../readers/index.ts";
-import { parse, syntaxOf, textOf } from "../../readers/syntax.ts";
+import { matchesDefinition } from "../../mapping/pairing.ts";
+import { parseDocument, syntaxOf, textOf } from "../../parse/syntax.ts";
+import { type Reading, readDocument } from "../../readers/registry.ts";
 import type { FoundDefinition } from "../../store/definitions.ts";
 
 /** One posted document, and the definition that came with it. */
@@ -25,7 +25,7 @@ export function readPost(body: Uint8Array): Post {
 
   const { definitions, refused } = readValue(experiment);
   const [definition] = definitions;
-  if (definition && reading.runs.every((run) => fits(run, definition))) {
+  if (definition && reading.runs.every((run) => matchesDefinition(run, definition))) {
     return { document, own: { digest: sha256(JSON.stringify(definition)), definition } };
   }
   // Tumult does not post twice, so the run is worth more than its definition.
@@ -38,7 +38,7 @@ function envelopeOf(body: Uint8Array): Readonly<Record<string, unknown>> | undef
     const text = textOf(body);
     if (syntaxOf(text) !== "JSON" || !/"journal"\s*:/.test(text)) return undefined;
     // This parser keeps long integers exact, as the strings that the readers expect.
-    const value = parse(text, "JSON");
+    const value = parseDocument(text, "JSON");
     return isObject(value) && isObject(value.journal) ? value : undefined;
   } catch (error) {
     // Reading it as a file says what is wrong with it.

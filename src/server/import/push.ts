@@ -1,15 +1,15 @@
 import { statSync } from "node:fs";
 import { sep } from "node:path";
-import type { Pacing } from "../../ingest/batches.ts";
+import { ChaosGraphError, codeOf } from "../../base/errors.ts";
+import { plural } from "../../base/text.ts";
+import type { TaskOptions } from "../../ingest/batches.ts";
 import { STDIN } from "../../ingest/definitions.ts";
-import { readBytes, readStream, TooLargeError } from "../../ingest/documents.ts";
 import { type FoundFile, findFiles, unreadable } from "../../ingest/files.ts";
+import { readBytes, readStream, TooLargeError } from "../../ingest/read-bytes.ts";
 import { IngestReport } from "../../ingest/report.ts";
-import { ChaosGraphError, codeOf } from "../../model/errors.ts";
 import type { Corrections } from "../../model/run.ts";
-import { plural } from "../../model/text.ts";
-import { readDocument } from "../../readers/index.ts";
-import { redactVariables } from "../../readers/redact.ts";
+import { readDocument } from "../../readers/registry.ts";
+import { redactVariables } from "../../redact/redactor.ts";
 import type { BundledFile } from "./bundle.ts";
 import type { ImportClient } from "./client.ts";
 
@@ -33,7 +33,7 @@ export class Push {
     this.#corrections = { ...corrections, variables: redactVariables({ ...corrections.variables }) };
   }
 
-  async run(paths: readonly string[], { signal, onProgress }: Pacing = {}): Promise<IngestReport> {
+  async run(paths: readonly string[], { signal, onProgress }: TaskOptions = {}): Promise<IngestReport> {
     const outgoing = await this.#choose(paths);
     let bundle: BundledFile[] = [];
     let size = 0;

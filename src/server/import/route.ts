@@ -1,9 +1,9 @@
 import type { IncomingMessage } from "node:http";
-import { ChaosGraphError } from "../../model/errors.ts";
+import { ChaosGraphError } from "../../base/errors.ts";
 import type { Corrections } from "../../model/run.ts";
 import { StoreBusyError } from "../../store/store.ts";
-import { ingestResult } from "../../tools/ingest.ts";
-import { Refusal } from "../gate.ts";
+import { ingestResult } from "../../tools/catalog/ingest.ts";
+import { Refusal } from "../access.ts";
 import { type Route, sendJson } from "../http.ts";
 import { BUNDLE_TYPE, correctionsSchema, IMPORT_PATH, MAX_BODY_BYTES, unpackBundle } from "./bundle.ts";
 import type { Importer } from "./importer.ts";

@@ -1,8 +1,8 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type * as DuckDb from "@duckdb/node-api";
-import { ChaosGraphError, messageOf } from "../../model/errors.ts";
-import type { Cell, Parameter, Session } from "../store.ts";
+import { ChaosGraphError, messageOf } from "../../base/errors.ts";
+import type { Session, SqlParameter, SqlValue } from "../store.ts";
 
 // One in-memory database lives as long as the process, and a store is attached to it only during an operation:
 // attaching takes a millisecond, where opening a database takes thirty.
@@ -90,18 +90,18 @@ export class Attachment implements Session {
     }
   }
 
-  all<Row>(sql: string, ...parameters: Parameter[]): Promise<Row[]> {
+  all<Row>(sql: string, ...parameters: SqlParameter[]): Promise<Row[]> {
     return guarded(async () => {
       const reader = await this.#engine.connection.runAndReadAll(...this.#bind(sql, parameters));
       return reader.getRowObjects() as Row[];
     });
   }
 
-  async run(sql: string, ...parameters: Parameter[]): Promise<void> {
+  async run(sql: string, ...parameters: SqlParameter[]): Promise<void> {
     await guarded(() => this.#engine.connection.run(...this.#bind(sql, parameters)));
   }
 
-  async append(table: string, rows: readonly (readonly Cell[])[]): Promise<void> {
+  async append(table: string, rows: readonly (readonly SqlValue[])[]): Promise<void> {
     if (rows.length === 0) return;
     await guarded(async () => {
       const appender = await this.#engine.connection.createAppender(table, "main", "store");
@@ -123,7 +123,7 @@ export class Attachment implements Session {
     });
   }
 
-  #bind(statement: string, given: readonly Parameter[]): [string, DuckDb.DuckDBValue[]?, DuckDb.DuckDBType[]?] {
+  #bind(statement: string, given: readonly SqlParameter[]): [string, DuckDb.DuckDBValue[]?, DuckDb.DuckDBType[]?] {
     if (given.length === 0) return [statement];
     const { sql, parameters } = withShortListsSpeltOut(statement, given);
     const { listValue, LIST, VARCHAR, BIGINT } = this.#engine.api;
@@ -142,8 +142,8 @@ const SHORT_LIST = 16;
 /** DuckDB joins a table with a list, which reads every row. It filters by `IN`, which can use an index and skip most. */
 function withShortListsSpeltOut(
   statement: string,
-  given: readonly Parameter[],
-): { sql: string; parameters: Parameter[] } {
+  given: readonly SqlParameter[],
+): { sql: string; parameters: SqlParameter[] } {
   let sql = statement;
   const parameters = [...given];
   given.forEach((value, index) => {

@@ -1,12 +1,12 @@
 import { linkSync, lstatSync, mkdirSync, readlinkSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { ChaosGraphError, codeOf, messageOf } from "../../model/errors.ts";
+import { ChaosGraphError, codeOf, messageOf } from "../../base/errors.ts";
 import { checkFormat, ensureSchema, isTumultStore } from "../schema.ts";
 import { type ReadOptions, type Session, type Store, StoreMissingError, type WriteOptions } from "../store.ts";
 import { Attachment, DuckDbError } from "./connection.ts";
 import { Queue } from "./queue.ts";
-import { exclusively, PATIENCE_MS, takeTurn } from "./turns.ts";
+import { exclusively, LOCK_WAIT_MS, takeTurn } from "./turns.ts";
 
 const BATCH_MEMORY = 256e6;
 
@@ -28,12 +28,12 @@ export class DuckDbStore implements Store {
     return this.#stamp();
   }
 
-  read<T>(work: (session: Session) => Promise<T>, { patienceMs = PATIENCE_MS }: ReadOptions = {}): Promise<T> {
+  read<T>(work: (session: Session) => Promise<T>, { patienceMs = LOCK_WAIT_MS }: ReadOptions = {}): Promise<T> {
     return this.#hold(true, patienceMs, work);
   }
 
   write<T>(work: (session: Session) => Promise<T>, { unbatched }: WriteOptions = {}): Promise<T> {
-    return this.#hold(false, PATIENCE_MS, async (session) => {
+    return this.#hold(false, LOCK_WAIT_MS, async (session) => {
       // Now and then a checkpoint rewrites much of a table, in all the memory that it may have. The limit must leave
       // room for the indexes, which grow with the file, and of which Tumult has many.
       if (!unbatched && !isTumultStore(session)) await session.limitMemory(BATCH_MEMORY + sizeOf(session.stamp) / 4);

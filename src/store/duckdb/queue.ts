@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../../model/errors.ts";
+import { codeOf } from "../../base/errors.ts";
 
 const TICKET = /^\d+-(\d+)/;
 

@@ -4,7 +4,7 @@ import { DuckDbError } from "./connection.ts";
 import type { Queue } from "./queue.ts";
 
 /** How long one holder may keep the lock before we give up. */
-export const PATIENCE_MS = 10_000;
+export const LOCK_WAIT_MS = 10_000;
 /** How long the head of the queue may stand still before we look at the lock ourselves. */
 const STALL_MS = 1_000;
 const POLL_MS = 5;
@@ -51,7 +51,7 @@ export async function takeTurn<T>({ store, queue, reading, patienceMs, lock }: T
       const conflict = conflictIn(error);
       if (!conflict) throw error;
       const ticket = queue.ticketOf(conflict.pid);
-      if (holder.timeWith(ticket ?? conflict.name) >= (ticket ? PATIENCE_MS : patienceMs)) {
+      if (holder.timeWith(ticket ?? conflict.name) >= (ticket ? LOCK_WAIT_MS : patienceMs)) {
         throw new StoreBusyError(`${store} is locked by ${conflict.name}. Close it there, or try again later.`);
       }
     }

@@ -1,6 +1,6 @@
-import { UsageError } from "../../model/errors.ts";
+import { UsageError } from "../../base/errors.ts";
 
-export interface Address {
+export interface PostgresAddress {
   /** Without the password or any parameter, so safe to show and to store. */
   readonly name: string;
   /** What the driver is given. */
@@ -14,7 +14,7 @@ export function isPostgresAddress(location: string): boolean {
 }
 
 /** Strict, because a lenient reading of a password with a `/` in it takes part of it for the host or the database. */
-export function parseAddress(location: string): Address {
+export function parseAddress(location: string): PostgresAddress {
   const url = location.trim();
   const [whole, credentials = "", host = "", database = "", query = ""] = FORM.exec(url) ?? [];
   if (!whole || !URL.canParse(`postgres://${host}`)) {

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { Pool, QueryConfig } from "pg";
-import { codeOf } from "../../model/errors.ts";
+import { codeOf } from "../../base/errors.ts";
 import { readMeta, writeMeta } from "../meta.ts";
 import { checkFormat, ensureSchema, FORMAT_VERSION, TABLES } from "../schema.ts";
 import { type Session, type Store, StoreBusyError, StoreMissingError } from "../store.ts";
 import { parseAddress } from "./address.ts";
 import { explained } from "./errors.ts";
-import { PATIENCE_MS, startPool } from "./pool.ts";
+import { POSTGRES_WAIT_MS, startPool } from "./pool.ts";
 import { PostgresSession } from "./session.ts";
 import { createTables } from "./tables.ts";
 
@@ -22,7 +22,7 @@ const BEGIN_WRITE = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; 
 
 const STAMP: QueryConfig & { query_timeout: number } = {
   text: "SELECT value FROM chaosgraph_meta WHERE key = 'stamp'",
-  query_timeout: PATIENCE_MS,
+  query_timeout: POSTGRES_WAIT_MS,
 };
 
 /** A store in a PostgreSQL database, which any number of processes share. */

@@ -1,4 +1,4 @@
-import { ChaosGraphError, codeOf, messageOf } from "../../model/errors.ts";
+import { ChaosGraphError, codeOf, messageOf } from "../../base/errors.ts";
 import { StoreBusyError } from "../store.ts";
 
 // Classes 08 and 57P are lost connections and shutdowns; the rest are overload, a lock's timeout, and conflicts.

@@ -1,7 +1,7 @@
 import type { Client, Pool } from "pg";
 
 /** For a connection, or for a query that is always quick. */
-export const PATIENCE_MS = 10_000;
+export const POSTGRES_WAIT_MS = 10_000;
 /**
  * Longer than a writer waits for its turn. After a failover that leaves the old host silent, TCP would keep trying for
  * a quarter of an hour, with all of this process's writes queued behind it.
@@ -20,10 +20,10 @@ export async function startPool(connectionString: string): Promise<Pool> {
     min: 1,
     max: 8,
     allowExitOnIdle: true,
-    connectionTimeoutMillis: PATIENCE_MS,
+    connectionTimeoutMillis: POSTGRES_WAIT_MS,
     query_timeout: STATEMENT_MS,
     keepAlive: true,
-    keepAliveInitialDelayMillis: PATIENCE_MS,
+    keepAliveInitialDelayMillis: POSTGRES_WAIT_MS,
   });
   // A lost connection fails the query that needed it, and the next one opens another. Unheard, it would end the process.
   return pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));

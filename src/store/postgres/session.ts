@@ -1,6 +1,6 @@
 import type { PoolClient, QueryResult } from "pg";
 import { columnsIn } from "../schema.ts";
-import type { Cell, Parameter, Session } from "../store.ts";
+import type { Session, SqlParameter, SqlValue } from "../store.ts";
 import { explained } from "./errors.ts";
 
 /** Our tables only: the database may be shared, and its `experiments` table is none of Tumult's. */
@@ -26,16 +26,16 @@ export class PostgresSession implements Session {
     for (const { name } of await this.all<{ name: string }>(`${statements}; ${OUR_TABLES}`)) this.tables.add(name);
   }
 
-  async all<Row>(sql: string, ...parameters: Parameter[]): Promise<Row[]> {
+  async all<Row>(sql: string, ...parameters: SqlParameter[]): Promise<Row[]> {
     return (await this.#query(sql, parameters)).at(-1)?.rows ?? [];
   }
 
-  async run(sql: string, ...parameters: Parameter[]): Promise<void> {
+  async run(sql: string, ...parameters: SqlParameter[]): Promise<void> {
     await this.#query(sql, parameters);
   }
 
   /** One array a column, so that the statement is the same however many rows there are. */
-  async append(table: string, rows: readonly (readonly Cell[])[]): Promise<void> {
+  async append(table: string, rows: readonly (readonly SqlValue[])[]): Promise<void> {
     if (rows.length === 0) return;
     const columns = columnsIn(table);
     await this.#query(

@@ -1,5 +1,5 @@
+import { ChaosGraphError } from "../../base/errors.ts";
 import { RUN_RELATIONS } from "../../mapping/rows.ts";
-import { ChaosGraphError } from "../../model/errors.ts";
 import { TABLES } from "../schema.ts";
 import type { Session } from "../store.ts";
 

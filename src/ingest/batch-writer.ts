@@ -1,0 +1,138 @@
+import { shorten } from "../base/text.ts";
+import type { StoredRun } from "../model/stored-run.ts";
+import {
+  type FoundDefinition,
+  pendingDefinitions,
+  rememberDefinitions,
+  settleDefinitions,
+} from "../store/definitions.ts";
+import { findRuns, type KnownRun, type MappedRun, ownRunIds, putRuns } from "../store/runs.ts";
+import type { Session, Store } from "../store/store.ts";
+import { preGraphRunIds } from "../store/tumult.ts";
+import { inBatches } from "./batches.ts";
+import { Definitions } from "./definitions.ts";
+import type { IngestReport } from "./report.ts";
+import { completes, inSequence, withOwnIds } from "./reruns.ts";
+import { isUpgrade, mergeCorrections, reconcile } from "./upgrade.ts";
+
+/** The writing half of one ingest: it decides what is new, better or known, and stores accordingly. */
+export class BatchWriter {
+  metNewDefinitions = false;
+  readonly #store: Store;
+  readonly #report: IngestReport;
+  /** Our own writes so far. A run that one of them stored has been counted, and is not counted again when paired. */
+  readonly #revisions = new Set<bigint>();
+  /** Those of them that revisited stored runs; a journal of such a run is not also a duplicate. */
+  readonly #revisits = new Set<bigint>();
+  #begun = false;
+
+  constructor(store: Store, report: IngestReport) {
+    this.#store = store;
+    this.#report = report;
+  }
+
+  /** Stores definitions and then a batch of runs. `alongside` joins the runs' transaction. */
+  async take(
+    definitions: readonly FoundDefinition[],
+    records: readonly StoredRun[],
+    alongside?: (session: Session) => Promise<void>,
+  ): Promise<void> {
+    if (!this.#begun || definitions.length > 0) await this.#prepare(definitions);
+    if (records.length > 0 || alongside) {
+      await this.#store.write(async (session) => {
+        if (records.length > 0) await this.#put(session, records);
+        await alongside?.(session);
+      });
+    }
+  }
+
+  /** Also finishes what a killed ingest left pending, and brings in the runs that Tumult stored before it had a graph. */
+  async #prepare(definitions: readonly FoundDefinition[]): Promise<void> {
+    const { pending, toPair, toAdopt } = await this.#store.write(async (session) => {
+      if (await rememberDefinitions(session, definitions)) this.metNewDefinitions = true;
+      const pending = await pendingDefinitions(session);
+      const titles = pending.map(({ title }) => title);
+      const toPair = titles.length > 0 ? await ownRunIds(session, titles) : [];
+      if (toPair.length === 0) await settleDefinitions(session, pending);
+      return { pending, toPair, toAdopt: this.#begun ? [] : await preGraphRunIds(session) };
+    });
+    this.#begun = true;
+    for (const ids of inBatches([...toAdopt, ...toPair]))
+      await this.#store.write((session) => this.#revisit(session, ids));
+    if (toPair.length > 0) await this.#store.write((session) => settleDefinitions(session, pending));
+  }
+
+  async #revisit(session: Session, ids: readonly string[]): Promise<void> {
+    const { known, occupied } = await findRuns(session, ids, this.#store.name);
+    const definitions = await Definitions.of(
+      session,
+      [...known.values()].map(({ record }) => record),
+    );
+    const changed: MappedRun[] = [];
+    for (const [id, { record, revision }] of known) {
+      const paired = definitions.pair(record);
+      if (!occupied.has(id)) this.#report.ingested++;
+      else if (paired === record) continue;
+      else if (isUpgrade(record, paired) && !this.#revisions.has(revision ?? 0n)) this.#report.upgraded++;
+      changed.push(definitions.map(paired));
+    }
+    const revision = await this.#write(session, changed, occupied);
+    if (revision !== undefined) this.#revisits.add(revision);
+  }
+
+  async #put(session: Session, given: readonly StoredRun[]): Promise<void> {
+    const { name } = this.#store;
+    const arrivals = await inSequence(session, await withOwnIds(session, given, name), name, this.#report);
+    const ids = arrivals.map(({ run }) => run.id);
+    const { known, occupied } = await findRuns(session, ids, this.#store.name);
+    const definitions = await Definitions.of(session, [
+      ...arrivals,
+      ...[...known.values()].map(({ record }) => record),
+    ]);
+    const changed = new Map<string, StoredRun>();
+
+    for (const arrival of arrivals) {
+      const { id } = arrival.run;
+      const arrived = definitions.pair(arrival);
+      const stored = known.get(id);
+      const before = changed.get(id) ?? stored?.record;
+      if (!before) {
+        changed.set(id, { ...arrived, corrections: mergeCorrections(arrived.corrections) });
+        this.#report.ingested++;
+        continue;
+      }
+      if (completes(arrived.run, before.run)) {
+        changed.set(id, { ...arrived, corrections: mergeCorrections(before.corrections, arrived.corrections) });
+        this.#report.upgraded++;
+        continue;
+      }
+      // What is known of a rerun's title and time depends on what was exported with it.
+      const differs = before.run.title !== arrived.run.title || before.run.started_at_ns !== arrived.run.started_at_ns;
+      const clash = differs && !arrived.run.rerun;
+      if (clash) {
+        const kept = `"${shorten(before.run.title, 120)}" from ${before.source.path}`;
+        this.#report.warn(`${arrived.source.path}: the run id ${id} belongs to another run, ${kept}, which is kept.`);
+      }
+      const after = clash || (!changed.has(id) && staysTumults(stored, arrived)) ? before : reconcile(before, arrived);
+      if (after !== before) changed.set(id, after);
+      if (isUpgrade(before, after)) this.#report.upgraded++;
+      else if (!this.#revisits.has(stored?.revision ?? 0n)) this.#report.duplicate++;
+    }
+    const mapped = [...changed.values()].map((record) => definitions.map(record));
+    await this.#write(session, mapped, occupied);
+  }
+
+  async #write(session: Session, runs: readonly MappedRun[], occupied: Set<string>): Promise<bigint | undefined> {
+    if (runs.length === 0) return undefined;
+    for (const run of runs) this.#report.inspect(run);
+    const revision = await putRuns(session, runs, occupied);
+    this.#revisions.add(revision);
+    return revision;
+  }
+}
+
+/** We replace the rows that Tumult wrote for a run only to add what it lacked: a definition, or a correction. */
+function staysTumults(stored: KnownRun | undefined, arrived: StoredRun): boolean {
+  if (!stored || stored.revision !== undefined || mergeCorrections(arrived.corrections)) return false;
+  return stored.record.origin === "rows_with_definition" || !arrived.pairing;
+}

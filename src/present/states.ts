@@ -1,0 +1,48 @@
+// How states are shown, in the report and in the explorer alike.
+
+import { SERVICE_STATES, type ServiceState } from "../model/states.ts";
+
+export const TONES = ["bad", "warn", "unsure", "none", "good"] as const;
+export type Tone = (typeof TONES)[number];
+
+/** A tone is a colour and a sign, so that nothing is told by colour alone. */
+export const SIGNS: Readonly<Record<Tone, string>> = { bad: "✕", warn: "!", unsure: "?", none: "–", good: "✓" };
+
+export const STATES = {
+  broke: { tone: "bad", meaning: "a fault was applied, and a check failed or a guard stopped the run" },
+  stale: { tone: "warn", meaning: "it passed, but too long ago" },
+  unchecked: { tone: "unsure", meaning: "a fault was applied, but never in a conclusive run" },
+  untested: { tone: "none", meaning: "no fault has been applied to it; of a control, no conclusive run maps to it" },
+  passed: { tone: "good", meaning: "a fault was applied, and every check held" },
+  inconclusive: { tone: "unsure", meaning: "the run proves nothing" },
+  regressed: { tone: "bad", meaning: "it broke, after an earlier pass" },
+  failing: { tone: "bad", meaning: "it broke, and has never passed" },
+  unproven: { tone: "unsure", meaning: "none of its runs is conclusive" },
+  passing: { tone: "good", meaning: "its last conclusive run passed" },
+  flaky: { tone: "warn", meaning: "its verdict flipped three times or more in its last ten" },
+  broken: { tone: "bad", meaning: "an experiment mapped to the control broke in its last conclusive run" },
+  evidenced: { tone: "good", meaning: "the experiments mapped to the control passed" },
+} as const satisfies Record<string, { tone: Tone; meaning: string }>;
+
+export type State = keyof typeof STATES;
+
+export const CONTROL_STATES = ["broken", "stale", "evidenced", "untested"] as const;
+export type ControlState = (typeof CONTROL_STATES)[number];
+
+export function signOf(state: State): string {
+  return SIGNS[STATES[state].tone];
+}
+
+/** A service's state in one category, from its row of `coverage-gaps`. */
+export function stateIn(row: Record<ServiceState, readonly string[]>, category: string): ServiceState | undefined {
+  return SERVICE_STATES.find((state) => row[state].includes(category));
+}
+
+export function controlState({ status, stale }: { status: ControlState; stale: boolean }): ControlState {
+  return stale ? "stale" : status;
+}
+
+/** `2026-07-04 09:30`, in UTC as every answer is. */
+export function minuteOf(time: string): string {
+  return time.replace("T", " ").replace(/:\d\d(\.\d+)?Z$/, "");
+}

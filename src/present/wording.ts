@@ -1,0 +1,60 @@
+import { kindOf, nameOf, type Triple } from "../model/graph.ts";
+import type { ListedNode } from "../view/listed-node.ts";
+
+/** What a node's id does not already say. */
+export function remarkOn({ id, kind, label, verdict, started_at }: ListedNode): string {
+  if (started_at) return ` ${label} ${verdict} ${started_at}`;
+  if (kindOf(id) !== kind) return ` ${kind}: ${label}`;
+  return label === nameOf(id) || kind === "compliance_article" ? "" : ` ${label}`;
+}
+
+/** A sub-graph as a list of nodes with their edges indented below. Edges at `centre` come first, whichever way. */
+export function drawEdges(centre: string, nodes: readonly ListedNode[], edges: readonly Triple[]): string[] {
+  const remarks = new Map(nodes.map((node) => [node.id, remarkOn(node)]));
+  const mention = (id: string): string => {
+    const remark = remarks.get(id) ?? "";
+    remarks.delete(id);
+    return `(${id})${remark}`;
+  };
+  const blocks = new Map<string, Map<string, { other: string; inward: boolean; rels: string[] }>>([
+    [centre, new Map()],
+  ]);
+  for (const { src, rel, dst } of edges) {
+    const inward = dst === centre && src !== centre;
+    const [head, other] = inward ? [dst, src] : [src, dst];
+    const block = blocks.get(head) ?? new Map();
+    const line = block.get(`${inward} ${other}`) ?? { other, inward, rels: [] };
+    line.rels.push(rel);
+    blocks.set(head, block.set(`${inward} ${other}`, line));
+  }
+  const lines = [...blocks].flatMap(([head, block]) => [
+    mention(head),
+    ...[...block.values()].map(({ other, inward, rels }) =>
+      inward ? `  <-[${rels.join(",")}]-${mention(other)}` : `  -[${rels.join(",")}]->${mention(other)}`,
+    ),
+  ]);
+  return [...lines, ...[...remarks.keys()].map(mention)];
+}
+
+export function whyNoGaps(plugins: number): string {
+  return plugins > 0
+    ? "Every action of these plugins has been tested."
+    : "No run uses a Tumult plugin and no plugin manifest was found, so no action is listed as untested.";
+}
+
+/** `2 broke, 5 passed`, leaving out what there is none of. */
+export function countsInWords(counts: Readonly<Record<string, number>>): string {
+  const present = Object.entries(counts).filter(([, count]) => count > 0);
+  return present.map(([name, count]) => `${count} ${name}`).join(", ") || "none";
+}
+
+export function inEnvironment(environment: string | null | undefined): string {
+  return environment ? ` in ${environment}` : "";
+}
+
+/** The day of a time as answers give it. */
+export function dayOf(time: string): string {
+  return time.slice(0, time.indexOf("T"));
+}
+
+export const NO_TOPOLOGY = "No dependencies are declared. Add them with: chaosgraph topology import <file>";

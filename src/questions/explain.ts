@@ -1,0 +1,73 @@
+import { ChaosGraphError } from "../base/errors.ts";
+import { canonicalJson, type Json } from "../base/json.ts";
+import { shorten } from "../base/text.ts";
+import { hitsOf } from "../mapping/rows.ts";
+import type { GraphNode } from "../model/graph.ts";
+import type { Outline } from "../model/outline.ts";
+import type { Run, Step } from "../model/run.ts";
+import type { Graph } from "../view/graph.ts";
+import { newestFirst, type RunRef } from "../view/series.ts";
+
+/** The run that a run, a deviation or an experiment stands for: an experiment's is its latest. */
+export function runOf(graph: Graph, node: GraphNode): RunRef {
+  const [run] = node.kind === "experiment" ? newestFirst(graph.seriesAt(node.id)) : [graph.run(node.id)];
+  if (!run) throw new ChaosGraphError(`${node.id} has no run to explain.`);
+  return run;
+}
+
+/** The experiment's last pass before this run: in the same environment, if it ever passed there. */
+export function lastPass(graph: Graph, { series: { outline }, key }: RunRef): RunRef | undefined {
+  const passes = graph.seriesAt(outline.experiment).filter((series) => series.outline.verdict === "passed");
+  const alike = passes.filter((series) => series.outline.environment === outline.environment);
+  const [inSameEnvironment] = newestFirst(alike, key);
+  const [anywhere] = inSameEnvironment ? [inSameEnvironment] : newestFirst(passes, key);
+  return anywhere;
+}
+
+export interface Compared {
+  readonly outline: Outline;
+  readonly run?: Run;
+}
+
+/** What was set up differently in two runs, and what came out differently, each as `what: then → now`. */
+export function differences(then: Compared, now: Compared): string[] {
+  const bothRead = then.run !== undefined && now.run !== undefined;
+  const [before, after] = [traitsOf(then, bothRead), traitsOf(now, bothRead)];
+  return [...new Set([...before.keys(), ...after.keys()])].flatMap((trait) => {
+    const [was, is] = [before.get(trait), after.get(trait)];
+    // Arguments that only one of the two records knows are no difference between the runs.
+    if (was === is || (trait.startsWith("argument ") && (was === undefined || is === undefined))) return [];
+    return [`${shorten(trait, 80)}: ${shorten(was ?? "none", 100)} → ${shorten(is ?? "none", 100)}`];
+  });
+}
+
+function traitsOf({ outline, run }: Compared, withRecord: boolean): Map<string, string | undefined> {
+  const listOf = (ids: readonly string[]): string | undefined => [...new Set(ids)].sort().join(", ") || undefined;
+  const traits = new Map([
+    ["environment", outline.environment],
+    ["faults applied", listOf(outline.injections.filter(({ applied }) => applied).map(({ fault }) => fault))],
+    ["services", listOf(hitsOf(outline).map(({ service }) => service))],
+  ]);
+  if (!run || !withRecord) return traits;
+  traits.set("version", run.target?.version);
+  for (const [name, value] of Object.entries(run.variables ?? {})) traits.set(`argument \${${name}}`, value);
+  for (const step of run.steps) {
+    for (const [name, value] of argumentsOf(step)) {
+      traits.set(`argument ${step.name}.${name}`, typeof value === "string" ? value : canonicalJson(value));
+    }
+  }
+  for (const { name, phase, passed } of run.checks) {
+    const trait = `check ${name} (${phase})`;
+    if (traits.get(trait) !== "failed") traits.set(trait, passed ? "passed" : "failed");
+  }
+  if (run.recovered === false) traits.set("recovery", "never");
+  else if (run.recovery_s !== undefined) traits.set("recovery", `${Number(run.recovery_s.toFixed(1))} s`);
+  return traits;
+}
+
+function argumentsOf({ provider }: Step): [string, Json | undefined][] {
+  if (!provider) return [];
+  if (provider.type === "process") return [["command", [provider.path, ...provider.arguments].join(" ")]];
+  const named = Object.entries(provider.arguments ?? {});
+  return provider.type === "http" ? [["url", provider.url], ...named] : named;
+}

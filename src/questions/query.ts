@@ -1,0 +1,46 @@
+import { derived } from "../base/cache.ts";
+import { slice } from "../base/collections.ts";
+import { STATUSES, type Status } from "../model/run.ts";
+import type { Graph } from "../view/graph.ts";
+import { type ListedNode, listed, listedRun } from "../view/listed-node.ts";
+import { countRuns, newestFirst, type RunRef, type Series } from "../view/series.ts";
+
+export interface Matches {
+  readonly count: number;
+  page(offset: number, limit: number): ListedNode[];
+}
+
+/** The nodes of a kind whose label holds `filter`, in any case: runs newest first, the others by id. */
+export function nodesOfKind(graph: Graph, kind: string, filter = ""): Matches {
+  const wanted = filter.toLowerCase();
+  const matches = (label: string): boolean => wanted === "" || label.toLowerCase().includes(wanted);
+  if (kind === "journal" || kind === "deviation") {
+    const statuses = STATUSES.filter((status) => matches(status) && (kind === "journal" || status !== "completed"));
+    const { series, count, newest } = runsWith(graph, statuses);
+    const runs = (offset: number, limit: number): RunRef[] =>
+      offset + limit <= NEWEST ? newest.slice(offset, offset + limit) : slice(newestFirst(series), offset, limit);
+    return { count, page: (offset, limit) => runs(offset, limit).map((run) => listedRun(run, kind)) };
+  }
+  const nodes = graph.ofKind(kind).filter(({ label }) => matches(label));
+  return { count: nodes.length, page: (offset, limit) => nodes.slice(offset, offset + limit).map(listed) };
+}
+
+/** Merging every series is the dear part, so the first pages are kept. */
+const NEWEST = 100;
+
+interface Runs {
+  readonly series: readonly Series[];
+  readonly count: number;
+  readonly newest: readonly RunRef[];
+}
+
+const runsByStatuses = derived((_: Graph) => new Map<string, Runs>());
+
+function runsWith(graph: Graph, statuses: readonly Status[]): Runs {
+  const known = runsByStatuses(graph).get(statuses.join());
+  if (known) return known;
+  const series = graph.series.filter(({ outline }) => statuses.includes(outline.status));
+  const runs = { series, count: countRuns(series), newest: slice(newestFirst(series), 0, NEWEST) };
+  runsByStatuses(graph).set(statuses.join(), runs);
+  return runs;
+}

@@ -1,0 +1,173 @@
+import { compact } from "../../base/collections.ts";
+import { type Check, type Halt, type Outcome, type Run, STATUSES, type Status, type Step } from "../../model/run.ts";
+import type { Field } from "../../parse/field.ts";
+import { MAX_STEPS } from "../../parse/limits.ts";
+import { redactor } from "../../redact/redactor.ts";
+import { collapse, isWorthKeeping, placed, StepOrder } from "../step-order.ts";
+import { readRegulatory, readTarget } from "./blocks.ts";
+
+interface Result {
+  readonly field: Field;
+  readonly name: string;
+  readonly type: "action" | "probe";
+  readonly outcome: Outcome;
+  readonly start: bigint;
+  readonly end: bigint;
+}
+
+const OUTCOMES = { succeeded: "succeeded", failed: "failed", timeout: "failed", skipped: "not_run" } as const;
+const RESULT_STATUSES = Object.keys(OUTCOMES) as (keyof typeof OUTCOMES)[];
+const NS_PER_MS = 1_000_000n;
+
+/** The run that one Tumult journal records. Its steps have only names, until it is paired with its definition. */
+export function readRun(journal: Field): Run {
+  const title = redactor.text(journal.get("experiment_title").name());
+  const id = journal.get("experiment_id").id();
+  const status = journal.get("status").oneOf(STATUSES);
+  const start = journal.get("started_at_ns").nanoseconds();
+  const duration = journal.get("duration_ms").milliseconds();
+  const method = journal.get("method_results").list(MAX_STEPS).map(readResult);
+  const rollbacks = journal.get("rollback_results").list(MAX_STEPS).map(readResult);
+  const halt = readHalt(journal.get("halt"));
+
+  const results = method.map((result) => (wasStopped(result, status, halt) ? stopped(result) : result));
+  const actions = results.filter((result) => result.type === "action");
+  const order = new StepOrder(actions.map((action) => action.start));
+  const probes = results.filter((result) => result.type === "probe" && hasResult(result));
+  const recovery = journal.get("post_result");
+  const recovered = recovery.get("full_recovery").optional?.boolean();
+
+  return compact({
+    tool: "tumult",
+    id,
+    title,
+    status,
+    started_at_ns: String(start),
+    duration_ms: duration,
+    steps: actions.map((action, index) => placed(toStep(action), index, order.rankOf(action.start))),
+    checks: collapse([
+      ...hypothesisChecks(journal.get("steady_state_before"), "before"),
+      ...probes.map((probe) => ({ ...toCheck(probe, "during"), steps_begun: order.begunBy(probe.end) })),
+      ...(halt ? [guardCheck(halt)] : []),
+      ...hypothesisChecks(journal.get("steady_state_after"), "after"),
+      ...objectiveChecks(journal),
+      ...sampledChecks(journal),
+    ]),
+    rollbacks: rollbacks.map(toStep),
+    halt,
+    target: readTarget(journal.get("target"), redactor),
+    regulatory: readRegulatory(journal.get("regulatory"), redactor),
+    // Without a recovery, `recovery_time_s` is only how long Tumult waited for one.
+    recovery_s:
+      recovered === false ? undefined : (recovery.get("mttr_s").measure() ?? recovery.get("recovery_time_s").measure()),
+    recovered,
+    resilience_score: journal.get("analysis").get("resilience_score").measure(),
+  });
+}
+
+function readResult(field: Field): Result {
+  const start = field.get("started_at_ns").nanoseconds();
+  return {
+    field,
+    name: redactor.text(field.get("name").name()),
+    type: field.get("activity_type").oneOf(["action", "probe"]),
+    outcome: OUTCOMES[field.get("status").oneOf(RESULT_STATUSES)],
+    start,
+    end: start + BigInt(field.get("duration_ms").milliseconds()) * NS_PER_MS,
+  };
+}
+
+/** Tumult kills the running step when a run is stopped, and records it as failed. */
+function wasStopped(result: Result, status: Status, halt: Halt | undefined): boolean {
+  if (result.outcome !== "failed" || (status !== "halted" && status !== "interrupted")) return false;
+  // Durations are rounded down to the millisecond.
+  if (halt?.breached_at_ns && result.end + NS_PER_MS >= BigInt(halt.breached_at_ns)) return true;
+  return /cancel|interrupt|halt|killed/i.test(result.field.get("error").optional?.text() ?? "");
+}
+
+function stopped(result: Result): Result {
+  return { ...result, outcome: "stopped" };
+}
+
+function hasResult({ outcome }: Result): boolean {
+  return outcome === "succeeded" || outcome === "failed";
+}
+
+function toStep({ field, name, outcome }: Result): Step {
+  if (outcome !== "failed") return { name, outcome };
+  return compact({ name, outcome, error: redactor.output(field.get("error").value ?? field.get("output").value) });
+}
+
+function toCheck({ field, name, outcome }: Result, phase: Check["phase"]): Check {
+  const passed = outcome === "succeeded";
+  const observed = field.get("output").value || (passed ? undefined : field.get("error").value);
+  return { name, phase, passed, observed: isWorthKeeping(passed, observed) ? redactor.output(observed) : undefined };
+}
+
+function hypothesisChecks(hypothesis: Field, phase: Check["phase"]): Check[] {
+  if (!hypothesis.optional) return [];
+  const met = hypothesis.get("met").boolean();
+  const results = hypothesis.get("probe_results").items(MAX_STEPS).map(readResult);
+  const checks = results.filter(hasResult).map((result) => toCheck(result, phase));
+  if (met ? results.length > 0 : checks.some((check) => !check.passed)) return checks;
+  return [
+    ...checks,
+    { name: redactor.text(hypothesis.get("title").optional?.name() ?? "hypothesis"), phase, passed: met },
+  ];
+}
+
+/** The hypothesis is also sampled during the method. Samples that passed add nothing to its check afterwards. */
+function sampledChecks(journal: Field): Check[] {
+  const checkedAfter = journal.get("steady_state_after").optional !== undefined;
+  return journal
+    .get("during_result")
+    .get("probes")
+    .items(MAX_STEPS)
+    .flatMap((probe): Check[] => {
+      const [samples = 0, breaches = 0] = [probe.get("samples").measure(), probe.get("breach_count").measure()];
+      if (breaches === 0 && (checkedAfter || samples === 0)) return [];
+      const observed = `${breaches} of ${samples} samples missed`;
+      return [{ name: redactor.text(probe.get("name").name()), phase: "during", passed: breaches === 0, observed }];
+    });
+}
+
+function objectiveChecks(journal: Field): Check[] {
+  const checks: Check[] = [];
+  for (const verdict of journal.get("objectives").get("verdicts").items(MAX_STEPS)) {
+    const state = verdict.get("state").value;
+    if (state !== "met" && state !== "breached") continue;
+    checks.push({
+      name: redactor.text(verdict.get("nfr_id").name()),
+      phase: "after",
+      passed: state === "met",
+      observed: redactor.output(verdict.get("observed").value),
+      expected: redactor.output(["metric", "operator", "threshold"].map((key) => verdict.get(key).value).join(" ")),
+    });
+  }
+  // A load with no thresholds meets them too, so only a miss tells us anything.
+  if (journal.get("load_result").get("thresholds_met").value === false) {
+    checks.push({ name: "load thresholds", phase: "during", passed: false });
+  }
+  return checks;
+}
+
+export function readHalt(halt: Field): Halt | undefined {
+  if (!halt.optional) return undefined;
+  return compact({
+    guard_name: redactor.text(halt.get("guard_name").name()),
+    observed: redactor.output(halt.get("observed").value),
+    safe_condition: redactor.output(halt.get("safe_condition").value),
+    breach_count: halt.get("breach_count").measure(),
+    breached_at_ns: halt.get("breached_at_ns").optional?.nanoseconds().toString(),
+  });
+}
+
+export function guardCheck(halt: Halt): Check {
+  return {
+    name: halt.guard_name,
+    phase: "during",
+    passed: false,
+    observed: halt.observed,
+    expected: halt.safe_condition,
+  };
+}

@@ -1,0 +1,114 @@
+import { isObject, type Json, type JsonObject } from "../base/json.ts";
+import { shorten, wellFormed } from "../base/text.ts";
+import { isSecretName, maskSecrets, maskUnmistakable, maskWords, REDACTED } from "./patterns.ts";
+
+const OUTPUT_LENGTH = 200;
+const TEXT_LENGTH = 8192;
+const MAX_SECRETS = 1000;
+const WITHHELD = /^(?:.*[_-])?(?:headers?|cookies?|env|envs|environ|env_vars|secrets)$/i;
+const COMMAND_KEY = /^(?:cmd|command|commands|args|script)$/;
+
+// Default passwords that are also what services are called. They are removed where a password stands, and only there.
+const COMMON_NAMES =
+  /^(?:postgres|postgresql|mysql|mariadb|redis|mongo|mongodb|rabbitmq|kafka|elastic|cassandra|minio|grafana|admin|root|guest|test|demo|default|password|secret|true|false)$/;
+
+/** Removes secrets from what one document says: those whose values it is given, and those known by place or shape. */
+export class Redactor {
+  readonly #known: RegExp | undefined;
+
+  constructor(secrets: Iterable<string> = []) {
+    const spellings = [...new Set(secrets)]
+      .filter((secret) => secret.length >= 4 && !COMMON_NAMES.test(secret))
+      .slice(0, MAX_SECRETS)
+      .flatMap(spellingsOf)
+      .sort((a, b) => b.length - a.length);
+    this.#known = spellings.length > 0 ? new RegExp(spellings.map(patternOf).join("|"), "g") : undefined;
+  }
+
+  /** A title or a name, of which ids are made. Only what is surely a secret goes. */
+  text(text: string): string {
+    return maskUnmistakable(this.#scrub(text, TEXT_LENGTH));
+  }
+
+  /** An argument, an address or the value of a variable. What merely looks like a secret goes too. */
+  argument(text: string): string {
+    return maskSecrets(this.#scrub(text, TEXT_LENGTH));
+  }
+
+  /** For text that is shown whole, however long. */
+  fullText(text: string, isOutput: boolean): string {
+    return maskSecrets(this.#scrub(text, Number.POSITIVE_INFINITY), isOutput);
+  }
+
+  command(line: string): string {
+    return maskSecrets(this.#scrub(line, TEXT_LENGTH), true);
+  }
+
+  words(words: readonly string[]): string[] {
+    return maskWords(words.map((word) => this.#scrub(word, TEXT_LENGTH)));
+  }
+
+  /** What a step printed or returned, cut short. */
+  output(value: Json | undefined): string | undefined {
+    if (value === undefined || value === null || value === "") return undefined;
+    const text = typeof value === "object" ? JSON.stringify(this.#value(value)) : String(value).trim();
+    return shorten(maskSecrets(this.#scrub(text, 10 * OUTPUT_LENGTH), true), OUTPUT_LENGTH);
+  }
+
+  object(object: JsonObject): JsonObject {
+    // A name and its value are often a pair of fields, as in Kubernetes.
+    const namesSecret = typeof object.name === "string" && isSecretName(object.name);
+    return Object.fromEntries(
+      Object.entries(object).map(([key, value = null]) => {
+        const isSecret = isSecretName(key) || (namesSecret && key === "value");
+        const isBag = WITHHELD.test(key) || (key === "environment" && typeof value === "object");
+        if (isBag || (isSecret && typeof value !== "boolean")) return [this.text(key), REDACTED];
+        const isCommand = typeof value === "string" && COMMAND_KEY.test(key);
+        return [this.text(key), isCommand ? this.command(value) : this.#value(value)];
+      }),
+    );
+  }
+
+  #value(value: Json): Json {
+    if (typeof value === "string") return this.argument(value);
+    if (typeof value === "number") return this.#scrub(String(value), TEXT_LENGTH) === String(value) ? value : REDACTED;
+    if (!Array.isArray(value)) return isObject(value) ? this.object(value as JsonObject) : value;
+    const items = value.slice(0, 100);
+    return items.every((item) => typeof item === "string") ? this.words(items) : items.map((item) => this.#value(item));
+  }
+
+  /** Cuts only after scrubbing, so that no secret is left in half. */
+  #scrub(text: string, length: number): string {
+    return shorten(this.#known ? text.replace(this.#known, REDACTED) : text, length);
+  }
+}
+
+/** A secret as it is, and as a URL, JSON or base64 would carry it. Of a long one, each line counts by itself. */
+function spellingsOf(secret: string): string[] {
+  if (secret.length > 512) return secret.match(/.{16,512}/g)?.slice(0, 100) ?? [];
+  const encoded = secret.length >= 8 ? [Buffer.from(secret).toString("base64").replace(/=+$/, "")] : [];
+  return [
+    ...new Set([secret, encodeURIComponent(wellFormed(secret)), JSON.stringify(secret).slice(1, -1), ...encoded]),
+  ];
+}
+
+/** A short secret counts only as a whole word, or it would eat parts of longer ones. */
+function patternOf(secret: string): string {
+  const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return secret.length < 8 ? `(?<![A-Za-z\\d])${literal}(?![A-Za-z\\d])` : literal;
+}
+
+/** For documents that declare no secret. */
+export const redactor = new Redactor();
+
+/** Makes the values of `ingest --var` safe to keep with a run. */
+export function redactVariables(variables: Readonly<Record<string, string>>): Record<string, string> {
+  const entries = Object.entries(variables);
+  const known = new Redactor(entries.filter(([name]) => isSecretName(name)).map(([, value]) => value));
+  return Object.fromEntries(
+    entries.map(([name, value]) => [
+      wellFormed(name),
+      isSecretName(name) ? REDACTED : known.argument(wellFormed(value)),
+    ]),
+  );
+}

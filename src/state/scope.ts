@@ -1,0 +1,114 @@
+import { derived } from "../base/cache.ts";
+import { firstOfEach } from "../base/collections.ts";
+import { compareText } from "../base/text.ts";
+import { NS_PER_DAY } from "../base/time.ts";
+import { hitsOf } from "../mapping/rows.ts";
+import type { Outline } from "../model/outline.ts";
+import { type RunKey, runKey } from "../model/run-key.ts";
+import type { Graph } from "../view/graph.ts";
+import { lastBefore, type RunRef } from "../view/series.ts";
+
+export const MAX_AGE_DAYS = 90;
+
+/** Which runs a question about state looks at, and how long a pass lasts. */
+export interface Scope {
+  /** Runs that started after this nanosecond are ignored, and ages are counted to it. Without it, to now. */
+  readonly asOf?: bigint;
+  readonly environment?: string;
+  readonly maxAgeDays: number;
+}
+
+/** The runs in a scope, each series standing for itself by its newest. All state is derived from this. */
+export class ScopedRuns {
+  readonly graph: Graph;
+  readonly scope: Scope;
+  /** Above the key of every run in scope. */
+  readonly bound: RunKey | undefined;
+  /** Newest first. */
+  readonly latest: readonly RunRef[];
+  /** The same without retired experiments. */
+  readonly counted: readonly RunRef[];
+  /** The services of the topology and those that a counted run had named by then, in any environment. Sorted. */
+  readonly services: readonly string[];
+  readonly #newestStale: RunKey;
+  readonly #oldestFresh: RunKey | undefined;
+
+  constructor(graph: Graph, scope: Scope, freshFrom: RunKey) {
+    this.graph = graph;
+    this.scope = scope;
+    this.bound = scope.asOf === undefined ? undefined : runKey(scope.asOf + 1n);
+    const anywhere = graph.series
+      .flatMap((series) => lastBefore(series, this.bound) ?? [])
+      .sort((a, b) => compareText(b.key, a.key));
+    const counts = ({ series }: RunRef): boolean => !graph.aliases.retired.has(series.outline.experiment);
+    this.latest = anywhere.filter(
+      ({ series }) => scope.environment === undefined || series.outline.environment === scope.environment,
+    );
+    this.counted = this.latest.filter(counts);
+
+    const named = new Set(anywhere.filter(counts).flatMap(({ series }) => servicesAimedAt(series.outline)));
+    this.services = graph
+      .ofKind("service")
+      .filter(({ id, attrs }) => attrs.declared || named.has(id))
+      .map(({ id }) => id);
+
+    const passes = this.latest.filter(({ series }) => series.outline.verdict === "passed");
+    this.#newestStale = passes.find(({ key }) => key < freshFrom)?.key ?? "";
+    this.#oldestFresh = passes.findLast(({ key }) => key >= freshFrom)?.key;
+  }
+
+  /** For a run among `latest`. */
+  isStale({ series, key }: RunRef): boolean {
+    return series.outline.verdict === "passed" && key <= this.#newestStale;
+  }
+
+  /** Whether the same passes are stale when the clock has moved the line to `freshFrom`. */
+  holdsAt(freshFrom: RunKey): boolean {
+    return this.#newestStale < freshFrom && (this.#oldestFresh === undefined || this.#oldestFresh >= freshFrom);
+  }
+}
+
+const MOST_SCOPES = 8;
+const scopesOf = derived((_: Graph) => new Map<string, ScopedRuns>());
+
+/** The same object until the store is written or a pass goes stale. */
+export function runsInScope(graph: Graph, scope: Scope = { maxAgeDays: MAX_AGE_DAYS }): ScopedRuns {
+  const now = scope.asOf ?? BigInt(Date.now()) * 1_000_000n;
+  const freshFrom = runKey(now - BigInt(scope.maxAgeDays) * NS_PER_DAY);
+  const scopes = scopesOf(graph);
+  const name = `${scope.asOf} ${scope.maxAgeDays} ${JSON.stringify(scope.environment)}`;
+  const known = scopes.get(name);
+  const scoped = known?.holdsAt(freshFrom) ? known : new ScopedRuns(graph, scope, freshFrom);
+  scopes.delete(name);
+  scopes.set(name, scoped);
+  const [leastUsed] = scopes.keys();
+  if (leastUsed !== undefined && scopes.size > MOST_SCOPES) scopes.delete(leastUsed);
+  return scoped;
+}
+
+export function isConclusive({ series }: RunRef): boolean {
+  return series.outline.verdict !== "inconclusive";
+}
+
+export function broke({ series }: RunRef): boolean {
+  return series.outline.verdict === "broke";
+}
+
+/** Of runs given newest first, those that state rests on: each experiment's last conclusive one in each environment. */
+export function decidingRuns(runs: readonly RunRef[]): RunRef[] {
+  return firstOfEach(runs.filter(isConclusive), ({ series }) => experimentEnvironmentKey(series.outline));
+}
+
+/** Equal for the runs of one experiment in one environment. */
+export const experimentEnvironmentKey = derived(({ experiment, environment }: Outline) =>
+  JSON.stringify([experiment, environment]),
+);
+
+export const servicesAimedAt = derived((outline: Outline): readonly string[] => [
+  ...new Set(hitsOf(outline).map(({ service }) => service)),
+]);
+
+/** The services to which a fault was applied, which are the only ones that a run says anything about. */
+export const servicesHit = derived(({ injections }: Outline): readonly string[] => [
+  ...new Set(injections.flatMap(({ applied, hits }) => (applied ? hits.map(({ service }) => service) : []))),
+]);

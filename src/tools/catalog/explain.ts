@@ -1,0 +1,168 @@
+import { z } from "zod";
+import { shorten } from "../../base/text.ts";
+import { hitsOf } from "../../mapping/rows.ts";
+import { STATUSES, type Step, VERDICTS } from "../../model/run.ts";
+import { differences, lastPass, runOf } from "../../questions/explain.ts";
+import type { MappedRun } from "../../store/runs.ts";
+import { StoreBusyError } from "../../store/store.ts";
+import { runNodeId } from "../../view/graph.ts";
+import { findNode } from "../../view/lookup.ts";
+import { idOfRun, type RunRef, timeOfRun } from "../../view/series.ts";
+import { fitToBudget } from "../budget.ts";
+import { paging, storePath } from "../params.ts";
+import { defineTool } from "../tool.ts";
+import type { ToolCall } from "../workspace.ts";
+
+const failedStep = z.object({ name: z.string(), error: z.string().optional() });
+
+const output = z.object({
+  run: z.string(),
+  experiment: z.string(),
+  started_at: z.string(),
+  environment: z.string().optional(),
+  status: z.enum(STATUSES),
+  verdict: z.enum(VERDICTS),
+  reason: z.string().optional(),
+  faults: z.array(z.string()).describe("The faults that the run applied"),
+  services: z.array(z.string()).describe("The services that it aimed at"),
+  caused_by: z.array(z.string()),
+  basis: z.enum(["action_failed", "sole_fault"]).optional().describe("Why caused_by names those faults"),
+  candidates: z.array(z.string()).optional().describe("The faults that may be the cause, when it cannot be told"),
+  failed_checks: z.array(
+    z.object({ name: z.string(), phase: z.string(), observed: z.string().optional(), expected: z.string().optional() }),
+  ),
+  failed_actions: z.array(failedStep),
+  failed_rollbacks: z.array(failedStep),
+  recovery_s: z.number().optional(),
+  recovered: z.boolean().optional(),
+  last_pass: z
+    .object({ run: z.string(), started_at: z.string(), differences: z.array(z.string()) })
+    .optional()
+    .describe("For a run that did not pass: the last one before it that did, and what differs"),
+  source: z.string().optional(),
+  digest: z.string().optional().describe("The SHA-256 of the source file"),
+  left_out: z.int().optional().describe("Items cut from the lists; a higher limit shows them"),
+});
+
+export const explain = defineTool({
+  name: "tumult_chaosgraph_explain",
+  description: "Why a run ended as it did: verdict, cause, failed checks and rollbacks, changes since the last pass.",
+  access: "read",
+  command: {
+    name: "explain",
+    summary: "Say why a run ended as it did",
+    positionals: ["node_id"],
+    flags: { node_id: "node" },
+  },
+  input: z.object({
+    node_id: z.string().describe("A run, deviation or experiment (its latest run)"),
+    limit: paging.limit,
+    store_path: storePath,
+  }),
+  output,
+
+  async run({ node_id, limit }, call) {
+    const graph = await call.graph();
+    const run = runOf(graph, findNode(graph, node_id, ["journal", "deviation", "experiment"]));
+    const { outline } = run.series;
+    const pass = outline.verdict === "passed" ? undefined : lastPass(graph, run);
+    const records = await recordsOf(call, pass ? [run, pass] : [run]);
+    const found = records.get(idOfRun(run));
+    const changes = pass
+      ? differences(
+          { outline: pass.series.outline, run: records.get(idOfRun(pass))?.run },
+          { outline, run: found?.run },
+        )
+      : [];
+    const applied = outline.injections.filter((injection) => injection.applied);
+
+    return fitToBudget(limit, 10, (size) => {
+      let leftOut = 0;
+      const some = <Item>(items: Iterable<Item>): Item[] => {
+        const all = [...items];
+        leftOut += Math.max(0, all.length - size);
+        return all.slice(0, size);
+      };
+      // Outputs are what gives way last, when even one item of each list is too much.
+      const brief = (text: string | undefined): string | undefined =>
+        text && shorten(text, size > 1 || limit ? 400 : 60);
+      const failed = (steps: readonly Step[] = []): z.output<typeof failedStep>[] =>
+        some(steps.filter(({ outcome }) => outcome === "failed")).map(({ name, error }) => ({
+          name,
+          error: brief(error),
+        }));
+      return {
+        run: runNodeId(run),
+        experiment: outline.experiment,
+        started_at: timeOfRun(run),
+        environment: outline.environment,
+        status: outline.status,
+        verdict: outline.verdict,
+        reason: brief(found?.mapping.reason),
+        faults: some(new Set(applied.map(({ fault }) => fault))),
+        services: some(new Set(hitsOf(outline).map(({ service }) => service))),
+        caused_by: some(outline.causes.map(({ fault }) => fault)),
+        basis: outline.causes[0]?.basis,
+        candidates: found?.mapping.candidates.length ? some(found.mapping.candidates) : undefined,
+        failed_checks: some(found?.run.checks.filter(({ passed }) => !passed) ?? []).map((check) => ({
+          name: check.name,
+          phase: check.phase,
+          observed: brief(check.observed),
+          expected: brief(check.expected),
+        })),
+        failed_actions: failed(found?.run.steps),
+        failed_rollbacks: failed(found?.run.rollbacks),
+        recovery_s: found?.run.recovery_s,
+        recovered: found?.run.recovered,
+        last_pass: pass && { run: runNodeId(pass), started_at: timeOfRun(pass), differences: some(changes) },
+        source: found?.record.source.path,
+        digest: found?.record.source.sha256,
+        left_out: leftOut || undefined,
+      };
+    });
+  },
+
+  render(result) {
+    const { environment, last_pass, recovery_s } = result;
+    const line = (label: string, text: string | undefined): string[] => (text ? [`  ${label}: ${text}`] : []);
+    const steps = (label: string, failures: readonly z.output<typeof failedStep>[]): string[] =>
+      failures.flatMap(({ name, error }) => line(label, error ? `${name}: ${error}` : name));
+    return [
+      `${result.run} of ${result.experiment}`,
+      `  ${result.status}, verdict ${result.verdict}, ${result.started_at}${environment ? `, in ${environment}` : ""}`,
+      ...line("reason", result.reason),
+      ...line("applied", result.faults.join(", ")),
+      ...line("services", result.services.join(", ")),
+      ...line("caused by", result.basis && `${result.caused_by.join(", ")} (${result.basis})`),
+      ...line("cause unknown, one of", result.candidates?.join(", ")),
+      ...result.failed_checks.flatMap(({ name, phase, observed, expected }) =>
+        line(
+          "failed check",
+          `${name} (${phase})${observed ? `, saw ${observed}` : ""}${expected ? `, expected ${expected}` : ""}`,
+        ),
+      ),
+      ...steps("failed action", result.failed_actions),
+      ...steps("failed rollback", result.failed_rollbacks),
+      ...line("recovery", recoveryInWords(result.recovered, recovery_s)),
+      ...line("last pass", last_pass && `${last_pass.run} ${last_pass.started_at}`),
+      ...(last_pass?.differences.map((difference) => `    ${difference}`) ?? []),
+      ...line("source", result.digest ? `${result.source} sha256:${result.digest}` : result.source),
+      ...line("left out", result.left_out ? `${result.left_out} items; raise the limit` : undefined),
+    ];
+  },
+});
+
+function recoveryInWords(recovered: boolean | undefined, seconds: number | undefined): string | undefined {
+  const time = seconds === undefined ? undefined : `${Number(seconds.toFixed(1))} s`;
+  return recovered === false ? `none${time ? ` within ${time}` : ""}` : time;
+}
+
+async function recordsOf(call: ToolCall, runs: readonly RunRef[]): Promise<Map<string, MappedRun>> {
+  try {
+    return await call.view().records(runs.map(({ key }) => key));
+  } catch (error) {
+    if (!(error instanceof StoreBusyError)) throw error;
+    call.notices.push(`Failed checks, actions and rollbacks could not be read, so none is listed: ${error.message}`);
+    return new Map();
+  }
+}

@@ -1,0 +1,102 @@
+import { z } from "zod";
+import { UsageError } from "../../base/errors.ts";
+import { plural } from "../../base/text.ts";
+import type { IngestReport } from "../../ingest/report.ts";
+import { fitToBudget } from "../budget.ts";
+import { storePath } from "../params.ts";
+import { defineTool } from "../tool.ts";
+
+const fileNote = z.object({ path: z.string(), reason: z.string() });
+
+const output = z.object({
+  ingested: z.int().describe("New runs"),
+  duplicate: z.int().describe("Runs that were known, and changed nothing"),
+  upgraded: z.int().describe("Known runs that gained a definition or a correction"),
+  skipped: z.int().describe("Things that were understood but are no finished run"),
+  refused: z.array(fileNote),
+  definitions: z.int().optional().describe("Experiment files read"),
+  ignored: z.int().optional().describe("Files in folders that are of no known format"),
+  skips: z.array(fileNote).optional().describe("What was skipped, and why"),
+  warnings: z.array(z.string()).optional(),
+  left_out: z.int().optional().describe("Refusals, skips and warnings that are not listed"),
+});
+
+export const ingest = defineTool({
+  name: "tumult_chaosgraph_ingest",
+  description: "Add chaos runs to the graph from journal files, folders or a Tumult store. Safe to repeat.",
+  access: "write",
+  command: {
+    name: "ingest",
+    summary: "Add runs from files, folders, a Tumult store or standard input (-)",
+    positionals: ["paths"],
+    flags: { environment: "env", variables: "var" },
+    omit: ["path"],
+  },
+  input: z.object({
+    path: z.string().optional().describe("A file or folder"),
+    paths: z.array(z.string()).optional().describe("Files and folders"),
+    environment: z
+      .string()
+      .max(200, "may have 200 characters at most")
+      .optional()
+      .describe("The environment that these runs ran in"),
+    variables: z.record(z.string(), z.string()).optional().describe("What a ${variable} stood for in these runs"),
+    service: z
+      .string()
+      .max(1000, "may have 1,000 characters at most")
+      .optional()
+      .describe("The service that these runs hit"),
+    store_path: storePath,
+  }),
+  output,
+
+  async run({ path, paths = [], environment, variables, service }, call) {
+    const given = call.inputPaths(path === undefined ? paths : [path, ...paths]);
+    if (given.length === 0) throw new UsageError("Name a journal file or a folder to ingest.");
+    const { ingestPaths } = await import("../../ingest/from-paths.ts");
+    const permit = (one: string): string => call.workspace.permit(one);
+    const corrections = { environment: environment?.trim(), variables, service: service?.trim() };
+    const report = await call.writeStore((store) =>
+      ingestPaths(store, given, { ...call.options, corrections, permit }),
+    );
+    const { ingested, duplicate, upgraded, skipped, definitions, refused } = report;
+    if (ingested + duplicate + upgraded + skipped + definitions + refused.length === 0) {
+      call.notices.push("No journal was found there. Hidden folders and node_modules are searched only when named.");
+    }
+    // An agent's answer must stay small, but a person needs to hear of every file.
+    return fitToBudget(call.confined ? undefined : Number.POSITIVE_INFINITY, 20, (size) => ingestResult(report, size));
+  },
+
+  render: ({ ingested, duplicate, upgraded, skipped, refused, definitions, ignored, skips, warnings, left_out }) => [
+    `${ingested} ingested, ${duplicate} duplicate, ${upgraded} upgraded, ${skipped} skipped, ${refused.length} refused`,
+    ...(definitions ? [`  read ${plural(definitions, "experiment definition")}`] : []),
+    ...(ignored ? [`  passed over ${plural(ignored, "file")} of no known format`] : []),
+    ...refused.map(({ path, reason }) => `  refused ${path}: ${reason}`),
+    ...(skips ?? []).map(({ path, reason }) => `  skipped ${path}: ${reason}`),
+    ...(warnings ?? []).map((warning) => `  warning: ${warning}`),
+    ...(left_out ? [`  and ${left_out} more refusals, skips and warnings`] : []),
+  ],
+
+  failed: ({ refused }) => refused.length > 0,
+});
+
+export function ingestResult(report: IngestReport, most: number): z.output<typeof output> {
+  const { ingested, duplicate, upgraded, skipped, definitions, ignored } = report;
+  const refused = report.refused.slice(0, most);
+  const skips = report.skips.slice(0, most);
+  const warnings = [...report.warnings].slice(0, most);
+  const leftOut =
+    report.refused.length + skipped + report.warnings.size - refused.length - skips.length - warnings.length;
+  return {
+    ingested,
+    duplicate,
+    upgraded,
+    skipped,
+    refused,
+    ...(definitions > 0 && { definitions }),
+    ...(ignored > 0 && { ignored }),
+    ...(skips.length > 0 && { skips }),
+    ...(warnings.length > 0 && { warnings }),
+    ...(leftOut > 0 && { left_out: leftOut }),
+  };
+}

@@ -1,0 +1,176 @@
+import { z } from "zod";
+import { slice } from "../../base/collections.ts";
+import { plural, shorten } from "../../base/text.ts";
+import { idOf } from "../../model/graph.ts";
+import { inEnvironment } from "../../present/wording.ts";
+import { CELL_STATUSES, Lineage, type LineageCell, withoutService } from "../../state/control-state.ts";
+import { runNodeId } from "../../view/graph.ts";
+import { findArticles, findService } from "../../view/lookup.ts";
+import { idOfRun, type RunRef, timeOfRun } from "../../view/series.ts";
+import { continuation, fitToBudget, moreLine } from "../budget.ts";
+import { control, framework, nextOffset, paging, scope, service, storePath } from "../params.ts";
+import { pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
+import { defineTool } from "../tool.ts";
+
+/** Of the lists inside a cell, unless a limit is given. */
+const MOST_INNER = 3;
+
+const cause = z.object({
+  deviation_id: z.string(),
+  fault_id: z.string().nullable(),
+  guard_name: z.string().nullable(),
+  failing_actions: z.array(z.string()),
+  run_id: z.string(),
+});
+
+const cell = z.object({
+  article_id: z.string(),
+  service_id: z.string(),
+  status: z.enum(CELL_STATUSES),
+  stale: z.boolean(),
+  evidence_strength: z.string().nullable(),
+  cause: cause.nullable(),
+  experiments: z.array(z.string()),
+  run: z.string().optional().describe("The run that evidences or breaks it"),
+  started_at: z.string().optional(),
+  environment: z.string().optional(),
+  left_out: z.int().optional().describe("Experiments and actions cut from this cell's lists; a limit shows them"),
+});
+
+export const lineage = defineTool({
+  name: "tumult_compliance_lineage",
+  description: "Each control on each service: broken (and why), evidenced (by which run) or untested.",
+  access: "read",
+  command: { name: "topology lineage", summary: "Show the evidence for each control on each service" },
+  input: z.object({
+    framework,
+    control,
+    service,
+    status: z
+      .enum([...CELL_STATUSES, "stale"])
+      .optional()
+      .describe("Only the cells with this status; stale ones are also evidenced"),
+    ...scope,
+    ...paging,
+    store_path: storePath,
+  }),
+  output: z.object({
+    counts: z
+      .object({ evidenced: z.int(), broken: z.int(), untested: z.int() })
+      .describe("All cells, listed or not, whichever status was asked for"),
+    stale: z.int().optional().describe("How many of the evidenced cells are stale, when any is"),
+    cells: z.array(cell),
+    next_offset: nextOffset,
+  }),
+
+  async run({ status, limit, offset, ...args }, call) {
+    const articles = findArticles(args.framework, args.control);
+    const scoped = await scopedRunsFor(call, args);
+    const service = findService(scoped.graph, args.service);
+    const found = new Lineage(scoped, articles, service);
+    const { stale, ...counts } = found.counts;
+    const all = counts.broken + counts.evidenced + counts.untested;
+    const total = status ? found.counts[status] : all;
+
+    const unplaced = service === undefined ? withoutService(scoped, articles) : [];
+    if (all === 0) call.notices.push(whyNoServices(scoped));
+    else if (total === 0) call.notices.push(`No cell is ${status}.`);
+    else if (counts.untested === all && unplaced.length === 0) {
+      call.notices.push(
+        "No conclusive run in scope maps to these controls. Map one with a regulatory block or a tag such as DORA:Art.25.",
+      );
+    }
+    if (unplaced[0] !== undefined) {
+      call.notices.push(
+        `No cell counts ${plural(unplaced.length, "mapped experiment")} whose runs name no service, such as ` +
+          `${shorten(unplaced[0], 80)}. Ingest them with their definitions or --service.`,
+      );
+    }
+    call.notices.push(...pastTheEnd(offset, total));
+
+    return fitToBudget(limit, 30, (size) => ({
+      counts,
+      stale: stale || undefined,
+      cells: slice(found.cells(status), offset, size).map((one) =>
+        cellFor(one, limit === undefined ? Math.min(size, MOST_INNER) : Infinity),
+      ),
+      ...continuation(offset + size, total),
+    }));
+  },
+
+  render({ counts, stale, cells, next_offset }) {
+    const evidenced = `${counts.evidenced} evidenced${stale ? ` (${stale} stale)` : ""}`;
+    return [
+      `cells: ${counts.broken} broken, ${evidenced}, ${counts.untested} untested`,
+      ...cells.flatMap((one, at) => {
+        const previous = cells[at - 1];
+        const headed = previous?.article_id === one.article_id && headingOf(previous) === headingOf(one);
+        return [...(headed ? [] : [`${one.article_id} ${headingOf(one)}`]), ...linesOf(one)];
+      }),
+      ...moreLine({ next_offset }),
+    ];
+  },
+});
+
+/** What Tumult tells of a break. */
+export function causeOf(run: RunRef): z.output<typeof cause> {
+  const { causes, guard, failing_actions } = run.series.outline;
+  return {
+    deviation_id: idOf("deviation", idOfRun(run)),
+    fault_id: causes.map(({ fault }) => fault).sort()[0] ?? null,
+    guard_name: guard ?? null,
+    failing_actions: [...failing_actions],
+    run_id: idOfRun(run),
+  };
+}
+
+export function causeInWords({
+  fault_id,
+  guard_name,
+}: Pick<z.output<typeof cause>, "fault_id" | "guard_name">): string {
+  return `${fault_id ? `caused by ${fault_id}` : "no single cause"}${guard_name ? `, halted by ${guard_name}` : ""}`;
+}
+
+function cellFor(
+  { article, service, status, stale, run, experiments }: LineageCell,
+  most: number,
+): z.output<typeof cell> {
+  const cause = run && status === "broken" ? causeOf(run) : null;
+  const actions = cause?.failing_actions ?? [];
+  return {
+    article_id: article.id,
+    service_id: service,
+    status,
+    stale,
+    evidence_strength: status === "evidenced" ? article.strength : null,
+    cause: cause && { ...cause, failing_actions: actions.slice(0, most) },
+    experiments: experiments.slice(0, most),
+    run: run && runNodeId(run),
+    started_at: run && timeOfRun(run),
+    environment: run?.series.outline.environment,
+    left_out: Math.max(0, experiments.length - most) + Math.max(0, actions.length - most) || undefined,
+  };
+}
+
+function headingOf({ status, stale, evidence_strength }: z.output<typeof cell>): string {
+  return `${status}${evidence_strength ? ` (${evidence_strength})` : ""}${stale ? ", stale" : ""}`;
+}
+
+function linesOf({
+  service_id,
+  run,
+  started_at,
+  environment,
+  cause,
+  experiments,
+  left_out,
+}: z.output<typeof cell>): string[] {
+  if (!run) return [`  ${service_id}`];
+  return [
+    `  ${service_id} ${run} ${started_at}${inEnvironment(environment)}`,
+    ...(cause ? [`    ${causeInWords(cause)}`] : []),
+    ...(cause?.failing_actions.map((action) => `    failed action: ${action}`) ?? []),
+    ...experiments.map((id) => `    ${id}`),
+    ...(left_out ? [`    and ${left_out} more; give a limit to see them`] : []),
+  ];
+}

@@ -1,0 +1,214 @@
+import { z } from "zod";
+import { indexBy, tally } from "../../base/collections.ts";
+import { nameOf } from "../../model/graph.ts";
+import { SERVICE_STATES } from "../../model/states.ts";
+import { toMermaid } from "../../present/mermaid.ts";
+import { countsInWords } from "../../present/wording.ts";
+import { dependenciesAmong, type MappedService, mapServices, servicesToMap } from "../../questions/map.ts";
+import { recommendations } from "../../questions/recommend.ts";
+import { articlesInUse } from "../../state/control-state.ts";
+import { stateOfService } from "../../state/service-state.ts";
+import { runNodeId } from "../../view/graph.ts";
+import { findArticles, findService } from "../../view/lookup.ts";
+import { pluginsOf } from "../annotated.ts";
+import { continuation, fitsBudget, fitToBudget, moreLine } from "../budget.ts";
+import { control, framework, nextOffset, paging, scope, service, storePath } from "../params.ts";
+import { pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
+import { defineTool } from "../tool.ts";
+import { causeInWords, causeOf } from "./lineage.ts";
+import { recommendation, recommendationLines, recommendationResult, USUAL_RECOMMENDATIONS } from "./recommend.ts";
+
+const FORMATS = ["text", "mermaid", "json"] as const;
+const USUAL_SERVICES = 30;
+
+const mapped = z.object({
+  id: z.string(),
+  label: z.string(),
+  tier: z.string().nullable(),
+  owner: z.string().nullable(),
+  run_state: z.enum(SERVICE_STATES).describe("What its runs show"),
+  shown_by: z.string().optional().describe("The run that shows it, unless it passed"),
+  state: z.enum(["broken", "untested", "evidenced", "unknown"]).describe("Its worst control"),
+  evidenced: z.array(z.string()),
+  stale: z.array(z.string()).optional().describe("Those of the evidenced controls whose evidence is old"),
+  untested: z.array(z.string()),
+  broken: z.array(
+    z.object({
+      article_id: z.string(),
+      deviation_id: z.string().nullable(),
+      fault_id: z.string().nullable(),
+      guard_name: z.string().nullable(),
+      run_id: z.string().nullable(),
+    }),
+  ),
+  left_out: z.int().optional().describe("Broken controls cut from the list; a limit shows them"),
+});
+
+const output = z.object({
+  format: z.enum(FORMATS),
+  count: z.int().describe("All services in scope, listed or not"),
+  counts: z.record(z.enum(SERVICE_STATES), z.int()),
+  map: z.object({
+    services: z.array(mapped),
+    depends_on: z.array(z.array(z.string())).describe("Pairs of a service and one that it needs"),
+    recommendations: z.array(recommendation),
+  }),
+  mermaid: z.string().optional().describe("The diagram, when that is the format"),
+  next_offset: nextOffset,
+});
+
+type Result = z.output<typeof output>;
+
+export const map = defineTool({
+  name: "tumult_topology_map",
+  description: "Services with their dependencies, state and controls; the worst part if large, or around a service.",
+  access: "read",
+  command: { name: "topology map", summary: "Draw the services, their dependencies and their state" },
+  input: z.object({
+    service,
+    framework,
+    control,
+    format: z.enum(FORMATS).default("text"),
+    recommend: z.boolean().default(true).describe("Add what to run next"),
+    ...scope,
+    limit: paging.limit.meta({ shared: false, description: "Recommendations (3); a high one shows every service" }),
+    offset: paging.offset,
+    store_path: storePath,
+  }),
+  output,
+
+  async run({ format, limit, offset, ...args }, call) {
+    const named = findArticles(args.framework, args.control);
+    const asked = args.framework !== undefined || args.control !== undefined;
+    const scoped = await scopedRunsFor(call, args);
+    // Controls that a team has never mapped to would fill the map, and leave every service "untested".
+    const articles = asked ? named : named.filter(({ id }) => articlesInUse(scoped).has(id));
+    const centre = findService(scoped.graph, args.service);
+    const ids = servicesToMap(scoped, centre);
+    const counts = tally(
+      SERVICE_STATES,
+      ids.map((id) => stateOfService(scoped, id).state),
+    );
+    const aim = { articles: asked ? articles : undefined, service: centre };
+    const advice = args.recommend && offset === 0 ? recommendations(scoped, pluginsOf(call), aim) : [];
+    if (ids.length === 0) call.notices.push(whyNoServices(scoped));
+    call.notices.push(...pastTheEnd(offset, ids.length));
+    // A line after the diagram would spoil it, so its notices go inside.
+    const notices = format === "mermaid" ? call.notices.splice(0) : [];
+
+    const answer = (size: number, recommended: number, mostBroken: number): Result => {
+      const page = ids.slice(offset, offset + size);
+      const result: Result = {
+        format,
+        count: ids.length,
+        counts,
+        map: {
+          services: mapServices(scoped, page, articles).map((one) => serviceFor(one, mostBroken)),
+          depends_on: dependenciesAmong(scoped.graph, page, ids.slice(0, offset)),
+          recommendations: advice.slice(0, recommended).map((one) => recommendationResult(scoped, one)),
+        },
+        ...continuation(offset + size, ids.length),
+      };
+      const notes = [...partInWords(result, centre !== undefined), ...notices];
+      return format === "mermaid" ? { ...result, mermaid: diagramOf(result, asked, notes) } : result;
+    };
+    const fitting = (recommended: number, most = USUAL_SERVICES): Result =>
+      fitToBudget(undefined, most, (size) => answer(size, recommended, size > 1 ? Infinity : 2));
+    const roomy = fitting(USUAL_RECOMMENDATIONS);
+    // Where room is short it goes to services, since recommendations have a tool of their own.
+    const usual =
+      roomy.next_offset === undefined && fitsBudget(roomy) ? roomy : fitting(1, roomy.map.services.length + 3);
+    // Tumult's limit counts recommendations, and a client that asks for one must not lose the map.
+    return limit === undefined ? usual : answer(Math.max(limit, usual.map.services.length), limit, Infinity);
+  },
+
+  render(result, args) {
+    if (result.mermaid !== undefined) return result.mermaid.split("\n");
+    if (result.format === "json") return [JSON.stringify(result)];
+    const { services, depends_on, recommendations } = result.map;
+    const needs = indexBy(depends_on, (pair) => pair.slice(0, 1));
+    const needsOf = (id: string): string[] =>
+      listLine(
+        "depends on",
+        needs.get(id)?.flatMap((pair) => pair.slice(1)),
+      );
+    const earlier = [...needs.keys()].filter((id) => !services.some((one) => one.id === id));
+    return [
+      `services: ${countsInWords(result.counts)}`,
+      ...services.flatMap((one) => [headingOf(one), ...needsOf(one.id), ...controlLines(one)]),
+      ...earlier.flatMap((id) => [id, ...needsOf(id)]),
+      ...(recommendations.length > 0 ? ["run next:", ...recommendationLines(recommendations)] : []),
+      ...partInWords(result, args.service !== undefined),
+      ...moreLine(result),
+    ];
+  },
+});
+
+function serviceFor(
+  { id, label, tier, owner, shown, status, cells }: MappedService,
+  mostBroken: number,
+): z.output<typeof mapped> {
+  const idsOf = (some: typeof cells): string[] => some.map(({ article }) => article.id);
+  const stale = idsOf(cells.filter((cell) => cell.stale));
+  const broken = cells.flatMap(({ article, status, run }) => {
+    if (!run || status !== "broken") return [];
+    const { deviation_id, fault_id, guard_name, run_id } = causeOf(run);
+    return { article_id: article.id, deviation_id, fault_id, guard_name, run_id };
+  });
+  return {
+    id,
+    label,
+    tier,
+    owner,
+    run_state: shown.state,
+    shown_by: shown.run && shown.state !== "passed" ? runNodeId(shown.run) : undefined,
+    state: status,
+    evidenced: idsOf(cells.filter((cell) => cell.status === "evidenced")),
+    stale: stale.length > 0 ? stale : undefined,
+    untested: idsOf(cells.filter((cell) => cell.status === "untested")),
+    broken: broken.slice(0, mostBroken),
+    left_out: broken.length > mostBroken ? broken.length - mostBroken : undefined,
+  };
+}
+
+function partInWords({ count, map: { services } }: Result, centred: boolean): string[] {
+  if (services.length === count || services.length === 0) return [];
+  const order = centred ? "nearest" : "worst";
+  return [`${services.length} of ${count} services, the ${order} first. A limit of ${count} shows all.`];
+}
+
+function headingOf({ id, run_state, shown_by, tier, owner }: z.output<typeof mapped>): string {
+  const remarks = [tier && `tier ${tier}`, owner && `owner ${owner}`].filter(Boolean).join(", ");
+  return `${id}${remarks ? ` (${remarks})` : ""} ${run_state}${shown_by ? `, shown by ${shown_by}` : ""}`;
+}
+
+function controlLines({ broken, evidenced, stale = [], untested, left_out }: z.output<typeof mapped>): string[] {
+  return [
+    ...broken.map((one) => `  broken: ${nameOf(one.article_id)} in run:${one.run_id}, ${causeInWords(one)}`),
+    ...(left_out ? [`  broken: ${left_out} more`] : []),
+    ...listLine(
+      "evidenced",
+      evidenced.map((id) => `${nameOf(id)}${stale.includes(id) ? " (stale)" : ""}`),
+    ),
+    ...listLine("no evidence", untested.map(nameOf)),
+  ];
+}
+
+function listLine(label: string, items: readonly string[] = []): string[] {
+  return items.length > 0 ? [`  ${label}: ${items.join(", ")}`] : [];
+}
+
+/** Coloured by what runs show, or by the controls when the question is about those. */
+function diagramOf({ map }: Result, byControls: boolean, notes: readonly string[]): string {
+  const boxes = map.services.map(({ id, label, state, run_state }) => {
+    const shown = byControls ? state : run_state;
+    const next = map.recommendations.find(({ service_id }) => service_id === id);
+    return {
+      id,
+      lines: [label, shown, ...(next ? [`next, ${next.action}`] : [])],
+      classes: next ? [shown, "recommended"] : [shown],
+    };
+  });
+  const arrows = map.depends_on.map(([from = "", to = ""]) => [from, to] as const);
+  return toMermaid({ boxes, arrows, notes }).join("\n");
+}

@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { kindOf } from "../../model/graph.ts";
+import { VERDICTS } from "../../model/run.ts";
+import { drawEdges } from "../../present/wording.ts";
+import { Neighborhood } from "../../questions/neighbors.ts";
+import type { Graph } from "../../view/graph.ts";
+import { findNode, findRelation } from "../../view/lookup.ts";
+import { graphForNodes } from "../annotated.ts";
+import { continuation, fitToBudget, moreLine } from "../budget.ts";
+import { depth, listedNode, nextOffset, paging, storePath, triple } from "../params.ts";
+import { defineTool } from "../tool.ts";
+
+const NEWEST_RUNS = 5;
+
+export const neighbors = defineTool({
+  name: "tumult_chaosgraph_neighbors",
+  description:
+    "The sub-graph around a node, with its newest 5 runs. rel=injects,targets gives just an experiment's faults " +
+    "and services; rel=yielded pages its runs.",
+  access: "read",
+  command: {
+    name: "neighbors",
+    summary: "Show what a node is connected to",
+    positionals: ["node_id"],
+    flags: { node_id: "node" },
+  },
+  input: z.object({
+    node_id: z.string().describe("exp:<title>, svc:<name>, fault:…, run:…"),
+    rel: z.string().optional().describe("Relations to follow, comma-separated"),
+    depth: depth.default(1),
+    ...paging,
+    store_path: storePath,
+  }),
+  output: z.object({
+    node_id: z.string(),
+    depth: z.int(),
+    nodes: z.array(listedNode),
+    edges: z.array(triple),
+    runs: z
+      .object({ total: z.int(), passed: z.int(), broke: z.int(), inconclusive: z.int() })
+      .optional()
+      .describe("A tally of all the runs in reach, when some are not listed"),
+    next_offset: nextOffset,
+  }),
+
+  async run({ node_id: typed, rel, limit, offset, ...args }, call) {
+    const graph = await graphForNodes(call, typed);
+    const node_id = findNode(graph, typed).id;
+    const depth = Math.max(args.depth, 1);
+    const names = rel?.split(",").filter((name) => name.trim() !== "") ?? [];
+    const rels = names.length > 0 ? new Set(names.map((name) => findRelation(graph, name))) : undefined;
+    const around = new Neighborhood(graph, node_id, depth, rels);
+    const tally = around.tally();
+    const others = around.others.length;
+    // With a relation the runs follow the other nodes in one list. Without, the first page samples them.
+    const total = rels ? others + tally.total : others;
+    if (others + tally.total === 0) call.notices.push(whyAlone(graph, node_id, rels));
+    else if (offset > 0 && offset >= total) call.notices.push(`The offset is past the last of the ${total} nodes.`);
+
+    return fitToBudget(limit, rels && others === 0 ? 10 : 20, (size) => {
+      const runs = rels
+        ? { offset: Math.max(0, offset - others), limit: Math.min(size, offset + size - others) }
+        : { offset: 0, limit: offset > 0 ? 0 : Math.min(NEWEST_RUNS, limit === undefined ? size : NEWEST_RUNS) };
+      const partial = tally.total > 0 && (runs.offset > 0 || runs.limit < tally.total);
+      return {
+        node_id,
+        depth,
+        ...around.page({ offset, limit: size }, runs),
+        ...(partial && { runs: tally }),
+        ...continuation(offset + size, total),
+      };
+    });
+  },
+
+  render({ node_id, nodes, edges, runs, next_offset }, { rel }) {
+    const lines = drawEdges(node_id, nodes, edges);
+    if (runs) {
+      const verdicts = VERDICTS.filter((verdict) => runs[verdict] > 0).map((verdict) => `${runs[verdict]} ${verdict}`);
+      const how = kindOf(node_id) === "experiment" ? "yielded" : kindOf(node_id) === "fault" ? "caused_by" : undefined;
+      lines.push(`${runs.total} runs in all: ${verdicts.join(", ")}${how && !rel ? ` (rel ${how} lists them)` : ""}`);
+    }
+    return [...lines, ...moreLine({ next_offset })];
+  },
+});
+
+function whyAlone(graph: Graph, id: string, rels: ReadonlySet<string> | undefined): string {
+  const present = new Set(graph.edgesAt(id).map(({ rel }) => rel));
+  if (graph.seriesAt(id).length > 0) present.add(kindOf(id) === "experiment" ? "yielded" : "caused_by");
+  if (!rels || present.size === 0) return "No run or topology connects this node to another.";
+  return `It has no ${[...rels].join(" or ")} edge. It has: ${[...present].sort().join(", ")}.`;
+}

@@ -1,0 +1,123 @@
+import { z } from "zod";
+import { CATEGORIES } from "../../model/run.ts";
+import { dayOf, inEnvironment } from "../../present/wording.ts";
+import { type Recommendation, recommendations } from "../../questions/recommend.ts";
+import { cellOf } from "../../state/control-state.ts";
+import { whyInconclusive } from "../../state/experiment-state.ts";
+import type { Familiarity } from "../../state/known-actions.ts";
+import type { ScopedRuns } from "../../state/scope.ts";
+import { runNodeId } from "../../view/graph.ts";
+import { findArticles, findService } from "../../view/lookup.ts";
+import { timeOfRun } from "../../view/series.ts";
+import { pluginsOf } from "../annotated.ts";
+import { continuation, fitToBudget, moreLine } from "../budget.ts";
+import { framework, nextOffset, paging, scope, service, storePath } from "../params.ts";
+import { pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
+import { defineTool } from "../tool.ts";
+
+export const USUAL_RECOMMENDATIONS = 3;
+
+export const recommendation = z.object({
+  service_id: z.string(),
+  plugin: z.string().describe("For a step that calls no plugin, the tool that ran it"),
+  action: z.string(),
+  category: z.enum(CATEGORIES),
+  experiment: z.string().optional().describe("The experiment to run again, when there is one"),
+  article_id: z.string().nullable(),
+  strength: z.string().nullable(),
+  score: z.number(),
+  reasons: z.array(z.string()),
+});
+
+export const recommend = defineTool({
+  name: "tumult_recommend_injection",
+  description: "What to run next, and why.",
+  access: "read",
+  command: { name: "topology recommend", summary: "Say what to run next, and why" },
+  input: z.object({ framework, service, ...scope, ...paging, store_path: storePath }),
+  output: z.object({ recommendations: z.array(recommendation), next_offset: nextOffset }),
+
+  async run({ limit, offset, ...args }, call) {
+    const articles = args.framework === undefined ? undefined : findArticles(args.framework);
+    const scoped = await scopedRunsFor(call, args);
+    const service = findService(scoped.graph, args.service);
+    const all = recommendations(scoped, pluginsOf(call), { articles, service });
+    if (all.length === 0) {
+      const done = articles
+        ? "Each of the framework's controls has evidence, and nothing that maps to one broke or went stale."
+        : "Nothing broke or went stale, and no known action suits a category that is still untested.";
+      call.notices.push(scoped.services.length === 0 && !service ? whyNoServices(scoped) : done);
+    }
+    call.notices.push(...pastTheEnd(offset, all.length));
+    return fitToBudget(limit, USUAL_RECOMMENDATIONS, (size) => ({
+      recommendations: all.slice(offset, offset + size).map((one) => recommendationResult(scoped, one)),
+      ...continuation(offset + size, all.length),
+    }));
+  },
+
+  render: (result, { offset }) =>
+    result.recommendations.length === 0
+      ? ["nothing to recommend"]
+      : [...recommendationLines(result.recommendations, offset), ...moreLine(result)],
+});
+
+/** Their own steps call no plugin, and go by their bare names. */
+const TOOLS_WITH_STEPS = ["tumult", "chaostoolkit"];
+
+export function recommendationLines(all: readonly z.output<typeof recommendation>[], offset = 0): string[] {
+  return all.flatMap(({ service_id, plugin, action, category, experiment, score, reasons }, at) => [
+    `${offset + at + 1}. ${service_id}: ${TOOLS_WITH_STEPS.includes(plugin) ? action : `${plugin}::${action}`} (${category}), score ${score}`,
+    ...(experiment ? [`   rerun ${experiment}`] : []),
+    ...reasons.map((reason) => `   - ${reason}`),
+  ]);
+}
+
+export function recommendationResult(scoped: ScopedRuns, one: Recommendation): z.output<typeof recommendation> {
+  const { service, plugin, action, category, run, article, score, dependents, brokenNeed, familiarity } = one;
+  const reasons = [
+    needInWords(scoped, one),
+    dependents > 0 && (dependents === 1 ? "1 service depends on it" : `${dependents} services depend on it`),
+    brokenNeed && `it depends on ${brokenNeed}, which broke`,
+    familiarity && `${plugin} ${FAMILIARITY_IN_WORDS[familiarity]}`,
+    evidenceInWords(scoped, one),
+  ];
+  return {
+    service_id: service,
+    plugin,
+    action,
+    category,
+    experiment: run?.series.outline.experiment,
+    article_id: article?.id ?? null,
+    strength: article?.strength ?? null,
+    score,
+    reasons: reasons.filter((reason): reason is string => Boolean(reason)),
+  };
+}
+
+const FAMILIARITY_IN_WORDS: Readonly<Record<Familiarity, string>> = {
+  "used on it": "is already used on this service",
+  used: "is already used on other services",
+  installed: "is installed",
+  new: "comes with Tumult; no plugin in use has such a fault for it",
+};
+
+function needInWords({ scope }: ScopedRuns, { need, category, run }: Recommendation): string {
+  if (!run) {
+    return `no ${need === "untested" ? "" : `${category} `}fault has been applied to it${inEnvironment(scope.environment)}`;
+  }
+  const { outline } = run.series;
+  const when = `on ${dayOf(timeOfRun(run))}${inEnvironment(outline.environment)} (${runNodeId(run)})`;
+  if (need === "broke") return `it broke ${when}; a pass will show that it is fixed`;
+  if (need === "stale") return `its pass ${when} is stale`;
+  const cure = outline.status === "completed" ? "; add a check first" : "";
+  return `the run ${when} is inconclusive: ${whyInconclusive(outline)}${cure}`;
+}
+
+function evidenceInWords(scoped: ScopedRuns, { article, service, run }: Recommendation): string | undefined {
+  if (!article) return undefined;
+  const name = `${article.framework} ${article.control_id}`;
+  if (!run?.series.outline.articles.includes(article.id))
+    return `${name} has no evidence for it; map the experiment to it`;
+  const { status, stale } = cellOf(scoped, article, service);
+  return `it is ${article.strength} evidence toward ${name}, which is ${stale ? "stale" : status} here`;
+}

@@ -1,0 +1,77 @@
+import picomatch from "picomatch";
+import { compareText } from "../base/text.ts";
+import { type GraphNode, idOf, nameOf } from "../model/graph.ts";
+import type { Hit } from "../model/outline.ts";
+import type { DeclaredExperiment } from "../model/topology.ts";
+
+type Place = Omit<Hit, "via">;
+type Spellings = readonly [service: string, aliases: readonly string[]];
+
+interface Glob {
+  readonly pattern: string;
+  readonly service: string;
+  readonly matches: (spelling: string) => boolean;
+}
+
+/** What a topology says about the names in runs: which service or experiment each stands for. */
+export class Aliases {
+  /** The ids of the experiments that count toward no state. */
+  readonly retired: ReadonlySet<string>;
+  readonly #titles = new Map<string, string>();
+  readonly #exact = new Map<string, string>();
+  readonly #globs: Glob[] = [];
+
+  constructor(services: readonly Spellings[], experiments: readonly DeclaredExperiment[]) {
+    for (const [service, aliases] of services) {
+      for (const pattern of aliases) {
+        this.#exact.set(pattern, service);
+        // The brackets of `[::1]:80` are an address's own.
+        if (!/[*?{]|.\[/.test(pattern)) continue;
+        this.#globs.push({ pattern, service, matches: picomatch(pattern, { dot: true, nonegate: true }) });
+      }
+    }
+    // A declared service keeps its own name, though another's glob may cover it.
+    for (const [service] of services) this.#exact.set(nameOf(service), service);
+    this.#globs.sort((a, b) => b.pattern.length - a.pattern.length || compareText(a.pattern, b.pattern));
+
+    for (const { title, aliases } of experiments) {
+      for (const earlier of aliases) this.#titles.set(idOf("experiment", earlier), idOf("experiment", title));
+    }
+    this.retired = new Set(experiments.filter(({ retired }) => retired).map(({ title }) => idOf("experiment", title)));
+  }
+
+  /** The most specific alias wins: `namespace/name`, `host:port`, the name, then the longest glob. */
+  service({ service, namespace, endpoint }: Place): string {
+    const name = nameOf(service);
+    const qualified = namespace === undefined ? undefined : `${namespace}/${name}`;
+    for (const spelling of [qualified, endpoint, name]) {
+      const declared = spelling === undefined ? undefined : this.#exact.get(spelling);
+      if (declared) return declared;
+    }
+    const glob = this.#globs.find(({ pattern, matches }) => {
+      const fuller = pattern.includes("/") ? qualified : pattern.includes(":") ? endpoint : undefined;
+      return matches(name) || (fuller !== undefined && matches(fuller));
+    });
+    return glob?.service ?? service;
+  }
+
+  experiment(id: string): string {
+    return this.#titles.get(id) ?? id;
+  }
+}
+
+const MOST_KEPT = 8;
+const kept = new Map<string, Aliases>();
+
+/** The same object for as long as the topology says the same, so that what was resolved with it stays resolved. */
+export function aliasesOf(nodes: readonly GraphNode[], experiments = "[]"): Aliases {
+  const services = nodes
+    .filter(({ kind, attrs }) => kind === "service" && attrs.declared)
+    .map(({ id, attrs }): Spellings => [id, Array.isArray(attrs.aliases) ? attrs.aliases.map(String) : []])
+    .sort(([a], [b]) => compareText(a, b));
+  const signature = JSON.stringify(services) + experiments;
+  const aliases = kept.get(signature) ?? new Aliases(services, JSON.parse(experiments));
+  if (kept.size >= MOST_KEPT) kept.clear();
+  kept.set(signature, aliases);
+  return aliases;
+}

@@ -1,0 +1,145 @@
+import { append } from "../base/collections.ts";
+import { compareText } from "../base/text.ts";
+import { ARTICLE_NODES, hasDeviation, ownEdges } from "../mapping/rows.ts";
+import { type GraphEdge, type GraphNode, idOf, kindOf, nameOf } from "../model/graph.ts";
+import type { Snapshot } from "../store/snapshot.ts";
+import { type Aliases, aliasesOf } from "./aliases.ts";
+import { type Resolution, resolveRuns } from "./resolve.ts";
+import type { RunLog } from "./run-log.ts";
+import { idOfRun, type RunRef, type Series } from "./series.ts";
+import { sharedRowsOf, tripleKey } from "./shared-rows.ts";
+
+export { sharedEdgesOf, tripleKey } from "./shared-rows.ts";
+
+type Stored = Pick<Snapshot, "nodes" | "edges" | "meta">;
+
+/** The `coverage_gap` and `fault_domain` nodes, and the edges between them. */
+export interface GapRows {
+  readonly nodes: readonly GraphNode[];
+  readonly edges: readonly GraphEdge[];
+}
+
+/**
+ * A store as it stood at one moment, with its topology's aliases applied. Shared nodes and the distinct edges between
+ * them are held outright; runs and deviations are made on demand from their series.
+ */
+export class Graph {
+  /** Every node but runs and deviations. */
+  readonly nodes: ReadonlyMap<string, GraphNode>;
+  /** The distinct edges that touch no run or deviation, and those that no run wrote. */
+  readonly edges: readonly GraphEdge[];
+  readonly series: readonly Series[];
+  /** The runs as they are stored, before any alias. */
+  readonly log: RunLog;
+  readonly aliases: Aliases;
+  readonly #stored: Stored;
+  readonly #resolution: Resolution;
+  readonly #edgesAt = new Map<string, GraphEdge[]>();
+  readonly #seriesAt = new Map<string, Series[]>();
+  readonly #byKind = new Map<string, GraphNode[]>();
+
+  /** Gaps that Tumult stored are as old as its last refresh, so only those given here are shown. */
+  constructor(log: RunLog, snapshot: Stored, gaps: GapRows = { nodes: [], edges: [] }) {
+    this.log = log;
+    this.#stored = { nodes: snapshot.nodes, edges: snapshot.edges, meta: snapshot.meta };
+    this.aliases = aliasesOf(snapshot.nodes, snapshot.meta.experiments);
+    this.#resolution = resolveRuns(log, this.aliases);
+    this.series = this.#resolution.series;
+
+    const shared = sharedRowsOf(this.series.map(({ outline }) => outline));
+    const nodes = new Map(shared.nodes);
+    for (const node of snapshot.nodes) {
+      const replaced = this.#resolution.renamed.has(node.id) && !nodes.has(node.id) && !node.attrs.declared;
+      // What a fault's runs say of it does not depend on which came first, as its stored node does.
+      const described = node.kind === "fault" && nodes.has(node.id);
+      if (!replaced && !described && !isAboutGaps(node.kind)) nodes.set(node.id, node);
+    }
+    for (const node of [...ARTICLE_NODES, ...gaps.nodes]) nodes.set(node.id, node);
+    this.nodes = nodes;
+    for (const node of [...nodes.values()].sort((a, b) => compareText(a.id, b.id)))
+      append(this.#byKind, node.kind, node);
+
+    for (const series of this.series) {
+      const { experiment, causes } = series.outline;
+      append(this.#seriesAt, experiment, series);
+      for (const { fault } of causes) append(this.#seriesAt, fault, series);
+    }
+    const edges = new Map(shared.edges);
+    for (const edge of snapshot.edges) {
+      const [src, dst] = [this.#shownAs(edge.src), this.#shownAs(edge.dst)];
+      if (!src || !dst || edge.rel === "gap_in") continue;
+      const shown = src === edge.src && dst === edge.dst ? edge : { ...edge, src, dst };
+      edges.set(tripleKey(shown), shown);
+    }
+    this.edges = [...edges.values(), ...gaps.edges];
+    for (const edge of this.edges) {
+      append(this.#edgesAt, edge.src, edge);
+      if (edge.dst !== edge.src) append(this.#edgesAt, edge.dst, edge);
+    }
+  }
+
+  withGaps(gaps: GapRows): Graph {
+    return new Graph(this.log, this.#stored, gaps);
+  }
+
+  /** The ids under which aliases have put the runs of a stored service or experiment. */
+  successorsOf(id: string): string[] {
+    return [...(this.#resolution.renamed.get(id) ?? [])].sort();
+  }
+
+  #shownAs(id: string): string | undefined {
+    return this.node(id)?.id ?? this.successorsOf(id)[0];
+  }
+
+  /** Any node. A run or deviation comes without its attrs, which stay in the store. */
+  node(id: string): GraphNode | undefined {
+    const shared = this.nodes.get(id);
+    if (shared) return shared;
+    const run = this.run(id);
+    return run && { id, kind: kindOf(id) ?? "", label: run.series.outline.status, attrs: {} };
+  }
+
+  /** The run behind a `run:` or `dev:` id. */
+  run(id: string): RunRef | undefined {
+    const kind = kindOf(id);
+    const entry = kind === "journal" || kind === "deviation" ? this.log.find(nameOf(id)) : undefined;
+    const series = entry && this.#resolution.byDigest.get(entry.digest);
+    if (!series || (kind === "deviation" && !hasDeviation(series.outline))) return undefined;
+    return { series, key: entry.key };
+  }
+
+  /** The kinds of the shared nodes, other tools' included. */
+  kinds(): string[] {
+    return [...this.#byKind.keys()];
+  }
+
+  /** Shared nodes, sorted by id. */
+  ofKind(kind: string): readonly GraphNode[] {
+    return this.#byKind.get(kind) ?? [];
+  }
+
+  /** The edges at a node. From a shared node, those to runs and deviations are left to `seriesAt`. */
+  edgesAt(id: string): readonly GraphEdge[] {
+    const run = this.nodes.has(id) ? undefined : this.run(id);
+    return run ? this.edgesAtRun(run, id) : (this.#edgesAt.get(id) ?? []);
+  }
+
+  /** The edges at `id`, which is the journal or the deviation of `run`. */
+  edgesAtRun(run: RunRef, id: string): GraphEdge[] {
+    const own = ownEdges(run.series.outline, idOfRun(run)).filter(({ src, dst }) => src === id || dst === id);
+    return [...own, ...(this.#edgesAt.get(id) ?? [])];
+  }
+
+  /** The runs that an experiment yielded, or whose deviations a fault caused. */
+  seriesAt(id: string): readonly Series[] {
+    return this.#seriesAt.get(id) ?? [];
+  }
+}
+
+export function runNodeId(run: RunRef): string {
+  return idOf("journal", idOfRun(run));
+}
+
+export function isAboutGaps(kind: string | undefined): boolean {
+  return kind === "coverage_gap" || kind === "fault_domain";
+}

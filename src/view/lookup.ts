@@ -1,0 +1,139 @@
+import { distance } from "fastest-levenshtein";
+import { derived } from "../base/cache.ts";
+import { slice } from "../base/collections.ts";
+import { ChaosGraphError } from "../base/errors.ts";
+import { compareText, shorten } from "../base/text.ts";
+import { ARTICLES, type Article, FRAMEWORKS, findArticle, findFramework } from "../model/articles.ts";
+import { type GraphNode, ID_PREFIXES, idOf, KINDS, type Kind, kindOf, nameOf, RELATIONS } from "../model/graph.ts";
+import type { Graph } from "./graph.ts";
+
+const MOST_OFFERS = 3;
+/** Longer names are compared by their start, which keeps a search quick whatever was typed. */
+const COMPARED = 200;
+
+/** The candidates that `typed` could be a slip for or a part of, best first. */
+export function nearest(typed: string, candidates: Iterable<string>): string[] {
+  const plain = (text: string): string => (kindOf(text) ? nameOf(text) : text).slice(0, COMPARED).toLowerCase();
+  const wanted = plain(typed.trim());
+  const kind = kindOf(typed);
+  return [...candidates]
+    .map((candidate) => {
+      const name = plain(candidate);
+      const edits = distance(wanted, name) / Math.max(wanted.length, name.length, 1);
+      const score = wanted.length >= 2 && name.includes(wanted) ? edits / 3 : edits;
+      return { candidate, score: score + (kind && kindOf(candidate) !== kind ? 0.1 : 0) };
+    })
+    .filter(({ score }) => score <= 0.5)
+    .sort((a, b) => a.score - b.score || compareText(a.candidate, b.candidate))
+    .slice(0, MOST_OFFERS)
+    .map(({ candidate }) => candidate);
+}
+
+export function didYouMean(offers: readonly string[]): string {
+  return offers.length > 0 ? ` Did you mean ${offers.map((offer) => `"${offer}"`).join(" or ")}?` : "";
+}
+
+/** `typed` if it is one of `choices`; otherwise an error that offers the nearest and lists them all. */
+export function oneOf<Choice extends string>(what: string, typed: string, choices: readonly Choice[]): Choice {
+  const choice = choices.find((one) => one === typed) ?? choices.find((one) => one === typed.trim().toLowerCase());
+  if (choice !== undefined) return choice;
+  const offer = didYouMean(nearest(typed, choices).slice(0, 1));
+  throw new ChaosGraphError(
+    `Unknown ${what} "${shorten(typed, 80)}".${offer} Choose from: ${shorten(choices.join(", "), 600)}.`,
+  );
+}
+
+export function findKind(graph: Graph, typed: string): string {
+  // People name a kind by the prefix of its ids: "run", "svc".
+  const meant = KINDS.find((kind) => ID_PREFIXES[kind] === `${typed.trim().toLowerCase().replace(/s$/, "")}:`);
+  const kinds = [...new Set([...KINDS, ...graph.kinds()])];
+  if (meant && !kinds.includes(typed.trim().toLowerCase())) {
+    throw new ChaosGraphError(`Unknown kind "${typed}".${didYouMean([meant])}`);
+  }
+  return oneOf("kind", typed, kinds);
+}
+
+export function findRelation(graph: Graph, typed: string): string {
+  const ours = RELATIONS.find((rel) => rel === typed.trim());
+  return ours ?? oneOf("relation", typed, [...new Set([...RELATIONS, ...graph.edges.map(({ rel }) => rel)])]);
+}
+
+/** The node with this id, or the only one of `kinds` with this bare name. An alias leads to what it stands for. */
+export function findNode(graph: Graph, typed: string, kinds: readonly Kind[] = KINDS): GraphNode {
+  const exact = graph.node(typed);
+  if (exact && (kinds === KINDS || kinds.some((kind) => kind === exact.kind))) return exact;
+
+  // A deviation shares its run's name, and a look for a run is the one that can be slow.
+  const named = kinds.flatMap((kind) => graph.nodes.get(idOf(kind, typed)) ?? []);
+  if (named.length === 0 && !exact) named.push(...aliased(graph, typed, kinds));
+  const run = named.length === 0 && kinds.includes("journal") ? graph.node(idOf("journal", typed)) : undefined;
+  const [only, other] = run ? [run] : named;
+  if (only && !other) return only;
+  if (exact) throw new ChaosGraphError(`${typed} is of the kind ${exact.kind}. This takes: ${kinds.join(", ")}.`);
+
+  const offers = only ? named.slice(0, 2 * MOST_OFFERS).map(({ id }) => id) : offersFor(graph, typed, kinds);
+  const listed = kindOf(typed) ?? (kinds.length === 1 ? kinds[0] : undefined);
+  const advice = didYouMean(offers) || ` List what there is with query${listed ? `, kind ${listed}` : ""}.`;
+  throw new ChaosGraphError(`node not found: ${shorten(typed, 300)}.${advice}`);
+}
+
+function aliased(graph: Graph, typed: string, kinds: readonly Kind[]): GraphNode[] {
+  const kind = kindOf(typed);
+  const name = kind ? nameOf(typed) : typed;
+  const ids = kinds.flatMap((one) => {
+    if (kind && kind !== one) return [];
+    if (one === "experiment") return [graph.aliases.experiment(idOf(one, name))];
+    if (one !== "service") return [];
+    const successors = graph.successorsOf(idOf(one, name));
+    return successors.length > 0 ? successors : [graph.aliases.service({ service: idOf(one, name) })];
+  });
+  return ids.flatMap((id) => graph.nodes.get(id) ?? []);
+}
+
+export function findService(graph: Graph, typed: string | undefined): string | undefined {
+  return typed === undefined ? undefined : findNode(graph, typed, ["service"]).id;
+}
+
+/** An environment that no run has would give an empty answer, which reads like good news. */
+export function findEnvironment(graph: Graph, typed: string): string {
+  const known = environmentsOf(graph);
+  if (known.length > 0) return oneOf("environment", typed, known);
+  throw new ChaosGraphError(
+    `Unknown environment "${shorten(typed, 80)}". No run has one: give it with chaosgraph ingest --env.`,
+  );
+}
+
+const environmentsOf = derived((graph: Graph) =>
+  [...new Set(graph.series.flatMap(({ outline }) => outline.environment ?? []))].sort(),
+);
+
+/** The articles of a framework, or those that a control names, or all. Both may be spelt as people do. */
+export function findArticles(framework?: string, control?: string): readonly Article[] {
+  const name =
+    framework === undefined ? undefined : (findFramework(framework) ?? oneOf("framework", framework, FRAMEWORKS));
+  const articles = ARTICLES.filter((article) => name === undefined || article.framework === name);
+  if (control === undefined) return articles;
+  const spelling = control.replace(/^compliance:/, "");
+  const named = articles.filter((article) => findArticle(article.framework, spelling) === article);
+  if (named.length > 0) return named;
+  const numberOf = ({ id }: Article): string => id.slice(id.indexOf("/") + 1);
+  const chosen = oneOf("control", control, articles.map(numberOf));
+  return articles.filter((article) => numberOf(article) === chosen);
+}
+
+function offersFor(graph: Graph, typed: string, kinds: readonly Kind[]): string[] {
+  const kind = kindOf(typed);
+  if (kind === "journal" || kind === "deviation") return nearestRuns(graph, nameOf(typed));
+  const shared = kinds === KINDS ? graph.nodes.keys() : kinds.flatMap((one) => graph.ofKind(one).map(({ id }) => id));
+  const offers = nearest(typed, shared);
+  return offers.length === 0 && kinds.includes("journal") ? nearestRuns(graph, typed) : offers;
+}
+
+/** Runs are too many to compare in full. A cut or mistyped id still has its start or its end right. */
+function nearestRuns(graph: Graph, typed: string): string[] {
+  const [start, end] = [typed.slice(0, Math.min(6, typed.length >> 1) || 1), typed.slice(-6)];
+  function* alike(): Generator<string> {
+    for (const id of graph.log.ids()) if (id.startsWith(start) || id.endsWith(end)) yield idOf("journal", id);
+  }
+  return nearest(typed, slice(alike(), 0, 5_000));
+}

@@ -1,0 +1,95 @@
+import { derived } from "../base/cache.ts";
+import { append, firstOfEach } from "../base/collections.ts";
+import type { Hit, Outline } from "../model/outline.ts";
+import type { Aliases } from "./aliases.ts";
+import { RunKeys } from "./run-keys.ts";
+import type { RunLog } from "./run-log.ts";
+import type { Series } from "./series.ts";
+
+/** A store's runs under the names that its topology gives them. */
+export interface Resolution {
+  /** In an order that does not depend on the order of ingest. */
+  readonly series: readonly Series[];
+  /** By the digest of an outline as stored. */
+  readonly byDigest: ReadonlyMap<string, Series>;
+  /** The ids that stand in for a stored one. There are several where aliases split a name. */
+  readonly renamed: ReadonlyMap<string, ReadonlySet<string>>;
+}
+
+interface Resolved {
+  readonly outline: Outline;
+  /** Equal for outlines that differ only in how their services were reached. */
+  readonly likeness: string;
+  readonly renamings: readonly (readonly [from: string, to: string])[];
+}
+
+export function resolveRuns(log: RunLog, aliases: Aliases): Resolution {
+  const resolve = resolverOf(aliases);
+  const alike = new Map<string, { digest: string; outline: Outline; runs: RunKeys }[]>();
+  const renamed = new Map<string, Set<string>>();
+  for (const digest of [...log.series.keys()].sort()) {
+    const stored = log.series.get(digest);
+    if (!stored) continue;
+    const { outline, likeness, renamings } = resolve(stored.outline);
+    append(alike, likeness, { digest, outline, runs: stored.runs });
+    for (const [from, to] of renamings) renamed.set(from, (renamed.get(from) ?? new Set<string>()).add(to));
+  }
+
+  const series: Series[] = [];
+  const byDigest = new Map<string, Series>();
+  for (const group of alike.values()) {
+    const [first] = group;
+    if (!first) continue;
+    const runs = group.length === 1 ? first.runs : merged(first.outline, group);
+    const one = { outline: first.outline, runs };
+    series.push(one);
+    for (const { digest } of group) byDigest.set(digest, one);
+  }
+  return { series, byDigest, renamed };
+}
+
+const resolverOf = derived((aliases: Aliases) =>
+  derived((stored: Outline): Resolved => {
+    const renamings: [string, string][] = [];
+    const rename = (from: string, to: string): string => {
+      if (from !== to) renamings.push([from, to]);
+      return to;
+    };
+    const experiment = rename(stored.experiment, aliases.experiment(stored.experiment));
+    const outline = withHits({ ...stored, experiment }, (hits) =>
+      hits.map((hit) => ({ ...hit, service: rename(hit.service, aliases.service(hit)) })),
+    );
+    const bare = withHits(outline, (hits) =>
+      firstOfEach(hits, ({ service }) => service).map(({ service }) => ({ service, via: "" })),
+    );
+    return { outline: renamings.length > 0 ? outline : stored, likeness: JSON.stringify(bare), renamings };
+  }),
+);
+
+function withHits(outline: Outline, change: (hits: readonly Hit[]) => Hit[]): Outline {
+  return {
+    ...outline,
+    injections: outline.injections.map((injection) => ({ ...injection, hits: change(injection.hits) })),
+    ...(outline.targets && { targets: change(outline.targets) }),
+  };
+}
+
+const lastMerge = new WeakMap<Outline, { parts: readonly RunKeys[]; whole: RunKeys }>();
+
+/** A write leaves most series as they were, and those are not sorted again. */
+function merged(outline: Outline, group: readonly Series[]): RunKeys {
+  const parts = group.map(({ runs }) => runs);
+  const last = lastMerge.get(outline);
+  if (last?.parts.length === parts.length && parts.every((part, at) => part === last.parts[at])) return last.whole;
+  const whole = joined(parts);
+  lastMerge.set(outline, { parts, whole });
+  return whole;
+}
+
+/** A call takes only so many arguments. */
+const MOST_PARTS = 10_000;
+
+function joined(parts: readonly RunKeys[]): RunKeys {
+  const rest = parts.length > MOST_PARTS ? [joined(parts.slice(MOST_PARTS))] : [];
+  return new RunKeys(...parts.slice(0, MOST_PARTS), ...rest);
+}

@@ -1,0 +1,49 @@
+import { KEY_SEPARATOR, type RunKey } from "../model/run-key.ts";
+
+/** Run keys, oldest first. They stay packed as the store sent them until a question needs them. */
+export class RunKeys {
+  #parts: (string | RunKeys)[];
+  #keys: RunKey[] | undefined;
+
+  /** Each part is packed keys, or other keys. */
+  constructor(...parts: (string | RunKeys)[]) {
+    this.#parts = parts;
+  }
+
+  get keys(): readonly RunKey[] {
+    if (!this.#keys) {
+      const lists = this.#parts.map((part) => (typeof part === "string" ? unpack(part) : part.keys));
+      this.#keys = ([] as RunKey[]).concat(...lists).sort();
+      this.#parts = [];
+    }
+    return this.#keys;
+  }
+
+  /** These keys and more. This object stays as it is. */
+  with(packed: string): RunKeys {
+    if (!this.#keys) return new RunKeys(...this.#parts, packed);
+    const longer = new RunKeys();
+    const added = unpack(packed).sort();
+    longer.#keys = this.#keys.concat(added);
+    // New runs are nearly always the newest, and then there is nothing to sort.
+    if ((added[0] ?? "") < (this.#keys.at(-1) ?? "")) longer.#keys.sort();
+    return longer;
+  }
+
+  /** How many keys sort before `bound`. */
+  countBefore(bound: RunKey): number {
+    const { keys } = this;
+    let [low, high] = [0, keys.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if ((keys[middle] ?? "") < bound) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}
+
+/** The pieces of a split are views into the whole text, which are slow to compare. Cloning makes them plain strings. */
+function unpack(packed: string): RunKey[] {
+  return structuredClone(packed.split(KEY_SEPARATOR));
+}

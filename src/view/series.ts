@@ -1,0 +1,80 @@
+import { formatTime } from "../base/time.ts";
+import type { Outline } from "../model/outline.ts";
+import { type RunKey, runIdOf, startOf } from "../model/run-key.ts";
+import type { RunKeys } from "./run-keys.ts";
+
+/** The runs that share an outline. Questions loop over series, which are few, and never over runs. */
+export interface Series {
+  readonly outline: Outline;
+  readonly runs: RunKeys;
+}
+
+export interface RunRef<S extends Series = Series> {
+  readonly series: S;
+  readonly key: RunKey;
+}
+
+export function idOfRun({ key }: RunRef): string {
+  return runIdOf(key);
+}
+
+export function timeOfRun({ key }: RunRef): string {
+  return formatTime(startOf(key));
+}
+
+export function countRuns(series: readonly Series[]): number {
+  return series.reduce((sum, { runs }) => sum + runs.keys.length, 0);
+}
+
+/** How many of a series' runs come before `bound`; all of them, without one. */
+export function countBefore({ runs }: Series, bound?: RunKey): number {
+  return bound === undefined ? runs.keys.length : runs.countBefore(bound);
+}
+
+export function lastBefore(series: Series, bound?: RunKey): RunRef | undefined {
+  const key = series.runs.keys[countBefore(series, bound) - 1];
+  return key === undefined ? undefined : { series, key };
+}
+
+/** The oldest run of several series that comes after the run `after`, or their oldest of all. */
+export function firstAfter(all: readonly Series[], after = ""): RunRef | undefined {
+  let first: RunRef | undefined;
+  for (const series of all) {
+    const key = series.runs.keys[series.runs.countBefore(`${after}\0`)];
+    if (key !== undefined && (!first || key < first.key)) first = { series, key };
+  }
+  return first;
+}
+
+/** The runs of several series, newest first, optionally only those before `bound`. Each costs a step of a heap. */
+export function* newestFirst<S extends Series>(all: readonly S[], bound?: RunKey): Generator<RunRef<S>> {
+  const heap: { series: S; index: number; key: RunKey }[] = [];
+  for (const series of all) {
+    const index = countBefore(series, bound) - 1;
+    const key = series.runs.keys[index];
+    if (key !== undefined) heap.push({ series, index, key });
+  }
+  for (let at = heap.length >> 1; at >= 0; at--) sink(heap, at);
+
+  for (let top = heap[0]; top; top = heap[0]) {
+    yield { series: top.series, key: top.key };
+    // An exhausted series gets the lowest key of all, and ends the walk when it comes back to the top.
+    top.key = top.index > 0 ? (top.series.runs.keys[--top.index] ?? "") : "";
+    sink(heap, 0);
+    if (heap[0]?.key === "") return;
+  }
+}
+
+function sink<Entry extends { key: RunKey }>(heap: Entry[], start: number): void {
+  const entry = heap[start];
+  if (!entry) return;
+  let at = start;
+  for (let child = 2 * at + 1; child < heap.length; child = 2 * at + 1) {
+    if (child + 1 < heap.length && (heap[child + 1]?.key ?? "") > (heap[child]?.key ?? "")) child++;
+    const newer = heap[child];
+    if (!newer || newer.key <= entry.key) break;
+    heap[at] = newer;
+    at = child;
+  }
+  heap[at] = entry;
+}

@@ -1,0 +1,99 @@
+import { Definitions } from "../ingest/definitions.ts";
+import { type RunKey, runIdOf } from "../model/run-key.ts";
+import { type MappedRun, readRecords } from "../store/runs.ts";
+import { type Position, readSnapshot } from "../store/snapshot.ts";
+import { type Store, StoreBusyError, StoreMissingError } from "../store/store.ts";
+import { Graph } from "./graph.ts";
+import { RunLog } from "./run-log.ts";
+
+/** Tumult's command line holds its store for an instant, and its daemon for good. This tells the two apart. */
+const PATIENCE_MS = 500;
+const MOST_RECORDS = 512;
+
+export interface CurrentGraph {
+  readonly graph: Graph;
+  /** Why the graph may be behind the store. */
+  readonly behind?: string;
+}
+
+interface Loaded {
+  readonly graph: Graph;
+  readonly stamp: string;
+  readonly position: Position;
+  readonly at: Date;
+}
+
+/** Keeps a store's graph in memory, and brings it up to date whenever the store has been written. */
+export class View {
+  readonly store: Store;
+  #loaded: Loaded | undefined;
+  #loading: Promise<unknown> = Promise.resolve();
+  #wasBusy = false;
+  readonly #records = new Map<string, MappedRun>();
+
+  constructor(store: Store) {
+    this.store = store;
+  }
+
+  async current(): Promise<CurrentGraph> {
+    const loaded = this.#loaded;
+    if (loaded && loaded.stamp === (await this.store.stamp())) return { graph: loaded.graph };
+    // A load under way may have begun before the write that we must show, so ours follows it.
+    const current = this.#loading.then(() => this.#load());
+    this.#loading = current.catch(() => undefined);
+    return current;
+  }
+
+  /** The full records of some runs, by id. Only the store holds them; those lately asked for are kept. */
+  async records(keys: readonly RunKey[]): Promise<Map<string, MappedRun>> {
+    const found = new Map<string, MappedRun>();
+    for (const id of keys.map(runIdOf)) {
+      const kept = this.#records.get(id);
+      if (kept) found.set(id, kept);
+    }
+    const missing = keys.filter((key) => !found.has(runIdOf(key)));
+    if (missing.length === 0) return found;
+    await this.store.read(
+      async (session) => {
+        const records = await readRecords(session, missing, this.store.name);
+        const definitions = await Definitions.of(session, records);
+        if (this.#records.size > MOST_RECORDS) this.#records.clear();
+        for (const record of records) {
+          const mapped = definitions.map(record);
+          found.set(record.run.id, mapped);
+          this.#records.set(record.run.id, mapped);
+        }
+      },
+      { patienceMs: PATIENCE_MS },
+    );
+    return found;
+  }
+
+  async #load(): Promise<CurrentGraph> {
+    const last = this.#loaded;
+    const stamp = await this.store.stamp();
+    if (last && last.stamp === stamp) return { graph: last.graph };
+    try {
+      if (stamp === undefined) throw new StoreMissingError(this.store.name);
+      const patienceMs = last && (this.#wasBusy ? 0 : PATIENCE_MS);
+      const { snapshot, seen } = await this.store.read(
+        async (session) => ({ snapshot: await readSnapshot(session, last?.position), seen: session.stamp }),
+        { patienceMs },
+      );
+      const log = last && snapshot.incremental ? last.graph.log : new RunLog();
+      if (!snapshot.incremental) this.#records.clear();
+      const graph = new Graph(log.with(snapshot.runs), snapshot);
+      this.#loaded = { graph, stamp: seen, position: snapshot.position, at: new Date() };
+      this.#wasBusy = false;
+      return { graph };
+    } catch (error) {
+      if (error instanceof StoreMissingError) this.#loaded = undefined;
+      if (!(error instanceof StoreBusyError) || !last) throw error;
+      this.#wasBusy = true;
+      return {
+        graph: last.graph,
+        behind: `This is the store as last seen, at ${last.at.toISOString()}: ${error.message}`,
+      };
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { definitionOf, journalOf, testStore } from "../support/test-store.ts";
+
+it("explains an experiment's latest run: cause, checks, rollbacks, and what changed since it passed", async () => {
+  const { add, answer, folder, ingest } = testStore();
+  await add({ title: "Stop db", faults: ["sh docker stop -t 30 db"] }, [{ id: "good", at: "2026-01-01T00:00:00Z" }]);
+  const harsher = { title: "Stop db", faults: ["sh docker stop -t 0 db"] };
+  const journal = journalOf(harsher, {
+    id: "bad",
+    at: "2026-01-02T00:00:00Z",
+    status: "deviated",
+    rollbackFails: true,
+  });
+  await ingest({ "new/e.toon": definitionOf(harsher), "new/j.json": journal });
+
+  const { text } = await answer("explain", { node_id: "exp:Stop db" });
+  expect(text.split("\n")).toEqual([
+    "run:bad of exp:Stop db",
+    "  deviated, verdict broke, 2026-01-02T00:00:00Z",
+    "  reason: check 'healthy' failed after the method",
+    "  applied: fault:step-1",
+    "  services: svc:db",
+    "  caused by: fault:step-1 (sole_fault)",
+    "  failed check: healthy (after), saw down, expected regex /ok/",
+    "  failed rollback: undo: no such container",
+    "  last pass: run:good 2026-01-01T00:00:00Z",
+    "    argument step-1.command: sh -c docker stop -t 30 db → sh -c docker stop -t 0 db",
+    "    check healthy (after): passed → failed",
+    `  source: ${join(folder, "new/j.json")} sha256:${createHash("sha256").update(journal).digest("hex")}`,
+  ]);
+});
+
+it("lists the candidates when several faults were applied, and blames none", async () => {
+  const { add, ask } = testStore();
+  await add({ title: "Two", faults: ["sh docker kill api", "sh docker pause db"] }, [
+    { id: "r1", at: "2026-01-01T00:00:00Z", status: "halted" },
+  ]);
+  expect(await ask("explain", { node_id: "dev:r1" })).toMatchObject({
+    verdict: "broke",
+    caused_by: [],
+    candidates: ["fault:step-1", "fault:step-2"],
+  });
+});
+
+it("says why a completed run proves nothing", async () => {
+  const { add, ask } = testStore();
+  await add({ title: "Blind", faults: ["sh docker kill api"] }, [
+    { id: "r1", at: "2026-01-01T00:00:00Z", status: "unchecked" },
+  ]);
+  expect(await ask("explain", { node_id: "r1" })).toMatchObject({
+    status: "completed",
+    verdict: "inconclusive",
+    reason: expect.stringMatching(/check/),
+  });
+});

@@ -1,0 +1,107 @@
+import fc from "fast-check";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { describe, expect, it } from "vitest";
+import { estimateTokens } from "../../src/tools/budget.ts";
+import { writeFiles } from "../support/scratch.ts";
+import { journalOf, manyRuns, testStore } from "../support/test-store.ts";
+
+const demo = {
+  title: "Demo — network latency via the tumult-net userspace proxy",
+  faults: ["tumult-net::inject_latency demo-app:8080", "tumult-net::stop_proxy"],
+  articles: ["Art. 25"],
+};
+
+const cost = ({ text, result }) => ({ text: countTokens(text), structured: countTokens(JSON.stringify(result)) });
+
+/** Asks about a few nodes of every kind with default arguments, and gives the dearest answer. */
+async function dearest({ answer }) {
+  const answers = [];
+  for (const kind of ["experiment", "fault", "service", "journal", "deviation", "compliance_article"]) {
+    const listing = await answer("query", { kind });
+    answers.push(listing);
+    for (const { id } of listing.result.nodes.slice(0, 3)) {
+      for (const more of [{}, { rel: "yielded" }, { depth: 3 }])
+        answers.push(await answer("neighbors", { node_id: id, ...more }));
+      if (/^(exp|run|dev):/.test(id)) answers.push(await answer("explain", { node_id: id }));
+    }
+  }
+  return Math.max(...answers.flatMap((one) => Object.values(cost(one))));
+}
+
+describe.each([1, 1_000])("at %i runs", (count) => {
+  it("names the demo's fault and service in 50 tokens of text, or 175 structured", async () => {
+    const { add, answer } = testStore();
+    await add(demo, manyRuns(count));
+    const targeted = await answer("neighbors", { node_id: `exp:${demo.title}`, rel: "injects,targets" });
+    expect(targeted.text).toBe(
+      `(exp:${demo.title})\n  -[injects]->(fault:tumult-net::inject_latency)\n  -[targets]->(svc:demo-app)`,
+    );
+    expect(cost(targeted).text).toBeLessThanOrEqual(50);
+    expect(cost(targeted).structured).toBeLessThanOrEqual(175);
+  });
+
+  it("keeps every default answer within 2,000 tokens", async () => {
+    const shop = testStore();
+    await shop.add(
+      demo,
+      manyRuns(count, (index) => (index % 3 === 0 ? "deviated" : "completed")),
+    );
+    expect(await dearest(shop)).toBeLessThanOrEqual(2_000);
+  });
+});
+
+it.each([
+  ["long", "Checkout survives a slow ledger while the cache is cold and ".repeat(5)],
+  ["Japanese", "決済サービスは台帳の遅延に耐える".repeat(6)],
+  ["random", "q7Zx-Kp2vW9_jJ3hYt0bN+fR8mC/xzqkvj".repeat(4)],
+])("keeps within 2,000 tokens when many %s titles share a fault", async (_, title) => {
+  const shop = testStore();
+  const faults = Array.from({ length: 30 }, (_, index) => `tumult-net::inject_latency service-${index}:80`);
+  for (let index = 0; index < 12; index++) {
+    await shop.add(
+      { title: `${title}${index}`, faults },
+      manyRuns(8, (run) => (run % 2 ? "failed" : "completed"), index),
+    );
+  }
+  expect(await dearest(shop)).toBeLessThanOrEqual(2_000);
+});
+
+it("gives a long journal whole only when asked to", async () => {
+  const { answer, folder } = testStore();
+  const long = { title: "Long", faults: Array.from({ length: 200 }, () => "sh true") };
+  writeFiles(folder, { "long.json": journalOf(long, { id: "r1", at: "2026-01-01T00:00:00Z" }) });
+  const journal_path = `${folder}/long.json`;
+  const brief = await answer("tumult_read_journal", { journal_path });
+  expect(brief.result).toEqual({
+    summary: expect.objectContaining({ method_count: 200 }),
+    notice: expect.stringContaining("summary: false"),
+  });
+  const whole = await answer("tumult_read_journal", { journal_path, summary: false, format: "toon" });
+  expect(whole.result.journal.method_results).toHaveLength(200);
+  expect(whole.text).toContain("started_at_ns: 1767225600000000123");
+});
+
+it("estimates no fewer tokens than the budget's margin allows", () => {
+  const word = fc.oneof(
+    fc.lorem(),
+    fc.uuid(),
+    fc.domain(),
+    fc.base64String(),
+    fc.string(),
+    fc.string({ unit: "grapheme" }),
+  );
+  fc.assert(
+    fc.property(fc.array(word, { minLength: 100, maxLength: 150 }), (words) => {
+      const text = JSON.stringify(words);
+      expect(countTokens(text)).toBeLessThanOrEqual(estimateTokens(text) * 1.05);
+    }),
+    { seed: 1, numRuns: 30 },
+  );
+});
+
+it("fills a page up to the one name that would overflow it", async () => {
+  const shop = testStore();
+  const titles = [..."abcdefgh", "遅".repeat(990)];
+  for (const [index, title] of titles.entries()) await shop.add({ ...demo, title }, manyRuns(1, undefined, index));
+  expect(await shop.ask("query", { kind: "experiment" })).toMatchObject({ count: 9, next_offset: 8 });
+});
