@@ -1,10 +1,9 @@
 import { dirname, relative, sep } from "node:path";
 import { compareText } from "../base/text.ts";
-import { withFindings } from "../mapping/findings.ts";
-import { mapRun } from "../mapping/map-run.ts";
-import { matchesDefinition, withDefinition } from "../mapping/pairing.ts";
+import { matchesDefinition } from "../mapping/pairing.ts";
 import type { Pairing, StoredRun } from "../model/stored-run.ts";
 import { type KnownDefinition, readDefinitions } from "../store/definitions.ts";
+import { mapRecord } from "../store/mapped-runs.ts";
 import type { MappedRun } from "../store/runs.ts";
 import type { Session } from "../store/store.ts";
 
@@ -48,10 +47,7 @@ export class Definitions {
   }
 
   map(record: StoredRun): MappedRun {
-    const definition = record.pairing && this.#byDigest.get(record.pairing.digest)?.definition;
-    const { run: read, findings } = record;
-    const run = definition ? withDefinition(read, definition) : findings ? withFindings(read, findings) : read;
-    return { record, run, mapping: mapRun(run, record.corrections) };
+    return mapRecord(record, this.#byDigest);
   }
 
   #distance(journal: string, definition: string): number {
