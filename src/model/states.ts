@@ -1,3 +1,4 @@
+// The states that runs can put a service or an experiment in.
 /** In the order in which they call for attention. */
 export const SERVICE_STATES = ["broke", "stale", "unchecked", "untested", "passed"] as const;
 export type ServiceState = (typeof SERVICE_STATES)[number];

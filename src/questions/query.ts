@@ -1,4 +1,4 @@
-import { derived } from "../base/cache.ts";
+import { BoundedCache, derived } from "../base/cache.ts";
 import { slice } from "../base/collections.ts";
 import { STATUSES, type Status } from "../model/run.ts";
 import type { Graph } from "../view/graph.ts";
@@ -25,7 +25,7 @@ export function nodesOfKind(graph: Graph, kind: string, filter = ""): Matches {
   return { count: nodes.length, page: (offset, limit) => nodes.slice(offset, offset + limit).map(listed) };
 }
 
-/** Merging every series is the dear part, so the first pages are kept. */
+/** Merging every series is the costly part, so the first pages are kept. */
 const NEWEST = 100;
 
 interface Runs {
@@ -34,13 +34,11 @@ interface Runs {
   readonly newest: readonly RunRef[];
 }
 
-const runsByStatuses = derived((_: Graph) => new Map<string, Runs>());
+const runsByStatuses = derived((_: Graph) => new BoundedCache<Runs>(16));
 
 function runsWith(graph: Graph, statuses: readonly Status[]): Runs {
-  const known = runsByStatuses(graph).get(statuses.join());
-  if (known) return known;
-  const series = graph.series.filter(({ outline }) => statuses.includes(outline.status));
-  const runs = { series, count: countRuns(series), newest: slice(newestFirst(series), 0, NEWEST) };
-  runsByStatuses(graph).set(statuses.join(), runs);
-  return runs;
+  return runsByStatuses(graph).remember(statuses.join(), () => {
+    const series = graph.series.filter(({ outline }) => statuses.includes(outline.status));
+    return { series, count: countRuns(series), newest: slice(newestFirst(series), 0, NEWEST) };
+  });
 }

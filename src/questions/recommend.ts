@@ -1,4 +1,4 @@
-import { derived } from "../base/cache.ts";
+import { BoundedCache, derived } from "../base/cache.ts";
 import { firstOfEach } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { ARTICLES, type Article } from "../model/articles.ts";
@@ -51,7 +51,7 @@ export interface RecommendFilter {
 const rankings = derived((scoped: ScopedRuns) =>
   derived((installed: InstalledPlugins) => ({
     knownActions: new KnownActions(scoped, installed),
-    byArticles: new Map<string | undefined, readonly Recommendation[]>(),
+    byArticles: new BoundedCache<readonly Recommendation[]>(16),
   })),
 );
 
@@ -63,10 +63,8 @@ export function recommendations(
 ): readonly Recommendation[] {
   const { knownActions, byArticles } = rankings(scoped)(installed);
   if (aim.service !== undefined) return rank(scoped, knownActions, [aim.service], aim.articles);
-  const key = aim.articles?.map(({ id }) => id).join();
-  const ranked = byArticles.get(key) ?? rank(scoped, knownActions, scoped.services, aim.articles);
-  byArticles.set(key, ranked);
-  return ranked;
+  const key = aim.articles?.map(({ id }) => id).join() ?? "any";
+  return byArticles.remember(key, () => rank(scoped, knownActions, scoped.services, aim.articles));
 }
 
 function rank(

@@ -1,4 +1,4 @@
-import { derived } from "../base/cache.ts";
+import { BoundedCache, derived } from "../base/cache.ts";
 import { firstOfEach } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { NS_PER_DAY } from "../base/time.ts";
@@ -18,7 +18,7 @@ export interface Scope {
   readonly maxAgeDays: number;
 }
 
-/** The runs in a scope, each series standing for itself by its newest. All state is derived from this. */
+/** The runs in a scope, with only the newest of each series. All state is derived from this. */
 export class ScopedRuns {
   readonly graph: Graph;
   readonly scope: Scope;
@@ -69,7 +69,7 @@ export class ScopedRuns {
 }
 
 const MOST_SCOPES = 8;
-const scopesOf = derived((_: Graph) => new Map<string, ScopedRuns>());
+const scopesOf = derived((_: Graph) => new BoundedCache<ScopedRuns>(MOST_SCOPES));
 
 /** The same object until the store is written or a pass goes stale. */
 export function runsInScope(graph: Graph, scope: Scope = { maxAgeDays: MAX_AGE_DAYS }): ScopedRuns {
@@ -79,10 +79,7 @@ export function runsInScope(graph: Graph, scope: Scope = { maxAgeDays: MAX_AGE_D
   const name = `${scope.asOf} ${scope.maxAgeDays} ${JSON.stringify(scope.environment)}`;
   const known = scopes.get(name);
   const scoped = known?.holdsAt(freshFrom) ? known : new ScopedRuns(graph, scope, freshFrom);
-  scopes.delete(name);
   scopes.set(name, scoped);
-  const [leastUsed] = scopes.keys();
-  if (leastUsed !== undefined && scopes.size > MOST_SCOPES) scopes.delete(leastUsed);
   return scoped;
 }
 

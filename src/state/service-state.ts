@@ -28,7 +28,7 @@ export function urgencyOf(state: ServiceState): number {
   return SERVICE_STATES.indexOf(state);
 }
 
-/** A service's standing in each category. `other` is no fault that one could set out to test, so is never untested. */
+/** A service's state in each category. `other` is no fault that one could set out to test, so is never untested. */
 export function coverageOf(scoped: ScopedRuns, service: string): Map<Category, ShownState> {
   const byCategory = new Map<Category, RunRef[]>();
   for (const run of runsOn(scoped, service)) {
@@ -57,7 +57,7 @@ const runsByService = derived((scoped: ScopedRuns) => {
   return runs;
 });
 
-/** Of faults that no check followed, a run is inconclusive whatever its own verdict. */
+/** The run as it speaks of some of its faults: inconclusive if no check followed them, whatever its own verdict. */
 function withVerdictFor(injections: readonly Injection[], run: RunRef): RunRef {
   if (!injections.every(({ unchecked }) => unchecked)) return run;
   const outline: Outline = { ...run.series.outline, verdict: "inconclusive", injections, causes: [] };

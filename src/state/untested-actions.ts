@@ -57,7 +57,7 @@ const pluginsUsed = derived(
     ),
 );
 
-/** The outlines that count in an estate. It is the same array each time, so that what is derived from it is kept. */
+/** The outlines that count in a scope. It is the same array each time, so that what is derived from it is kept. */
 export const outlinesOf = derived((scoped: ScopedRuns): readonly Outline[] =>
   scoped.counted.map(({ series }) => series.outline),
 );

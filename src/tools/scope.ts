@@ -35,7 +35,7 @@ function endOf(text: string): bigint {
   return /\d\d[.,]\d/.test(text) ? time : time + 999_999_999n;
 }
 
-/** Why an estate has no run to speak of. */
+/** Why no run counts in a scope. */
 export function whyNoRuns({ graph, latest, scope: { asOf, environment } }: ScopedRuns): string {
   if (graph.series.length === 0) {
     return "The store has no runs. Add some with: chaosgraph ingest <journal files or folders>";

@@ -1,13 +1,20 @@
 import { z } from "zod";
 import { UsageError } from "../base/errors.ts";
+import type { CallOptions } from "../base/progress.ts";
 import { oneLine } from "../base/text.ts";
 import type { ToolCall, Workspace } from "./workspace.ts";
+
+export type { Progress } from "../base/progress.ts";
 
 /** What a tool may do, and so which flag must allow it. */
 export type Access = "read" | "write" | "run";
 
 /** One question, declared once. The MCP tool, the command and the reference page all come from this. */
-export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodObject = z.ZodObject> {
+export interface Tool<
+  Input extends z.ZodObject = z.ZodObject,
+  Output extends z.ZodObject = z.ZodObject,
+  ForText = unknown,
+> {
   readonly name: string;
   /** An agent pays for this in every conversation: say when to use the tool, in few words. */
   readonly description: string;
@@ -15,12 +22,15 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Output extends z.
   readonly command?: CommandShape;
   readonly input: Input;
   readonly output: Output;
-  run(args: z.output<Input>, call: ToolCall): Promise<z.output<Output>>;
+  run(args: z.output<Input>, call: ToolCall): Promise<ToolResult<Output, ForText>>;
   /** The result as lines of text, complete without the structured form. */
-  render(result: z.output<Output>, args: z.output<Input>): string[];
+  render(result: ToolResult<Output, ForText>, args: z.output<Input>): string[];
   /** Whether the command should exit with 1 although it has an answer. */
   failed?(result: z.output<Output>): boolean;
 }
+
+/** The structured result. What only the text can carry, such as integers too large for JSON, goes in `forText`. */
+type ToolResult<Output extends z.ZodObject, ForText> = z.output<Output> & { readonly forText?: ForText };
 
 /** Each argument that is not a positional becomes a flag: `max_age_days` is `--max-age-days`. */
 export interface CommandShape {
@@ -35,26 +45,15 @@ export interface CommandShape {
   readonly omit?: readonly string[];
 }
 
-export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject>(
-  tool: Tool<Input, Output>,
-): Tool<Input, Output> {
+export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject, ForText = never>(
+  tool: Tool<Input, Output, ForText>,
+): Tool<Input, Output, ForText> {
   return tool;
 }
 
 export interface Answer<Result = Record<string, unknown>> {
   readonly result: Result & { readonly notice?: string };
   readonly text: string;
-}
-
-export interface Progress {
-  readonly done: number;
-  readonly total?: number;
-  readonly message?: string;
-}
-
-export interface CallOptions {
-  readonly signal?: AbortSignal;
-  readonly onProgress?: (progress: Progress) => void;
 }
 
 /** The schema of what `callTool` returns: any answer may carry a notice. */
@@ -71,11 +70,12 @@ export async function callTool<Input extends z.ZodObject, Output extends z.ZodOb
 ): Promise<Answer<z.output<Output>>> {
   const args = parseArguments(tool, given);
   const call = workspace.begin(typeof given.store_path === "string" ? given.store_path : undefined, options);
-  const result = await tool.run(args, call);
-  const text = [...tool.render(result, args), ...call.notices.map((notice) => `Note: ${notice}`)]
+  const found = await tool.run(args, call);
+  const text = [...tool.render(found, args), ...call.notices.map((notice) => `Note: ${notice}`)]
     .map(oneLine)
     .join("\n");
-  return { result: call.notices.length > 0 ? { ...result, notice: call.notices.join(" ") } : result, text };
+  const { forText: _, ...result } = call.notices.length > 0 ? { ...found, notice: call.notices.join(" ") } : found;
+  return { result: result as z.output<Output>, text };
 }
 
 function parseArguments<Input extends z.ZodObject>(

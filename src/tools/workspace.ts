@@ -1,12 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { BoundedCache } from "../base/cache.ts";
 import { ChaosGraphError, UsageError } from "../base/errors.ts";
+import type { CallOptions } from "../base/progress.ts";
 import { isAddress, locateStore } from "../store/locate.ts";
 import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
 import type { Graph } from "../view/graph.ts";
 import { View } from "../view/view.ts";
-import type { CallOptions } from "./tool.ts";
 
 export interface WorkspaceOptions {
   /** The store of a call that names none. */
@@ -25,7 +26,7 @@ const MOST_VIEWS = 4;
 /** What the tools of one process share: where they may look, and the stores that they have loaded. */
 export class Workspace {
   readonly options: WorkspaceOptions;
-  readonly #views = new Map<string, View>();
+  readonly #views = new BoundedCache<View>(MOST_VIEWS, ({ store }) => void store.close());
 
   constructor(options: WorkspaceOptions = {}) {
     this.options = options;
@@ -52,21 +53,12 @@ export class Workspace {
   }
 
   async close(): Promise<void> {
-    const views = [...this.#views.values()];
+    await Promise.all([...this.#views.values()].map(({ store }) => store.close()));
     this.#views.clear();
-    await Promise.all(views.map(({ store }) => store.close()));
   }
 
   view(location: string): View {
-    const view = this.#views.get(location) ?? new View(openStore(location));
-    this.#views.delete(location);
-    this.#views.set(location, view);
-    const [oldest] = this.#views;
-    if (oldest && this.#views.size > MOST_VIEWS) {
-      this.#views.delete(oldest[0]);
-      void oldest[1].store.close();
-    }
-    return view;
+    return this.#views.remember(location, () => new View(openStore(location)));
   }
 
   /** The absolute form of a path that a tool was given, which need not exist yet. Throws if it is out of bounds. */
@@ -142,7 +134,7 @@ export class ToolCall {
     return this.workspace.view(locateStore(this.#named).store);
   }
 
-  /** Runs work that may create the store, and says so if Tumult's runs thereby drop out of sight. */
+  /** Runs work that may create the store, and says so if Tumult's runs are thereby no longer read. */
   async writeStore<T>(work: (store: Store) => Promise<T>): Promise<T> {
     const { fallback } = locateStore(this.#named);
     const { store } = this.writableView();

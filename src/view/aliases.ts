@@ -1,4 +1,6 @@
 import picomatch from "picomatch";
+import { BoundedCache } from "../base/cache.ts";
+import { sha256 } from "../base/digest.ts";
 import { compareText } from "../base/text.ts";
 import { type GraphNode, idOf, nameOf } from "../model/graph.ts";
 import type { Hit } from "../model/outline.ts";
@@ -60,8 +62,7 @@ export class Aliases {
   }
 }
 
-const MOST_KEPT = 8;
-const kept = new Map<string, Aliases>();
+const kept = new BoundedCache<Aliases>(8);
 
 /** The same object for as long as the topology says the same, so that what was resolved with it stays resolved. */
 export function aliasesOf(nodes: readonly GraphNode[], experiments = "[]"): Aliases {
@@ -69,9 +70,8 @@ export function aliasesOf(nodes: readonly GraphNode[], experiments = "[]"): Alia
     .filter(({ kind, attrs }) => kind === "service" && attrs.declared)
     .map(({ id, attrs }): Spellings => [id, Array.isArray(attrs.aliases) ? attrs.aliases.map(String) : []])
     .sort(([a], [b]) => compareText(a, b));
-  const signature = JSON.stringify(services) + experiments;
-  const aliases = kept.get(signature) ?? new Aliases(services, JSON.parse(experiments));
-  if (kept.size >= MOST_KEPT) kept.clear();
-  kept.set(signature, aliases);
-  return aliases;
+  return kept.remember(
+    sha256(JSON.stringify(services) + experiments),
+    () => new Aliases(services, JSON.parse(experiments)),
+  );
 }

@@ -1,4 +1,4 @@
-import { derived } from "../base/cache.ts";
+import { derived, derivedFromAll } from "../base/cache.ts";
 import { append, firstOfEach } from "../base/collections.ts";
 import type { Hit, Outline } from "../model/outline.ts";
 import type { Aliases } from "./aliases.ts";
@@ -19,7 +19,7 @@ export interface Resolution {
 interface Resolved {
   readonly outline: Outline;
   /** Equal for outlines that differ only in how their services were reached. */
-  readonly likeness: string;
+  readonly groupKey: string;
   readonly renamings: readonly (readonly [from: string, to: string])[];
 }
 
@@ -30,8 +30,8 @@ export function resolveRuns(log: RunLog, aliases: Aliases): Resolution {
   for (const digest of [...log.series.keys()].sort()) {
     const stored = log.series.get(digest);
     if (!stored) continue;
-    const { outline, likeness, renamings } = resolve(stored.outline);
-    append(alike, likeness, { digest, outline, runs: stored.runs });
+    const { outline, groupKey, renamings } = resolve(stored.outline);
+    append(alike, groupKey, { digest, outline, runs: stored.runs });
     for (const [from, to] of renamings) renamed.set(from, (renamed.get(from) ?? new Set<string>()).add(to));
   }
 
@@ -40,7 +40,7 @@ export function resolveRuns(log: RunLog, aliases: Aliases): Resolution {
   for (const group of alike.values()) {
     const [first] = group;
     if (!first) continue;
-    const runs = group.length === 1 ? first.runs : merged(first.outline, group);
+    const runs = group.length === 1 ? first.runs : merged(group.map((one) => one.runs));
     const one = { outline: first.outline, runs };
     series.push(one);
     for (const { digest } of group) byDigest.set(digest, one);
@@ -62,7 +62,7 @@ const resolverOf = derived((aliases: Aliases) =>
     const bare = withHits(outline, (hits) =>
       firstOfEach(hits, ({ service }) => service).map(({ service }) => ({ service, via: "" })),
     );
-    return { outline: renamings.length > 0 ? outline : stored, likeness: JSON.stringify(bare), renamings };
+    return { outline: renamings.length > 0 ? outline : stored, groupKey: JSON.stringify(bare), renamings };
   }),
 );
 
@@ -74,17 +74,8 @@ function withHits(outline: Outline, change: (hits: readonly Hit[]) => Hit[]): Ou
   };
 }
 
-const lastMerge = new WeakMap<Outline, { parts: readonly RunKeys[]; whole: RunKeys }>();
-
 /** A write leaves most series as they were, and those are not sorted again. */
-function merged(outline: Outline, group: readonly Series[]): RunKeys {
-  const parts = group.map(({ runs }) => runs);
-  const last = lastMerge.get(outline);
-  if (last?.parts.length === parts.length && parts.every((part, at) => part === last.parts[at])) return last.whole;
-  const whole = joined(parts);
-  lastMerge.set(outline, { parts, whole });
-  return whole;
-}
+const merged = derivedFromAll(joined);
 
 /** A call takes only so many arguments. */
 const MOST_PARTS = 10_000;

@@ -1,4 +1,4 @@
-import { derived } from "../base/cache.ts";
+import { derived, derivedFromAll } from "../base/cache.ts";
 import type { Json, JsonObject } from "../base/json.ts";
 import { eachSharedEdge, sharedEdges, sharedNodes } from "../mapping/rows.ts";
 import type { GraphEdge, GraphNode, Triple } from "../model/graph.ts";
@@ -6,7 +6,6 @@ import type { Outline } from "../model/outline.ts";
 
 /** The shared nodes and the distinct edges that some outlines give. */
 export interface SharedRows {
-  readonly outlines: readonly Outline[];
   readonly nodes: ReadonlyMap<string, GraphNode>;
   /** By `tripleKey`. */
   readonly edges: ReadonlyMap<string, GraphEdge>;
@@ -46,14 +45,8 @@ class SharedEdge implements GraphEdge {
   }
 }
 
-const byFirstOutline = new WeakMap<Outline, SharedRows>();
-
 /** Most writes add runs like earlier ones, and leave these rows as they were. */
-export function sharedRowsOf(outlines: readonly Outline[]): SharedRows {
-  const [first] = outlines;
-  const last = first && byFirstOutline.get(first);
-  if (last?.outlines.length === outlines.length && outlines.every((one, at) => one === last.outlines[at])) return last;
-
+export const sharedRowsOf = derivedFromAll((outlines: readonly Outline[]): SharedRows => {
   const edges = new Map<string, SharedEdge>();
   for (const outline of outlines) {
     eachSharedEdge(outline, (src, rel, dst) => {
@@ -63,10 +56,8 @@ export function sharedRowsOf(outlines: readonly Outline[]): SharedRows {
       edge.add(outline);
     });
   }
-  const shared = { outlines, nodes: sharedNodes(outlines), edges };
-  if (first) byFirstOutline.set(first, shared);
-  return shared;
-}
+  return { nodes: sharedNodes(outlines), edges };
+});
 
 const PLURALS = Object.entries({
   category: "categories",

@@ -1,3 +1,4 @@
+import { BoundedCache } from "../base/cache.ts";
 import { Definitions } from "../ingest/definitions.ts";
 import { type RunKey, runIdOf } from "../model/run-key.ts";
 import { type MappedRun, readRecords } from "../store/runs.ts";
@@ -29,7 +30,7 @@ export class View {
   #loaded: Loaded | undefined;
   #loading: Promise<unknown> = Promise.resolve();
   #wasBusy = false;
-  readonly #records = new Map<string, MappedRun>();
+  readonly #records = new BoundedCache<MappedRun>(MOST_RECORDS);
 
   constructor(store: Store) {
     this.store = store;
@@ -57,7 +58,6 @@ export class View {
       async (session) => {
         const records = await readRecords(session, missing, this.store.name);
         const definitions = await Definitions.of(session, records);
-        if (this.#records.size > MOST_RECORDS) this.#records.clear();
         for (const record of records) {
           const mapped = definitions.map(record);
           found.set(record.run.id, mapped);

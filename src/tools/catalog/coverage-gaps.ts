@@ -6,7 +6,7 @@ import { CATEGORIES } from "../../model/run.ts";
 import { SERVICE_STATES } from "../../model/states.ts";
 import { whyNoGaps } from "../../present/wording.ts";
 import { coverageRow, servicesByDependents } from "../../questions/coverage.ts";
-import { unevidenced } from "../../state/control-state.ts";
+import { unevidenced } from "../../questions/lineage.ts";
 import { catalogOf, gapsIn, outlinesOf, relevantPlugins } from "../../state/untested-actions.ts";
 import { didYouMean, findArticles, findService, nearest } from "../../view/lookup.ts";
 import { pluginsOf } from "../annotated.ts";

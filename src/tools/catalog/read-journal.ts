@@ -13,9 +13,6 @@ import { defineTool } from "../tool.ts";
 /** The whole journal comes unasked only while the answer stays within the budget of every other. */
 const MOST_TOKENS = 1_700;
 
-// The text gives times exactly, which the structured form's JSON numbers cannot.
-const exact = new WeakMap<object, JsonObject>();
-
 export const readJournal = defineTool({
   name: "tumult_read_journal",
   description: "Read one Tumult journal file. explain is usually enough, and far smaller.",
@@ -52,18 +49,17 @@ export const readJournal = defineTool({
       rollback_count: count(journal.rollback_results),
       rollback_failures: Number(journal.rollback_failures ?? 0),
     };
-    exact.set(summary, journal);
     if (summaryOnly) return { summary };
     const whole = { summary, journal: withNumericTimes(journal) };
     const tokens = estimateTokens(JSON.stringify(whole));
-    if (summaryOnly === false || tokens <= MOST_TOKENS) return whole;
+    // The text gives times exactly, which the structured form's JSON numbers cannot.
+    if (summaryOnly === false || tokens <= MOST_TOKENS) return { ...whole, forText: journal };
     call.notices.push(`The journal is long (up to ${tokens} tokens). Pass summary: false for all of it.`);
     return { summary };
   },
 
-  render({ summary, journal }, { format }) {
-    const original = exact.get(summary);
-    if (journal && original) return journalLines(original, format);
+  render({ summary, forText }, { format }) {
+    if (forText) return journalLines(forText, format);
     return [
       `run:${summary.experiment_id} of exp:${summary.experiment_title}`,
       `  ${summary.status}, ${formatTime(BigInt(summary.started_at_ns))}, ${summary.duration_ms} ms`,

@@ -25,9 +25,6 @@ const output = z.object({
 /** Results in each list of a journal that is too long for an agent. */
 const MOST_RESULTS = 20;
 
-// The text gives times exactly, which the structured form's JSON numbers cannot.
-const texts = new WeakMap<object, string[]>();
-
 /** Two runs at once would each be judged by the other's faults. */
 let running: string | undefined;
 
@@ -111,14 +108,13 @@ export const runExperiment = defineTool({
       (size): Journal => (size > MOST_RESULTS ? journal : runner.abridged(journal, size)),
     );
     if (shown !== journal) call.notices.push("This journal is abridged. tumult_read_journal gives all of it.");
-    const where = `journal: ${journalPath} (${ingestion})`;
-    const result = { journal: withNumericTimes(shown), journal_path: journalPath, ingestion };
-    const body = args.format ? journalLines(shown, args.format) : runner.summaryOf(shown);
-    texts.set(result, [...body, where]);
-    return result;
+    // The text gives times exactly, which the structured form's JSON numbers cannot.
+    const forText = args.format ? journalLines(shown, args.format) : runner.summaryOf(shown);
+    return { journal: withNumericTimes(shown), journal_path: journalPath, ingestion, forText };
   },
 
-  render: (result) => texts.get(result) ?? [...(result.plan ?? []), "A dry run: nothing was executed."],
+  render: ({ plan, forText = [], journal_path, ingestion }) =>
+    plan ? [...plan, "A dry run: nothing was executed."] : [...forText, `journal: ${journal_path} (${ingestion})`],
 
   failed: ({ journal }) => journal !== undefined && journal.status !== "completed",
 });

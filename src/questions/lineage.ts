@@ -1,0 +1,60 @@
+import { compareText } from "../base/text.ts";
+import type { Article } from "../model/articles.ts";
+import { type CellStatus, evidenceByArticle, type LineageCell, NO_EVIDENCE } from "../state/control-state.ts";
+import { decidingRuns, type ScopedRuns, servicesHit } from "../state/scope.ts";
+import { runsOn } from "../state/service-state.ts";
+
+/** The cells of some controls and services: broken, stale, evidenced, then untested, each by article and service. */
+export class Lineage {
+  readonly counts: Readonly<Record<CellStatus | "stale", number>>;
+  readonly #scoped: ScopedRuns;
+  readonly #articles: readonly Article[];
+  readonly #services: readonly string[];
+  readonly #tested: Record<"broken" | "stale" | "fresh", LineageCell[]> = { broken: [], stale: [], fresh: [] };
+
+  constructor(scoped: ScopedRuns, articles: readonly Article[], service?: string) {
+    this.#scoped = scoped;
+    this.#articles = articles.toSorted((a, b) => compareText(a.id, b.id));
+    this.#services = service === undefined ? scoped.services : [service];
+    const { broken, stale, fresh } = this.#tested;
+    for (const article of this.#articles) {
+      for (const [id, evidence] of evidenceByArticle(scoped).get(article.id) ?? []) {
+        if (service !== undefined && id !== service) continue;
+        (evidence.status === "broken" ? broken : evidence.stale ? stale : fresh).push({
+          article,
+          service: id,
+          ...evidence,
+        });
+      }
+    }
+    const evidenced = stale.length + fresh.length;
+    const untested = articles.length * this.#services.length - evidenced - broken.length;
+    this.counts = { evidenced, broken: broken.length, untested, stale: stale.length };
+  }
+
+  *cells(only?: CellStatus | "stale"): Generator<LineageCell> {
+    if (!only || only === "broken") yield* this.#tested.broken;
+    if (!only || only === "evidenced" || only === "stale") yield* this.#tested.stale;
+    if (!only || only === "evidenced") yield* this.#tested.fresh;
+    if (only && only !== "untested") return;
+    for (const article of this.#articles) {
+      const tested = evidenceByArticle(this.#scoped).get(article.id);
+      for (const service of this.#services) if (!tested?.has(service)) yield { article, service, ...NO_EVIDENCE };
+    }
+  }
+}
+
+/** The experiments whose results would count toward one of these controls, if only they named a service. */
+export function withoutService(scoped: ScopedRuns, articles: readonly Article[]): string[] {
+  const outlines = decidingRuns(scoped.counted.filter(({ series }) => servicesHit(series.outline).length === 0))
+    .map(({ series }) => series.outline)
+    .filter((outline) => articles.some(({ id }) => outline.articles.includes(id)));
+  return [...new Set(outlines.map(({ experiment }) => experiment))].sort();
+}
+
+/** The articles that no pass has ever evidenced, anywhere or on one service. */
+export function unevidenced(scoped: ScopedRuns, articles: readonly Article[], service?: string): Article[] {
+  const outlines = (service === undefined ? scoped.counted : runsOn(scoped, service)).map((run) => run.series.outline);
+  const evidenced = new Set(outlines.flatMap((outline) => (outline.verdict === "passed" ? outline.articles : [])));
+  return articles.filter(({ id }) => !evidenced.has(id));
+}
