@@ -1,7 +1,7 @@
 import { BoundedCache } from "../base/cache.ts";
-import { Definitions } from "../ingest/definitions.ts";
 import { type RunKey, runIdOf } from "../model/run-key.ts";
-import { type MappedRun, readRecords } from "../store/runs.ts";
+import { readMappedRuns } from "../store/mapped-runs.ts";
+import type { MappedRun } from "../store/runs.ts";
 import { type Position, readSnapshot } from "../store/snapshot.ts";
 import { type Store, StoreBusyError, StoreMissingError } from "../store/store.ts";
 import { Graph } from "./graph.ts";
@@ -54,18 +54,13 @@ export class View {
     }
     const missing = keys.filter((key) => !found.has(runIdOf(key)));
     if (missing.length === 0) return found;
-    await this.store.read(
-      async (session) => {
-        const records = await readRecords(session, missing, this.store.name);
-        const definitions = await Definitions.of(session, records);
-        for (const record of records) {
-          const mapped = definitions.map(record);
-          found.set(record.run.id, mapped);
-          this.#records.set(record.run.id, mapped);
-        }
-      },
-      { patienceMs: PATIENCE_MS },
-    );
+    const read = await this.store.read((session) => readMappedRuns(session, missing, this.store.name), {
+      patienceMs: PATIENCE_MS,
+    });
+    for (const mapped of read) {
+      found.set(mapped.run.id, mapped);
+      this.#records.set(mapped.run.id, mapped);
+    }
     return found;
   }
 
