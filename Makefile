@@ -1,7 +1,7 @@
-.PHONY: build test soak bench demo demo-proof lint docs
+.PHONY: build test test-quick soak bench demo demo-proof lint docs
 
 # Flags for the script go in FLAGS: make bench FLAGS=--million
-build test soak bench demo demo-proof docs: node_modules/.package-lock.json
+build test test-quick soak bench demo demo-proof docs: node_modules/.package-lock.json
 	@npm run --silent $@ -- $(FLAGS)
 
 lint: node_modules/.package-lock.json

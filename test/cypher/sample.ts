@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, vi } from "vitest";
+import { vi } from "vitest";
 import { Database } from "../../src/cypher/engine/database.ts";
 import { plan } from "../../src/cypher/rewrite/query.ts";
 import { Schema } from "../../src/cypher/schema.ts";
@@ -45,7 +45,6 @@ const folder = join(tmpdir(), `chaosgraph-test-${randomUUID()}`);
 vi.stubEnv("TMPDIR", folder);
 await database.seal(folder);
 vi.unstubAllEnvs();
-afterAll(() => database.close());
 
 export const planOf = (query: string, params = {}) => plan(parseQuery(query, params), schema, 10_001);
 

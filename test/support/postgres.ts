@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import pg from "pg";
-import { describe, it, onTestFinished } from "vitest";
+import { describe, onTestFinished } from "vitest";
+import { describeUnless } from "./needs.ts";
 import { scratch } from "./scratch.ts";
 
 /** A server on which the tests may create databases. `.ci/postgres start` prints such an address. */
@@ -12,12 +13,7 @@ const SERVER = process.env.CHAOSGRAPH_TEST_POSTGRES;
 const SCRIPT = fileURLToPath(new URL("../../.ci/postgres", import.meta.url));
 
 export function describePostgres(name: string, suite: () => void) {
-  if (SERVER) {
-    describe(name, suite);
-  } else {
-    console.warn(`Skipping "${name}": CHAOSGRAPH_TEST_POSTGRES is not set.`);
-    it.skip(name);
-  }
+  describeUnless(!SERVER && "CHAOSGRAPH_TEST_POSTGRES is not set.", name, suite);
 }
 
 /** Runs one suite on both engines. `newStore` gives the location of a store that does not exist yet. */

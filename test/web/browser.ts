@@ -1,17 +1,13 @@
 import type { Browser, Locator, Page } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { findChromium, launchChromium, NO_CHROMIUM } from "../../scripts/chromium.ts";
 import { type Launch, start } from "../support/command.ts";
+import { describeUnless } from "../support/needs.ts";
 
 let browser: Browser;
 
-/** Tests that need Chromium. Without one they are skipped, and say so; in CI they fail. */
 export function describeInBrowser(name: string, tests: () => void) {
-  if (!findChromium() && !process.env.CI) {
-    process.stderr.write(`Skipped: ${name}. ${NO_CHROMIUM}\n`);
-    return describe.skip(name, tests);
-  }
-  describe(name, () => {
+  describeUnless(!findChromium() && NO_CHROMIUM, name, () => {
     beforeAll(async () => {
       browser = await launchChromium();
     });
