@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { WORK } from "./processes.ts";
 import { fillStore } from "./workload.ts";
 
-/** The estate's store at some number of runs, made once. */
+/** The workload's store at some number of runs, made once. */
 export async function storeOf(runs: number): Promise<string> {
-  const path = join(WORK, `estate-${runs}.duckdb`);
+  const path = join(WORK, `runs-${runs}.duckdb`);
   if (!existsSync(path)) {
     console.error(`Making a store of ${runs} runs…`);
     const unfinished = freshPath("unfinished");

@@ -188,9 +188,9 @@ export async function fillStore(location: string, runs: number): Promise<void> {
   const store = openStore(location);
   const ingestion = new Ingestion(store);
   const add = (path: string, text: string): Promise<void> => ingestion.add(documentOf(path, Buffer.from(text)));
-  for (let index = 0; index < EXPERIMENTS; index++) await add(`/estate/experiments/${index}.toon`, definition(index));
+  for (let index = 0; index < EXPERIMENTS; index++) await add(`/workload/experiments/${index}.toon`, definition(index));
   for (let run = 0; run < runs; run++)
-    await add(`/estate/runs/${run}.journal.json`, JSON.stringify(journal(run, runs)));
+    await add(`/workload/runs/${run}.journal.json`, JSON.stringify(journal(run, runs)));
   const { ingested, refused } = await ingestion.finish();
   if (ingested !== runs) throw new Error(`Stored ${ingested} of ${runs} runs: ${refused[0]?.reason}`);
   await importTopology(store, [{ path: "topology.toml", bytes: Buffer.from(topology()), named: true }]);

@@ -1,6 +1,6 @@
 import { testStore } from "../support/test-store.ts";
 
-// A small estate as plain facts, from which the tests work out their answers without the graph.
+// A small shop as plain facts, from which the tests work out their answers without the graph.
 
 export const SERVICES = [
   { name: "web", tier: "edge", owner: "front", needs: ["api", "cache"] },

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { runExperiment } from "../../src/tools/catalog/run-experiment.ts";
 import { callTool } from "../../src/tools/tool.ts";
 import { Workspace } from "../../src/tools/workspace.ts";
@@ -58,6 +58,14 @@ export function stage(experiment: object, files = {}) {
   };
   return { folder, run, ask, has: (name: string) => existsSync(join(folder, name)) };
 }
+
+export function setEnv(values: Record<string, string>) {
+  for (const [name, value] of Object.entries(values)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+}
+
+export const outputs = ({ journal }) => journal.method_results.map(({ output }) => output);
+export const later = (provider) => ({ method: [action("first", "touch ran"), action("second", provider)] });
 
 /** The process id that a step wrote to a file, once it is there. */
 export async function pidIn(folder: string, name: string) {

@@ -1,6 +1,5 @@
 import { describe, expect, it, vi } from "vitest";
 import { emptyStore, ids, run, slow, topology } from "../questions/support.ts";
-import { chaosgraph } from "../support/command.ts";
 
 const mapped = slow("db", { articles: ["Art. 25"] });
 
@@ -105,38 +104,6 @@ describe("state", () => {
       notice: expect.stringContaining("retired"),
     });
   });
-});
-
-it("takes frameworks and controls as people spell them, and offers the nearest to a slip", async () => {
-  const { add, ask } = emptyStore();
-  await add(mapped, [run("a", "06-01")]);
-  await add({ title: "Nameless", faults: ["sh stress-ng --cpu 1"], articles: ["Art. 11"] }, [run("b", "06-01")]);
-  const articles = async (args) => (await ask("topology lineage", args)).cells.map(({ article_id }) => article_id);
-  expect(await articles({ framework: "SOC 2", control: "cc7.5" })).toEqual(["compliance:SOC2/CC7.5"]);
-  expect(await articles({ framework: "ISO27001" })).toHaveLength(2);
-  expect(await articles({ control: "compliance:DORA/Art.25" })).toEqual(["compliance:DORA/Art.25"]);
-  await expect(articles({ framework: "dorra" })).rejects.toThrow('Did you mean "DORA"?');
-  await expect(articles({ framework: "dora", control: "Art.27" })).rejects.toThrow("Art.24, Art.25");
-  expect((await ask("topology lineage")).notice).toContain("exp:Nameless");
-  expect(ids((await ask("coverage-gaps", { framework: "dora" })).unevidenced_articles)).toEqual([
-    "compliance:DORA/Art.24",
-    "compliance:DORA/Art.26",
-  ]);
-});
-
-it("gates a release on the services in scope, and never on none", async () => {
-  const site = emptyStore();
-  const check = (...args) =>
-    chaosgraph(site.folder, ["check", "--store", site.store, "--as-of", "2026-07-01", ...args]);
-  await site.add({ title: "Nameless", faults: ["sh stress-ng --cpu 1"] }, [run("n", "06-01")]);
-  expect(await check()).toMatchObject({ code: 1, stderr: expect.stringContaining("no service to check") });
-
-  await site.add(slow("db"), [run("a", "06-01")]);
-  await site.declare(topology({ api: ["db"], db: [] }));
-  const [passed, failed] = await Promise.all([check("--service", "db"), check("--service", "db", "--service", "api")]);
-  expect(passed).toMatchObject({ code: 0, stdout: "check passed: 1 passed\n" });
-  expect(failed).toMatchObject({ code: 1, stdout: expect.stringContaining("svc:api untested: no current experiment") });
-  expect((await site.ask("check", { service: ["db"], max_age_days: 7 })).passed).toBe(false);
 });
 
 it("says that a break stands on one service when the experiment has since passed on another", async () => {

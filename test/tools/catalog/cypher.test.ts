@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, it } from "vitest";
-import { chaosgraph, chaosgraphJson } from "../support/command.ts";
-import { sql } from "../support/duckdb.ts";
-import { connect } from "../support/mcp.ts";
-import { scratch } from "../support/scratch.ts";
-import { manyRuns, testStore } from "../support/test-store.ts";
-import { TUMULT_RUNS, TUMULT_VERSIONS, tumultStore } from "../support/tumult-store.ts";
-import { LATENCY, RUNS, shop } from "./shop.ts";
+import { LATENCY, RUNS, shop } from "../../cypher/shop.ts";
+import { chaosgraph, chaosgraphJson } from "../../support/command.ts";
+import { sql } from "../../support/duckdb.ts";
+import { connect } from "../../support/mcp.ts";
+import { scratch } from "../../support/scratch.ts";
+import { manyRuns, testStore } from "../../support/test-store.ts";
+import { TUMULT_RUNS, TUMULT_VERSIONS, tumultStore } from "../../support/tumult-store.ts";
 
 const DRILL = { title: "Drill", faults: [`${LATENCY} db:5432`] };
 const TWO_DEPENDENTS = ["db", "api", "web"]

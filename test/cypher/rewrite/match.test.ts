@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { ChaosGraphError } from "../../src/base/errors.ts";
-import { EDGES, NODES, planOf, rowsOf } from "./sample.ts";
+import { ChaosGraphError } from "../../../src/base/errors.ts";
+import { EDGES, NODES, planOf, rowsOf } from "../sample.ts";
 
 // Random reading queries, against a matcher that tries everything. Each piece is its text and its meaning.
 

@@ -1,15 +1,12 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { describe, expect, it } from "vitest";
-import { cypher } from "../../src/tools/catalog/cypher.ts";
-import { callTool } from "../../src/tools/tool.ts";
-import { chaosgraph } from "../support/command.ts";
-import { connectTo, startHttp } from "../support/mcp.ts";
-import { writeFiles } from "../support/scratch.ts";
-import { manyRuns, testStore } from "../support/test-store.ts";
-import { database, planOf, rowsOf } from "./sample.ts";
+import { cypher } from "../../../src/tools/catalog/cypher.ts";
+import { callTool } from "../../../src/tools/tool.ts";
+import { chaosgraph } from "../../support/command.ts";
+import { connectTo, startHttp } from "../../support/mcp.ts";
+import { manyRuns, testStore } from "../../support/test-store.ts";
 
 const CYPHER = "tumult_chaosgraph_cypher";
 const COUNT = { query: "MATCH (j:journal) RETURN count(j)" };
@@ -23,60 +20,6 @@ async function filled() {
   await store.add({ title: "Drill", faults: ["tumult-net::inject_latency db:5432"] }, manyRuns(50));
   return store;
 }
-
-it("refuses all but reading, leaves the store as it was, and reads no file", async () => {
-  const { ask, folder, store } = await filled();
-  writeFiles(folder, { "scratch.csv": "word\nhunter2\n" });
-  const file = join(folder, "scratch.csv");
-  const forms = [
-    "CREATE (n:service {id: 'x'}) RETURN n",
-    "match (n) dEtAcH/**/delete n",
-    "MATCH (n) SET n.label = 'x' RETURN n",
-    "MATCH (n) // reading\nREMOVE n.label RETURN n",
-    "MATCH (n)\u00a0SET\tn:fault RETURN n",
-    "MATCH (n) WHERE n.id = 'it\\'s' DELETE n",
-    "MERGE (n:fault) RETURN n",
-    "INSERT (:fault)",
-    "MATCH (n) FOREACH (x IN [1] | SET n.a = x)",
-    "MATCH (n) CALL { WITH n DELETE n } RETURN 1",
-    "RETURN 1 AS a UNION CREATE (n) RETURN 1 AS a",
-    "CREATE INDEX FOR (n:service) ON (n.id)",
-    "DROP GRAPH g",
-    "SHOW INDEXES",
-    "USE other RETURN 1",
-    "PROFILE MATCH (n) RETURN n",
-    "CALL db.labels()",
-    "call /* {} */ `db`.labels() YIELD label RETURN label",
-    "RETURN 1; MATCH (n) RETURN n",
-    `LOAD CSV FROM '${file}' AS row RETURN row`,
-    `WITH 1 AS one lOaD /* */ cSv WITH HEADERS FROM '${pathToFileURL(file)}' AS row RETURN row`,
-    `CALL { LOAD\nCSV FROM '${file}' AS row RETURN row } RETURN row`,
-    `LOAD DATA FROM '${file}' FORMAT CSV AS row RETURN row`,
-  ];
-  const before = readFileSync(store);
-  for (const query of forms) {
-    await expect(ask("cypher", { query }), query).rejects.toThrow("read-only");
-    expect(readFileSync(store).equals(before), query).toBe(true);
-  }
-  const text = `' LOAD CSV FROM '${file}' AS row RETURN row //`;
-  expect((await ask("cypher", { query: "RETURN $text", params: { text } })).rows).toEqual([[text]]);
-  await expect(ask("cypher", { query: `RETURN '${"x".repeat(10_000)}'` })).rejects.toThrow("longer than 10000");
-  expect((await ask("cypher", COUNT)).rows).toEqual([[50]]);
-  expect(readFileSync(store).equals(before)).toBe(true);
-});
-
-it("admits the same words as text, names and properties", async () => {
-  const query = `MATCH (\`create\` {id: 'a'}) /* DELETE; */ WITH \`create\` AS n, {merge: 'DROP; LOAD CSV'} AS start
-    RETURN n.set, start.merge AS remove; // CALL db.labels()`;
-  expect(await rowsOf(query)).toEqual([[null, "DROP; LOAD CSV"]]);
-  expect(planOf(query).columns).toEqual(["n.set", "remove"]);
-});
-
-it("holds the snapshot in an engine that cannot be written", async () => {
-  await expect(database.ask({ code: "CREATE (:service)", types: [], mostRows: 1, mostBytes: 1 })).rejects.toThrow(
-    /read-only/i,
-  );
-});
 
 it("loses only Cypher where the engine does not load", async () => {
   const { folder, store } = await filled();

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { encode } from "@toon-format/toon";
 import { parse } from "shell-quote";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { chaosgraph, chaosgraphJson, start } from "../support/command.ts";
-import { connect } from "../support/mcp.ts";
-import { scratch, writeFiles } from "../support/scratch.ts";
-import { action, drill, freePort, isAlive, isListening, net, pidIn, probe } from "./support.ts";
+import { action, drill, freePort, isAlive, isListening, net, pidIn, probe, stage } from "../../runner/support.ts";
+import { chaosgraph, chaosgraphJson, start } from "../../support/command.ts";
+import { connect } from "../../support/mcp.ts";
+import { scratch, writeFiles } from "../../support/scratch.ts";
 
 const RUN = "tumult_run_experiment";
 const folderWith = (changes = {}) => scratch({ "drill.toon": encode(drill(changes)) });
@@ -46,7 +46,7 @@ async function holding(changes = {}) {
 
 describe("chaosgraph run", () => {
   it("runs the example in its manual", async () => {
-    const page = readFileSync(new URL("../../docs/running.md", import.meta.url), "utf8");
+    const page = readFileSync(new URL("../../../docs/running.md", import.meta.url), "utf8");
     const folder = scratch({ "drill.toon": /```toon\n(.*?)```/s.exec(page)?.[1] });
     const outputs = [];
     for (const [, args] of page.matchAll(/^chaosgraph (run [^#\n]+)/gm)) {
@@ -179,4 +179,12 @@ describe("tumult_run_experiment", () => {
       await leftNothing("interrupted");
     },
   );
+});
+
+it("does not repeat a database's password when it says how to ingest a journal later", async () => {
+  const store_path = "postgres://app:hunter2@/chaos?host=/nowhere";
+  const { ingestion, text } = await stage(drill()).run({ store_path });
+  expect(ingestion).toMatch(/^failed/);
+  expect(text).toContain("--store ADDRESS");
+  expect(text).not.toContain("hunter2");
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { ChaosGraphError } from "../../src/base/errors.ts";
-import { rowsOf } from "./sample.ts";
+import { ChaosGraphError } from "../../../src/base/errors.ts";
+import { rowsOf } from "../sample.ts";
 
 // The engine holds an entity as a bare number in many places. Whatever one is passed through, it must stay itself.
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { expect, it } from "vitest";
-import { annotatedGraph } from "../../src/tools/annotated.ts";
-import { ids, SHOP_RUNS, shop } from "./support.ts";
+import { annotatedGraph } from "../../../src/tools/annotated.ts";
+import { ids, SHOP_RUNS, shop } from "../../questions/support.ts";
 
 it("answers each question in one call", async () => {
   const { ask } = await shop();
@@ -102,43 +102,6 @@ it("answers each question in one call", async () => {
   ]);
 });
 
-it("maps the services by tier, with Tumult's fields", async () => {
-  const { ask } = await shop();
-  const { format, map } = await ask("topology map", { control: "Art.25", limit: 1 });
-  expect(format).toBe("text");
-  expect(map.services.map(({ label, state, run_state }) => `${label} ${state} ${run_state}`)).toEqual([
-    "gateway untested untested",
-    "checkout untested untested",
-    "ledger broken broke",
-    "search untested unchecked",
-    "postgres untested stale",
-    "redis evidenced passed",
-  ]);
-  expect(map.services[2]).toMatchObject({
-    id: "svc:ledger",
-    tier: "service",
-    owner: "payments",
-    evidenced: [],
-    untested: [],
-    broken: [
-      {
-        article_id: "compliance:DORA/Art.25",
-        deviation_id: "dev:ledger-3",
-        fault_id: "fault:tumult-net::inject_latency",
-        guard_name: null,
-        run_id: "ledger-3",
-      },
-    ],
-  });
-  expect(map.depends_on).toHaveLength(6);
-  expect(map.depends_on[0]).toEqual(["svc:checkout", "svc:ledger"]);
-  expect(map.recommendations).toMatchObject([{ service_id: "svc:ledger" }]);
-
-  const around = await ask("topology map", { service: "search", recommend: false });
-  expect(ids(around.map.services)).toEqual(["svc:gateway", "svc:search", "svc:redis"]);
-  expect(around.map.recommendations).toEqual([]);
-});
-
 it("gives the same answers whatever the order of ingest", async () => {
   const backwards = SHOP_RUNS.flatMap(([experiment, runs]) => runs.map((one) => [experiment, [one]])).reverse();
   const [one, other] = [await shop(), await shop(backwards)];
@@ -159,20 +122,4 @@ it("gives the same answers whatever the order of ingest", async () => {
   expect(edges.find(({ rel, dst }) => rel === "targets" && dst === "svc:ledger").attrs.environments.toSorted()).toEqual(
     ["production", "staging"],
   );
-});
-
-it("annotates the graph with states, and keeps both while nothing changes", async () => {
-  const { workspace } = await shop();
-  const [{ graph, states }, again] = [await annotatedGraph(workspace.begin()), await annotatedGraph(workspace.begin())];
-  expect(again.graph).toBe(graph);
-  expect(again.states).toBe(states);
-  expect(graph.nodes.has("gap:tumult-net::corrupt_bytes")).toBe(true);
-  expect(Object.fromEntries(states)).toMatchObject({
-    "exp:Postgres fails over": "stale",
-    "svc:ledger": "broke",
-    "svc:gateway": "untested",
-    "compliance:DORA/Art.25": "broken",
-    "compliance:DORA/Art.11": "evidenced",
-    "compliance:DORA/Art.24": "untested",
-  });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { planOf, rowsOf } from "./sample.ts";
+import { planOf, rowsOf } from "../sample.ts";
 
 describe("forms that the engine gets wrong or lacks are made right", () => {
   it.each([

@@ -1,8 +1,12 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, it } from "vitest";
+import { writeFiles } from "../support/scratch.ts";
+import { manyRuns, testStore } from "../support/test-store.ts";
 import { EXPERIMENTS, LATENCY, LOSS, RUNS, SERVICES, shop } from "./shop.ts";
 
-// Queries as an agent writes them for Neo4j, each against an answer worked out from the estate's plain facts.
+// Queries as an agent writes them for Neo4j, each against an answer worked out from the shop's plain facts.
 
 const unique = <T>(items: T[]) => [...new Set(items)];
 const service = (name: string) => SERVICES.find((one) => one.name === name);
@@ -326,4 +330,52 @@ it("answers each query in the manual with some rows", async () => {
     const { rows, notice } = await ask("cypher", { query, params: { service: "svc:db" } });
     expect.soft({ notice, found: rows.length > 0 }, query).toEqual({ found: true });
   }
+});
+
+const COUNT = { query: "MATCH (j:journal) RETURN count(j)" };
+async function filled() {
+  const store = testStore();
+  await store.add({ title: "Drill", faults: ["tumult-net::inject_latency db:5432"] }, manyRuns(50));
+  return store;
+}
+
+it("refuses all but reading, leaves the store as it was, and reads no file", async () => {
+  const { ask, folder, store } = await filled();
+  writeFiles(folder, { "scratch.csv": "word\nhunter2\n" });
+  const file = join(folder, "scratch.csv");
+  const forms = [
+    "CREATE (n:service {id: 'x'}) RETURN n",
+    "match (n) dEtAcH/**/delete n",
+    "MATCH (n) SET n.label = 'x' RETURN n",
+    "MATCH (n) // reading\nREMOVE n.label RETURN n",
+    "MATCH (n)\u00a0SET\tn:fault RETURN n",
+    "MATCH (n) WHERE n.id = 'it\\'s' DELETE n",
+    "MERGE (n:fault) RETURN n",
+    "INSERT (:fault)",
+    "MATCH (n) FOREACH (x IN [1] | SET n.a = x)",
+    "MATCH (n) CALL { WITH n DELETE n } RETURN 1",
+    "RETURN 1 AS a UNION CREATE (n) RETURN 1 AS a",
+    "CREATE INDEX FOR (n:service) ON (n.id)",
+    "DROP GRAPH g",
+    "SHOW INDEXES",
+    "USE other RETURN 1",
+    "PROFILE MATCH (n) RETURN n",
+    "CALL db.labels()",
+    "call /* {} */ `db`.labels() YIELD label RETURN label",
+    "RETURN 1; MATCH (n) RETURN n",
+    `LOAD CSV FROM '${file}' AS row RETURN row`,
+    `WITH 1 AS one lOaD /* */ cSv WITH HEADERS FROM '${pathToFileURL(file)}' AS row RETURN row`,
+    `CALL { LOAD\nCSV FROM '${file}' AS row RETURN row } RETURN row`,
+    `LOAD DATA FROM '${file}' FORMAT CSV AS row RETURN row`,
+  ];
+  const before = readFileSync(store);
+  for (const query of forms) {
+    await expect(ask("cypher", { query }), query).rejects.toThrow("read-only");
+    expect(readFileSync(store).equals(before), query).toBe(true);
+  }
+  const text = `' LOAD CSV FROM '${file}' AS row RETURN row //`;
+  expect((await ask("cypher", { query: "RETURN $text", params: { text } })).rows).toEqual([[text]]);
+  await expect(ask("cypher", { query: `RETURN '${"x".repeat(10_000)}'` })).rejects.toThrow("longer than 10000");
+  expect((await ask("cypher", COUNT)).rows).toEqual([[50]]);
+  expect(readFileSync(store).equals(before)).toBe(true);
 });

@@ -1,0 +1,27 @@
+import { expect, it, vi } from "vitest";
+import { gatherReport } from "../../src/report/gather.ts";
+import { daysAgo, SLOW_DB, shop } from "../web/shop.ts";
+
+it("lists a break as open although the experiment has since passed on another service", async () => {
+  const made = await shop();
+  await made.add({ ...SLOW_DB, faults: ["tumult-net::inject_latency cache:6379"] }, [
+    { id: "moved", at: daysAgo(1), environment: "production" },
+  ]);
+  const { history, weaknesses, runs } = await gatherReport(made.workspace, {});
+  expect(history.counts).toMatchObject({ regressed: 0, failing: 0 });
+  expect(weaknesses).toMatchObject([{ id: "exp:Slow database", state: "regressed", shown_by: "run:db-2" }]);
+  expect(runs.get("run:db-2")?.services).toEqual(["svc:db"]);
+});
+
+it("starts again if the store is written while it asks", async () => {
+  const made = await shop();
+  const view = made.workspace.begin().view();
+  const records = view.records.bind(view);
+  vi.spyOn(view, "records").mockImplementationOnce(async (...args) => {
+    await made.add(SLOW_DB, [{ id: "db-4", at: daysAgo(1), environment: "production" }]);
+    return records(...args);
+  });
+  const { map, runs } = await gatherReport(made.workspace, {});
+  expect(map.counts.broke).toBe(0);
+  expect([...runs.keys()]).toContain("run:db-4");
+});
