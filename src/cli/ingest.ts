@@ -7,7 +7,6 @@ import { logError } from "../server/log.ts";
 import { ingest, ingestResult } from "../tools/catalog/ingest.ts";
 import { Workspace } from "../tools/workspace.ts";
 import { stopSignal } from "./signals.ts";
-import { compileInSmallUnits } from "./tuning.ts";
 
 interface Flags {
   readonly store?: string;
@@ -21,8 +20,7 @@ interface Flags {
 export function extendIngestCommand(program: Command): void {
   const command = program.commands.find((one) => one.name() === "ingest");
   command
-    ?.hook("preAction", compileInSmallUnits)
-    .addOption(new Option("--watch", "Keep running, and ingest what arrives in these folders").conflicts("server"))
+    ?.addOption(new Option("--watch", "Keep running, and ingest what arrives in these folders").conflicts("server"))
     .on("option:watch", () => command.action(() => watch(command.args, command.opts<Flags>())));
 }
 

@@ -7,7 +7,6 @@ import { Workspace } from "../tools/workspace.ts";
 import { storeFlag } from "./flags.ts";
 import { parsePort } from "./port.ts";
 import { stopSignal } from "./signals.ts";
-import { keepHeapSmall } from "./tuning.ts";
 
 interface McpFlags {
   readonly store?: string;
@@ -70,7 +69,7 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
   if (http) workspace.begin().writableView();
   const stop = stopSignal();
   // The store loads while the SDK does.
-  void workspace.warm().then(keepHeapSmall);
+  void workspace.warm();
   try {
     const { ToolService } = await import("../server/service.ts");
     const offered = tools.filter((tool) => allowed[tool.access]);
