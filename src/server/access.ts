@@ -1,57 +1,23 @@
-import type { IncomingMessage } from "node:http";
-import { foreignOrigin, foreignRequest } from "./loopback.ts";
-import { RateLimit } from "./rate.ts";
-import type { Caller, Tokens } from "./tokens.ts";
+import { RateLimit } from "./rate-limit.ts";
+import type { Middleware } from "./route.ts";
 
-/** A request that is turned away. Routes may throw it too. */
-export class Refusal extends Error {
-  readonly status: number;
-  readonly headers: Readonly<Record<string, string>>;
-
-  constructor(status: number, message: string, headers: Readonly<Record<string, string>> = {}) {
-    super(message);
-    this.status = status;
-    this.headers = headers;
-  }
-}
-
-export interface AccessOptions {
-  /** Without them, whoever can reach the port is an operator, so the port is on loopback. */
-  readonly tokens?: Tokens;
-  /** Requests a second for each caller; 0 or none for no limit. */
-  readonly rateLimit?: number;
-}
-
-const LOCAL: Caller = { role: "operator", name: "local" };
-
-/** Decides who is calling, and whether to let them in. */
-export class AccessControl {
-  readonly #tokens: Tokens | undefined;
-  readonly #rate: RateLimit | undefined;
-
-  constructor({ tokens, rateLimit }: AccessOptions) {
-    this.#tokens = tokens;
-    this.#rate = rateLimit ? new RateLimit(rateLimit) : undefined;
-  }
-
-  identify({ headers }: IncomingMessage): Caller | undefined {
-    return this.#tokens ? this.#tokens.identify(headers.authorization) : LOCAL;
-  }
-
-  /** Throws a `Refusal`, or returns if the request may go on. */
-  admit({ headers }: IncomingMessage, caller: Caller | undefined, open: boolean): void {
-    const foreign = this.#tokens ? foreignOrigin(headers) : foreignRequest(headers);
-    if (foreign) throw new Refusal(403, foreign);
-    if (open) return;
-    // Strangers share one allowance, so they can use up nobody else's.
-    const seconds = this.#rate?.wait(caller?.name ?? "");
+/**
+ * Lets in a known caller who is within `perSecond` requests (0 for no limit). Hono's `bearerAuth` cannot do this: it
+ * answers 400 to a token with a character such as `!` or `:`, which a token file may hold.
+ */
+export function requireCaller(perSecond = 0): Middleware {
+  const limit = perSecond > 0 ? new RateLimit(perSecond) : undefined;
+  return async (c, next) => {
+    // Requests without a valid token share one allowance, so they can use up nobody else's.
+    const seconds = limit?.wait(c.var.caller?.name ?? "");
     if (seconds) {
-      throw new Refusal(429, `Too many requests. Try again in ${seconds} s.`, { "retry-after": String(seconds) });
+      return c.json({ error: `Too many requests. Try again in ${seconds} s.` }, 429, { "retry-after": `${seconds}` });
     }
-    if (caller) return;
-    const [problem, challenge] = headers.authorization
+    if (c.var.caller) return next();
+    const [problem, challenge] = c.req.header("authorization")
       ? ["The token is not one of this server's.", 'Bearer error="invalid_token"']
       : ["This server needs a token.", "Bearer"];
-    throw new Refusal(401, `${problem} Send it as Authorization: Bearer <token>.`, { "www-authenticate": challenge });
-  }
+    c.header("www-authenticate", challenge);
+    return c.json({ error: `${problem} Send it as Authorization: Bearer <token>.` }, 401);
+  };
 }

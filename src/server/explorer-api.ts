@@ -1,11 +1,11 @@
-import type { IncomingMessage } from "node:http";
-import { ChaosGraphError } from "../base/errors.ts";
+import { ChaosGraphError, messageOf } from "../base/errors.ts";
+import { isObject } from "../base/json.ts";
 import { StoreMissingError } from "../store/store.ts";
 import { questions } from "../tools/catalog/index.ts";
 import { callTool, type Tool } from "../tools/tool.ts";
 import type { Workspace } from "../tools/workspace.ts";
 import { countRuns } from "../view/series.ts";
-import { type Route, sendJson } from "./http.ts";
+import { limitBody, type Route } from "./route.ts";
 
 const MAX_BODY_BYTES = 256 * 1024;
 
@@ -27,7 +27,7 @@ export function apiRoutes(workspace: Workspace): Route[] {
   const status: Route = {
     method: "GET",
     path: "/api/status",
-    handle: async (_request, response) => sendJson(response, 200, await replyWith(statusOf(workspace))),
+    handle: async (c) => c.json(await replyWith(statusOf(workspace))),
   };
   return [status, ...Object.entries(questions).map(([name, tool]) => questionRoute(name, tool, workspace))];
 }
@@ -36,32 +36,28 @@ function questionRoute(name: string, tool: Tool, workspace: Workspace): Route {
   return {
     method: "POST",
     path: `/api/${name.replaceAll(" ", "/")}`,
-    async handle(request, response) {
-      const body = await bodyOf(request);
-      if (body === undefined) return sendJson(response, 413, { error: `Send at most ${MAX_BODY_BYTES} bytes.` });
-      const args = objectIn(body);
-      if (!args) return sendJson(response, 400, { error: "Send the arguments as one JSON object." });
-      if ("store_path" in args) {
-        return sendJson(response, 400, { error: "The explorer shows one store. Leave store_path out." });
-      }
-
-      const left = new AbortController();
-      response.on("close", () => response.writableEnded || left.abort());
-      const answer = callTool(tool, args, workspace, { signal: left.signal }).then(({ result }) => result);
-      try {
-        sendJson(response, 200, await replyWith(answer));
-      } catch (error) {
-        if (!left.signal.aborted) throw error;
-      }
+    middleware: [limitBody(MAX_BODY_BYTES, `Send at most ${MAX_BODY_BYTES} bytes.`)],
+    async handle(c) {
+      const args: unknown = await c.req.json().catch(() => undefined);
+      if (!isObject(args)) return c.json({ error: "Send the arguments as one JSON object." }, 400);
+      if ("store_path" in args) return c.json({ error: "The explorer shows one store. Leave store_path out." }, 400);
+      const { signal } = c.req.raw;
+      return c.json(
+        await replyWith(
+          callTool(tool, args, workspace, { signal }).then(({ result }) => result),
+          signal,
+        ),
+      );
     },
   };
 }
 
-async function replyWith<Result>(work: Promise<Result>): Promise<ApiReply<Result>> {
+/** Work that fails because its client has gone, which aborts `signal`, is no defect to log. */
+async function replyWith<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<ApiReply<Result>> {
   try {
     return { result: await work };
   } catch (error) {
-    if (error instanceof ChaosGraphError) return { error: error.message };
+    if (error instanceof ChaosGraphError || signal?.aborted) return { error: messageOf(error) };
     throw error;
   }
 }
@@ -84,29 +80,5 @@ async function statusOf(workspace: Workspace): Promise<StoreStatus> {
   } catch (error) {
     if (!(error instanceof StoreMissingError)) throw error;
     return { store: store.name, stamp: null, runs: 0, services: 0, environments: [] };
-  }
-}
-
-/** Undefined if it is too long, or was cut off. What is past the limit is read and dropped, so that the reply arrives. */
-function bodyOf(request: IncomingMessage): Promise<string | undefined> {
-  return new Promise((resolve) => {
-    const chunks: Buffer[] = [];
-    let size = 0;
-    request.on("data", (chunk: Buffer) => {
-      size += chunk.length;
-      if (size > MAX_BODY_BYTES) resolve(undefined);
-      else chunks.push(chunk);
-    });
-    request.on("end", () => resolve(Buffer.concat(chunks).toString()));
-    request.on("error", () => resolve(undefined));
-  });
-}
-
-function objectIn(body: string): Record<string, unknown> | undefined {
-  try {
-    const value: unknown = JSON.parse(body);
-    return typeof value === "object" && value !== null && !Array.isArray(value) ? { ...value } : undefined;
-  } catch {
-    return undefined;
   }
 }

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { builtFile } from "../base/built.ts";
 import type { Workspace } from "../tools/workspace.ts";
 import { apiRoutes } from "./explorer-api.ts";
-import type { Route } from "./http.ts";
+import type { Middleware, Route } from "./route.ts";
 
 const FILES = [
   ["/", "index.html", "text/html"],
@@ -25,32 +25,22 @@ const POLICY = [
   "require-trusted-types-for 'script'",
 ].join("; ");
 
-/** The page comes first. Its files hold no data, so they are open; all that it asks lies under /api/. */
+const securityHeaders: Middleware = (c, next) => {
+  c.header("content-security-policy", POLICY);
+  c.header("cross-origin-resource-policy", "same-origin");
+  c.header("referrer-policy", "same-origin");
+  c.header("cache-control", "no-store");
+  return next();
+};
+
+/** The page's files hold no data, so they are open. All that it asks lies under /api/. */
 export function explorerRoutes(workspace: Workspace): Route[] {
-  return [...FILES.map(fileRoute), ...apiRoutes(workspace)].map(withPolicy);
+  const routes = [...FILES.map(fileRoute), ...apiRoutes(workspace)];
+  return routes.map((route) => ({ ...route, middleware: [securityHeaders, ...(route.middleware ?? [])] }));
 }
 
 function fileRoute([path, name, type]: (typeof FILES)[number]): Route {
-  return {
-    method: "GET",
-    path,
-    open: true,
-    async handle(_request, response) {
-      const content = await readFile(builtFile(`web/${name}`));
-      response.writeHead(200, { "content-type": `${type}; charset=utf-8` }).end(content);
-    },
-  };
-}
-
-function withPolicy(route: Route): Route {
-  return {
-    ...route,
-    handle(request, response, ...rest) {
-      response.setHeader("content-security-policy", POLICY);
-      response.setHeader("cross-origin-resource-policy", "same-origin");
-      response.setHeader("referrer-policy", "same-origin");
-      response.setHeader("cache-control", "no-store");
-      return route.handle(request, response, ...rest);
-    },
-  };
+  const headers = { "content-type": `${type}; charset=utf-8` };
+  const handle: Route["handle"] = async (c) => c.body(await readFile(builtFile(`web/${name}`), "utf8"), 200, headers);
+  return { method: "GET", path, open: true, handle };
 }

@@ -9,7 +9,7 @@ export function isLoopbackHost(host: string): boolean {
  * Why a request must be refused, if it must. Any web page can make a browser call a loopback port: from its own
  * origin, or through a name of its own that resolves to 127.0.0.1.
  */
-export function foreignRequest({ host = "", origin }: IncomingHttpHeaders): string | undefined {
+export function nonLocalProblem({ host = "", origin }: IncomingHttpHeaders): string | undefined {
   // Any port will do, since a tunnel may change it.
   if (!isLoopbackHost(host.replace(/:\d+$/, ""))) return "The Host header must be localhost or a loopback address.";
   if (origin !== undefined && origin.toLowerCase() !== `http://${host.toLowerCase()}`) {
@@ -19,10 +19,10 @@ export function foreignRequest({ host = "", origin }: IncomingHttpHeaders): stri
 }
 
 /**
- * The same for a server with tokens, which goes by any name: a page that borrows a name has no token. A proxy in front
- * changes the scheme and perhaps the host, so the browser's own word that the page is ours counts too.
+ * The same for a server with tokens, which accepts any Host: a page that rebinds its DNS name to us has no token. A
+ * proxy in front changes the scheme and perhaps the host, so the browser's `Sec-Fetch-Site: same-origin` counts too.
  */
-export function foreignOrigin(headers: IncomingHttpHeaders): string | undefined {
+export function crossOriginProblem(headers: IncomingHttpHeaders): string | undefined {
   if (headers.origin === undefined || headers["sec-fetch-site"] === "same-origin") return undefined;
   const hosts = `${headers.host},${headers["x-forwarded-host"] ?? ""}`.toLowerCase().split(/\s*,\s*/);
   const [, host] = /^https?:\/\/(.+)$/.exec(headers.origin.toLowerCase()) ?? [];

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, type McpRequestContext, type Server } from "@modelcontextprotocol/server";
-import type { Route } from "./http.ts";
 import { logDefect } from "./log.ts";
+import type { Route } from "./route.ts";
 import type { ToolService } from "./service.ts";
 import type { Role } from "./tokens.ts";
 
@@ -18,10 +19,12 @@ export function mcpRoute(service: ToolService): Route {
   return {
     path: "/mcp",
     method: "POST",
-    handle: (request, response, role = "viewer") => {
+    // The SDK reads the body and limits it, because its refusals must be JSON-RPC errors.
+    async handle({ env: { incoming, outgoing }, var: { caller } }) {
       // Later protocols have no sessions, and name the method in a header.
-      if (!request.headers[SESSION] && !request.headers["mcp-method"]) response.setHeader(SESSION, randomUUID());
-      return handlers[role](request, response);
+      if (!incoming.headers[SESSION] && !incoming.headers["mcp-method"]) outgoing.setHeader(SESSION, randomUUID());
+      await handlers[caller?.role ?? "viewer"](incoming, outgoing);
+      return RESPONSE_ALREADY_SENT;
     },
   };
 }

@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { explorerRoutes } from "../../src/server/explorer.ts";
-import { RateLimit } from "../../src/server/rate.ts";
+import { RateLimit } from "../../src/server/rate-limit.ts";
 import { Tokens } from "../../src/server/tokens.ts";
 import { tools } from "../../src/tools/catalog/index.ts";
 import { Workspace } from "../../src/tools/workspace.ts";
@@ -130,6 +130,16 @@ it("with a token, listens beyond loopback and works behind a proxy", async () =>
     [{ origin: "null" }, 403],
   ] as const) {
     expect((await send(url, "/mcp", OPERATOR, rpc("ping"), headers)).status, JSON.stringify(headers)).toBe(status);
+  }
+});
+
+it("takes a token of any printable characters, and answers 401 to every other Authorization header", async () => {
+  const token = "p@ss:w0rd!";
+  const { url } = await startHttp(scratch(), [], { env: { CHAOSGRAPH_TOKEN: token } });
+  expect((await send(url, "/api/status", token)).status).toBe(200);
+  for (const authorization of ["Bearer", "Bearer p@ss", `Basic ${token}`, token]) {
+    const { status, headers } = await send(url, "/api/status", undefined, undefined, { authorization });
+    expect([status, headers["www-authenticate"]], authorization).toEqual([401, 'Bearer error="invalid_token"']);
   }
 });
 

@@ -1,10 +1,12 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { isLoopbackHost } from "../../src/server/loopback.ts";
-import { chaosgraph, SAMPLE } from "../support/command.ts";
+import { chaosgraph, SAMPLE, start } from "../support/command.ts";
 import { connectTo, startHttp } from "../support/mcp.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -53,6 +55,26 @@ it("checks Host and Origin on every route", async () => {
     expect(await statusOf(url, headers), JSON.stringify(headers)).toBe(403);
     expect(await statusOf(new URL("/health", url), headers)).toBe(403);
   }
+});
+
+it("lets a slow sender finish a body that it has refused, and keeps the connection", async () => {
+  const { url } = await startHttp(scratch());
+  const half = " ".repeat(500_000);
+  const socket = connect(Number(url.port), url.hostname);
+  socket.write(`POST /api/query HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${2 * half.length}\r\n\r\n${half}`);
+  await sleep(700);
+  socket.write(`${half}GET /health HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n`);
+  expect((await socket.toArray()).join("").match(/HTTP\/1.1 \d+/g)).toEqual(["HTTP/1.1 413", "HTTP/1.1 200"]);
+});
+
+it("loads Hono for HTTP, and never for stdio", async () => {
+  const launch = { env: { NODE_DEBUG: "esm" } };
+  const { child, exited } = await startHttp(scratch(), [], launch);
+  child.kill("SIGTERM");
+  expect((await exited).stderr).toMatch(/node_modules.@?hono/);
+  const stdio = start(scratch(), ["mcp"], launch);
+  stdio.child.stdin.end();
+  expect(await stdio.exited).toMatchObject({ code: 0, stderr: expect.not.stringMatching(/node_modules.@?hono/) });
 });
 
 it("listens on loopback only", async () => {

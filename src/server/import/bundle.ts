@@ -1,7 +1,7 @@
+import { HTTPException } from "hono/http-exception";
 import { z } from "zod";
 import type { Corrections } from "../../model/run.ts";
 import { MAX_FILE_BYTES } from "../../parse/limits.ts";
-import { Refusal } from "../access.ts";
 
 // What `ingest --server` posts: one line of JSON that lists some files, and then their bytes as they are.
 
@@ -39,7 +39,9 @@ export function packBundle({ files, corrections }: Bundle): Buffer {
 }
 
 export function unpackBundle(body: Buffer): Bundle {
-  const malformed = new Refusal(400, "The bundle is malformed. Send it with chaosgraph ingest --server.");
+  const malformed = new HTTPException(400, {
+    message: "The bundle is malformed. Send it with chaosgraph ingest --server.",
+  });
   let end = body.indexOf("\n") + 1;
   let head: z.output<typeof headSchema>;
   try {
