@@ -24,7 +24,7 @@ export function addressOf(view: ViewName, parameters: Parameters = {}): string {
 }
 
 /** The present address, with some parameters changed. */
-export function hereWith(parameters: Parameters): string {
+export function currentAddressWith(parameters: Parameters): string {
   const { view, params } = currentAddress();
   return withParameters(view, params, parameters);
 }
@@ -38,7 +38,7 @@ function withParameters(view: string, params: URLSearchParams, changes: Paramete
   return `#/${view}${query && `?${query}`}`;
 }
 
-export function countIn(params: URLSearchParams, name: string, usual: number): number {
+export function countParameter(params: URLSearchParams, name: string, usual: number): number {
   const count = Number(params.get(name));
   return Number.isSafeInteger(count) && count > 0 ? count : usual;
 }

@@ -12,10 +12,10 @@ export type Ask = <Name extends Question>(name: Name, args: z.input<Questions[Na
 export const ALL = 1_000_000;
 
 /** The server's own words on why a question has no answer. */
-export class Unanswered extends Error {}
+export class ApiError extends Error {}
 
 /** Asks the tools, until `signal` says that nobody waits for the answers. */
-export function asker(signal: AbortSignal): Ask {
+export function createAsk(signal: AbortSignal): Ask {
   return (name, args) =>
     request(`api/${name.replaceAll(" ", "/")}`, { method: "POST", body: JSON.stringify(args), signal });
 }
@@ -33,7 +33,7 @@ async function request<Answer>(path: string, init: RequestInit): Promise<Answer>
     const token = savedToken();
     const headers = { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) };
     const response = await fetch(path, { ...init, headers }).catch((error: unknown) => {
-      throw init.signal?.aborted ? error : new Unanswered("The server cannot be reached. Is it still running?");
+      throw init.signal?.aborted ? error : new ApiError("The server cannot be reached. Is it still running?");
     });
     if (response.status === 401) {
       if (token === savedToken()) await askForToken(token !== null);
@@ -44,7 +44,7 @@ async function request<Answer>(path: string, init: RequestInit): Promise<Answer>
         .json()
         .catch(() => ({ error: `The server answered with status ${response.status}.` }));
       init.signal?.throwIfAborted();
-      if ("error" in reply) throw new Unanswered(reply.error);
+      if ("error" in reply) throw new ApiError(reply.error);
       return reply.result;
     }
   }

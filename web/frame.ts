@@ -1,6 +1,6 @@
 import { oneLine } from "../src/base/text.ts";
 import type { StoreStatus } from "../src/server/explorer-api.ts";
-import { addressOf, currentAddress, currentScope, hereWith, type ViewName } from "./address.ts";
+import { addressOf, currentAddress, currentAddressWith, currentScope, type ViewName } from "./address.ts";
 import { fill, h } from "./dom.ts";
 import { count, text } from "./parts.ts";
 
@@ -45,11 +45,11 @@ export class Frame {
       this.main.focus();
     });
     this.#environment.addEventListener("change", () =>
-      location.assign(hereWith({ environment: this.#environment.value })),
+      location.assign(currentAddressWith({ environment: this.#environment.value })),
     );
     this.#asOf.addEventListener("change", () => {
       // While a year is being typed, the field passes through the years 2, 20 and 202.
-      if (this.#asOf.validity.valid) location.assign(hereWith({ as_of: this.#asOf.value }));
+      if (this.#asOf.validity.valid) location.assign(currentAddressWith({ as_of: this.#asOf.value }));
     });
     addEventListener("keydown", (event) => {
       if (event.key !== "/" || (event.target instanceof Element && event.target.matches("input, textarea"))) return;

@@ -1,7 +1,7 @@
 import { messageOf } from "../src/base/errors.ts";
 import type { StoreStatus } from "../src/server/explorer-api.ts";
 import { addressOf, currentAddress, type ViewName } from "./address.ts";
-import { asker, fetchStatus, Unanswered } from "./api.ts";
+import { ApiError, createAsk, fetchStatus } from "./api.ts";
 import { h } from "./dom.ts";
 import { Frame } from "./frame.ts";
 import { actions, heading, moveAlongStrip, text } from "./parts.ts";
@@ -65,14 +65,14 @@ async function draw(): Promise<void> {
   frame.main.ariaBusy = "true";
   failed = false;
   try {
-    if (!entry) throw new Unanswered(`There is no view called "${name}".`);
+    if (!entry) throw new ApiError(`There is no view called "${name}".`);
     const view = runs + services === 0 ? mount(`empty ${store}`, () => emptyView(store)) : mount(name, entry.create);
-    await view.show(params, asker(signal));
+    await view.show(params, createAsk(signal));
   } catch (error) {
     if (signal.aborted) return;
     failed = true;
     showProblem(messageOf(error));
-    if (!(error instanceof Unanswered)) reportError(error);
+    if (!(error instanceof ApiError)) reportError(error);
   }
   if (signal.aborted) return;
   document.title = `${frame.main.querySelector("h1")?.textContent} · ChaosGraph`;

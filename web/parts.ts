@@ -3,7 +3,7 @@
 import { oneLine } from "../src/base/text.ts";
 import { kindOf, nameOf } from "../src/model/graph.ts";
 import { minuteOf, STATES, type State, signOf } from "../src/present/states.ts";
-import { addressOf, hereWith } from "./address.ts";
+import { addressOf, currentAddressWith } from "./address.ts";
 import type { Result } from "./api.ts";
 import { type Child, h } from "./dom.ts";
 
@@ -42,7 +42,7 @@ export function stateCounts<Counted extends State>(
 }
 
 /** Where a node is best seen. */
-export function homeOf(id: string): string {
+export function addressOfNode(id: string): string {
   switch (kindOf(id)) {
     case "service":
       return addressOf("map", { service: id });
@@ -60,7 +60,7 @@ export function shortName(id: string): string {
   return kindOf(id) ? nameOf(id) : id;
 }
 
-export function link(id: string, label: string = shortName(id), href: string = homeOf(id)): HTMLElement {
+export function link(id: string, label: string = shortName(id), href: string = addressOfNode(id)): HTMLElement {
   return h("a", { class: "name", href, title: oneLine(id) }, text(label));
 }
 
@@ -141,7 +141,7 @@ export function table(kind: string, head: readonly Child[], body: readonly (read
 
 /** Says how much of a list is shown, and offers more by raising a parameter of the address. */
 export function more(shown: number, total: number, parameter = "limit"): Child {
-  const href = hereWith({ [parameter]: shown * 3 });
+  const href = currentAddressWith({ [parameter]: shown * 3 });
   return shown < total && note([`${count(shown)} of ${count(total)} shown. `, h("a", { href }, "Show more")]);
 }
 
@@ -155,7 +155,7 @@ export function strip(recent: Experiment["recent"] = [], current?: string): HTML
       "a",
       {
         class: STATES[verdict].tone,
-        href: homeOf(run),
+        href: addressOfNode(run),
         title: label,
         "aria-label": label,
         "aria-current": run === current && "true",

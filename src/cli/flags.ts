@@ -36,6 +36,13 @@ export function storeFlag(description: string): Option {
   });
 }
 
+export function portFlag(description: string, defaultPort: number): Option {
+  return new Option("--port <n>", `${description}; 0 takes a free one (default: ${defaultPort})`).argParser((text) => {
+    if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
+    return Number(text);
+  });
+}
+
 export function helpFor(schema: JsonSchema): string {
   const choices = schema.enum ?? schemaOf(schema.items).enum;
   const notes = [

@@ -29,8 +29,9 @@ async function watch(given: readonly string[], flags: Flags): Promise<void> {
   const call = workspace.begin(flags.store);
   if (given.length === 0 || given.includes("-")) throw new UsageError("Name a folder for --watch to look in.");
   const paths = call.inputPaths(given);
-  const stray = paths.find((path) => !statSync(path, { throwIfNoEntry: false })?.isDirectory());
-  if (stray) throw new UsageError(`${stray} is no folder. Give --watch the folder that results are written to.`);
+  const notFolder = paths.find((path) => !statSync(path, { throwIfNoEntry: false })?.isDirectory());
+  if (notFolder)
+    throw new UsageError(`${notFolder} is no folder. Give --watch the folder that results are written to.`);
 
   const signal = stopSignal();
   const { watchPaths } = await import("../ingest/watch.ts");

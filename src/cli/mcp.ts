@@ -4,8 +4,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { UsageError } from "../base/errors.ts";
 import type { Tool } from "../tools/tool.ts";
 import { Workspace } from "../tools/workspace.ts";
-import { storeFlag } from "./flags.ts";
-import { parsePort } from "./port.ts";
+import { portFlag, storeFlag } from "./flags.ts";
 import { stopSignal } from "./signals.ts";
 
 interface McpFlags {
@@ -39,7 +38,7 @@ export function addMcpCommand(program: Command, tools: readonly Tool[]): void {
       "--host <host>",
       `The address to listen on over HTTP; any but loopback needs tokens (default: ${DEFAULT_HOST})`,
     )
-    .option("--port <n>", `The port to listen on over HTTP; 0 takes a free one (default: ${DEFAULT_PORT})`, parsePort)
+    .addOption(portFlag("The port to listen on over HTTP", DEFAULT_PORT))
     .option("--auth-config <file>", "A TOML file of tokens and their roles; else CHAOSGRAPH_TOKEN is an operator's")
     .option(
       "--rate-limit <n>",

@@ -11,7 +11,7 @@ import { addReportCommand } from "./report.ts";
 import { addToolCommand } from "./tool-command.ts";
 import { addUiCommand } from "./ui.ts";
 
-const EPILOGUE = `
+const HELP_FOOTER = `
 Examples:
   chaosgraph ingest ./journals
   chaosgraph query experiment
@@ -27,7 +27,7 @@ export function createProgram(tools: readonly Tool[], maintenance: readonly Tool
     .version(VERSION, "-V, --version", "Print the version")
     .helpOption("-h, --help", "Show this help")
     .helpCommand("help [command]", "Show the help for a command")
-    .addHelpText("after", EPILOGUE)
+    .addHelpText("after", HELP_FOOTER)
     .configureHelp({
       subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
     })
@@ -59,11 +59,12 @@ export async function runProgram(program: Command): Promise<void> {
   try {
     await program.parseAsync();
   } catch (error) {
-    process.exitCode = report(error);
+    process.exitCode = reportFailure(error);
   }
 }
 
-function report(error: unknown): number {
+/** Gives the exit code. */
+function reportFailure(error: unknown): number {
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return 0;
     if (error.code !== "commander.help") logError(commanderMessage(error));

@@ -19,15 +19,11 @@ export const ingestOrPush = defineTool({
     const { paths = [], environment, variables, service, store_path } = args;
     if (store_path !== undefined) throw new UsageError("Give --server or --store, not both.");
     if (paths.length === 0) throw new UsageError("Name a journal file or a folder to ingest.");
-    const [{ ImportClient, PAUSES_MS }, { Push }] = await Promise.all([
-      import("../server/import/client.ts"),
-      import("../server/import/push.ts"),
-    ]);
-    const client = new ImportClient(server, { pausesMs: PAUSES_MS, onRetry: (problem) => log(`${problem} Retrying.`) });
-    const report = await new Push(client, { environment, variables, service }).run(
-      call.inputPaths(paths),
-      call.options,
-    );
+    const { ImportClient } = await import("../server/import/client.ts");
+    const { Push } = await import("../server/import/push.ts");
+    const client = new ImportClient(server, { onRetry: (problem) => log(`${problem} Retrying.`) });
+    const push = new Push(client, { environment, variables, service });
+    const report = await push.run(call.inputPaths(paths), call.options);
     const { ingested, duplicate, upgraded, skipped, definitions, refused } = report;
     if (ingested + duplicate + upgraded + skipped + definitions + refused.length === 0) {
       call.notices.push("No journal was found there. Hidden folders and node_modules are searched only when named.");

@@ -15,7 +15,7 @@ export function addReportCommand(program: Command): void {
     .command("report")
     .description(SUMMARY)
     .requiredOption("--out <file>", "FILE.html for the report, or FILE.csv for its evidence table alone");
-  // A report is scoped as the evidence in it is.
+  // A report takes the flags of `topology lineage`, but for those that would leave some of its evidence out.
   const omit = ["control", "service", "status", "limit", "offset"];
   const bindings = bindArguments(command, lineage, { name: "report", summary: SUMMARY, omit });
   command.action(({ out }: { out: string }) => write(out, command, bindings));
@@ -27,17 +27,15 @@ async function write(out: string, command: Command, bindings: readonly Binding[]
   if (![".html", ".htm", ".csv"].includes(format)) {
     throw new UsageError(`--out must end in .html or .csv, and "${out}" does not.`);
   }
-  const [{ gatherReport }, { reportPage }, { evidenceCsv }, { writeWhole }] = await Promise.all([
-    import("../report/gather.ts"),
-    import("../report/page.ts"),
-    import("../report/csv.ts"),
-    import("../report/write.ts"),
-  ]);
-  const { store_path, ...subject } = givenArguments(command, bindings);
+  const { gatherReport } = await import("../report/gather.ts");
+  const { reportPage } = await import("../report/page.ts");
+  const { evidenceCsv } = await import("../report/csv.ts");
+  const { writeReportFile } = await import("../report/write.ts");
+  const { store_path, ...scope } = givenArguments(command, bindings);
   const workspace = new Workspace({ store: typeof store_path === "string" ? store_path : undefined });
   try {
-    const report = await gatherReport(workspace, subject);
-    await writeWhole(out, format === ".csv" ? evidenceCsv(report) : reportPage(report, VERSION));
+    const report = await gatherReport(workspace, scope);
+    await writeReportFile(out, format === ".csv" ? evidenceCsv(report) : reportPage(report, VERSION));
     for (const notice of report.notices) log(`Note: ${notice}`);
     process.stdout.write(`${oneLine(`Wrote ${out}`)}\n`);
   } catch (error) {

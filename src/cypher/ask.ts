@@ -1,3 +1,4 @@
+import { derived } from "../base/cache.ts";
 import { ChaosGraphError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
 import { plural, shorten } from "../base/text.ts";
@@ -32,7 +33,8 @@ export interface Table {
 /** Room in an answer for its other fields and a notice. */
 const MARGIN_BYTES = 1_000;
 
-const snapshots = new WeakMap<Graph, CypherSnapshot>();
+/** One snapshot for each graph and its states, which change with the date as well. */
+const snapshotOf = derived((graph: Graph) => derived((states: States) => new CypherSnapshot(graph, states)));
 
 /** Refuses all but one reading query. It needs no store, so a refused query never reaches one. */
 export function admit(text: string, parameters: Parameters = {}): Query {
@@ -44,7 +46,7 @@ export function admit(text: string, parameters: Parameters = {}): Query {
 
 /** Without a `rowCap`, the answer is held to the usual number of rows and of bytes. */
 export async function ask(query: Query, subject: QueriedGraph, rowCap?: number, signal?: AbortSignal): Promise<Table> {
-  const snapshot = snapshotOf(subject);
+  const snapshot = snapshotOf(subject.graph)(subject.states);
   const mostRows = rowCap === undefined ? LIMITS.usualRows : Math.max(1, Math.min(rowCap, LIMITS.mostRows));
   const mostBytes = rowCap === undefined ? LIMITS.usualBytes : LIMITS.mostBytes;
   const planned = (): QueryPlan => plan(query, snapshot.schema, mostRows + 1);
@@ -52,16 +54,16 @@ export async function ask(query: Query, subject: QueriedGraph, rowCap?: number, 
   const { touchesRuns, columns } = chosen;
 
   const answer = await engineFor(`${touchesRuns} ${subject.store.name}`).ask(
-    touchesRuns ? snapshot.whole : snapshot.withoutRuns,
+    touchesRuns ? snapshot.withRuns(subject.store) : snapshot.withoutRuns,
     () => {
       // Loading runs may have shown the schema more attrs.
       if (touchesRuns) chosen = planned();
-      const spent = MARGIN_BYTES + Buffer.byteLength(JSON.stringify([columns, chosen.notices]));
-      return { code: chosen.code, types: chosen.types, mostRows, mostBytes: mostBytes - spent };
+      const overhead = MARGIN_BYTES + Buffer.byteLength(JSON.stringify([columns, chosen.notices]));
+      return { code: chosen.code, types: chosen.types, mostRows, mostBytes: mostBytes - overhead };
     },
     signal,
   );
-  const notices = [...chosen.notices, ...strayIds(chosen, subject.graph, answer.rows.length === 0)];
+  const notices = [...chosen.notices, ...unknownIdNotices(chosen, subject.graph, answer.rows.length === 0)];
   if (answer.cutBy) notices.push(whyCut(answer, mostBytes));
   else if (answer.rows.length === 0 && notices.length === 0) notices.push(whyEmpty(subject.graph));
   return {
@@ -73,13 +75,6 @@ export async function ask(query: Query, subject: QueriedGraph, rowCap?: number, 
   };
 }
 
-function snapshotOf({ graph, states, store }: QueriedGraph): CypherSnapshot {
-  const kept = snapshots.get(graph);
-  const snapshot = kept?.states === states ? kept : new CypherSnapshot(graph, states, store);
-  snapshots.set(graph, snapshot);
-  return snapshot;
-}
-
 function whyCut({ rows, cutBy }: Rows, mostBytes: number): string {
   const raise = mostBytes === LIMITS.usualBytes || (cutBy === "rows" && rows.length < LIMITS.mostRows);
   const cut = cutBy === "rows" ? plural(rows.length, "row") : `${mostBytes / 1000} KB`;
@@ -87,8 +82,8 @@ function whyCut({ rows, cutBy }: Rows, mostBytes: number): string {
   return `The answer is cut at ${cut}. Return less, or page with ORDER BY and SKIP${more}.`;
 }
 
-/** Other tools follow an alias, where a query finds nothing by it: a count of 0 would then read like good news. */
-function strayIds({ strings }: QueryPlan, graph: Graph, isEmpty: boolean): string[] {
+/** A query finds nothing by an alias or a mistyped id. Without a notice, a count of 0 would read like good news. */
+function unknownIdNotices({ strings }: QueryPlan, graph: Graph, isEmpty: boolean): string[] {
   const shared = (text: string): boolean => kindOf(text) !== undefined && !RUN_KINDS.includes(kindOf(text) ?? "");
   const unknown = strings.filter((text) => shared(text) && !graph.nodes.has(text));
   for (const id of unknown) {

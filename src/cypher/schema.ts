@@ -14,7 +14,7 @@ export interface Link {
 export const RUN_KINDS: readonly string[] = ["journal", "deviation"];
 
 /** Where a relationship has several values of a property, that holds the first, and a list holds them all. */
-export const LISTED = [
+export const MULTI_VALUED = [
   { one: "category", all: "categories" },
   { one: "environment", all: "environments" },
   { one: "endpoint", all: "endpoints" },
@@ -99,7 +99,7 @@ export class Schema {
     return fields;
   }
 
-  /** Whether any relationship that this may be was seen with one of the `LISTED` lists. */
+  /** Whether any relationship that this may be was seen with one of the `MULTI_VALUED` lists. */
   hasList({ names }: Entity, list: string): boolean {
     return names.some((name) => this.#lists.has(`${name}\0${list}`));
   }
@@ -112,7 +112,8 @@ export class Schema {
     const known = this.#properties[of].get(name) ?? new Map<string, Type>();
     this.#properties[of].set(name, known);
     for (const key in properties) known.set(key, widen(known.get(key), typeOf(properties[key])));
-    if (of === "relationship") for (const { all } of LISTED) if (all in properties) this.#lists.add(`${name}\0${all}`);
+    if (of === "relationship")
+      for (const { all } of MULTI_VALUED) if (all in properties) this.#lists.add(`${name}\0${all}`);
   }
 }
 

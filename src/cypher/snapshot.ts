@@ -1,3 +1,4 @@
+import { derived } from "../base/cache.ts";
 import { hasDeviation, ownEdges } from "../mapping/rows.ts";
 import { type GraphEdge, type GraphNode, kindOf } from "../model/graph.ts";
 import { type RunKey, runIdOf, startOf } from "../model/run-key.ts";
@@ -14,16 +15,15 @@ export type States = ReadonlyMap<string, string>;
 
 /** A graph as the engine is to hold it, in two sizes: most queries touch no run, and need not wait for any. */
 export class CypherSnapshot {
-  readonly states: States;
-  /** It learns of unusual attrs of runs as they load. */
+  /** Grows as runs load, since they may have attrs that we do not know of. */
   readonly schema = new Schema();
   /** Of the whole graph, runs included. */
   readonly size: { readonly nodes: number; readonly edges: number };
   readonly withoutRuns: EngineSource;
-  readonly whole: EngineSource;
+  /** Only the store has the runs' attrs. */
+  readonly withRuns: (store: Store) => EngineSource;
 
-  constructor(graph: Graph, states: States, store: Store) {
-    this.states = states;
+  constructor(graph: Graph, states: States) {
     const nodes = [...graph.nodes.values()].map((node) => nodeOf(node, derivedFor(node, states.get(node.id))));
     const tallies = tallyRuns(graph);
     const edges = graph.edges.map((edge) => {
@@ -48,7 +48,7 @@ export class CypherSnapshot {
     const { schema } = this;
     const isShared = ({ src, dst }: Batch["edges"][number]): boolean => graph.nodes.has(src) && graph.nodes.has(dst);
     this.withoutRuns = { batches: () => [{ nodes, edges: edges.filter(isShared) }] };
-    this.whole = {
+    this.withRuns = derived((store: Store) => ({
       async *batches(): AsyncGenerator<Batch> {
         yield { nodes, edges: [] };
         for await (const batch of runBatches(graph, store)) {
@@ -57,7 +57,7 @@ export class CypherSnapshot {
         }
         yield { nodes: [], edges };
       },
-    };
+    }));
   }
 }
 

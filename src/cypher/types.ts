@@ -77,10 +77,10 @@ export function anyOf(types: Iterable<Type>): Type {
 }
 
 /** The type after a step through which the engine forgets what an entity is. */
-export function loosened(type: Type): Type {
-  if (type.is === "list") return listOf(loosened(type.of));
+export function withEntitiesErased(type: Type): Type {
+  if (type.is === "list") return listOf(withEntitiesErased(type.of));
   if (type.is !== "map") return isEntity(type) ? { ...type, loose: true } : type;
-  return { is: "map", fields: new Map([...type.fields].map(([name, field]) => [name, loosened(field)])) };
+  return { is: "map", fields: new Map([...type.fields].map(([name, field]) => [name, withEntitiesErased(field)])) };
 }
 
 export function typeInWords({ is }: Pick<Type, "is">): string {

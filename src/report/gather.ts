@@ -1,5 +1,6 @@
 // All that a report says, asked of the same tools as an agent asks.
 import type { z } from "zod";
+import { firstOfEach } from "../base/collections.ts";
 import { ChaosGraphError } from "../base/errors.ts";
 import { ARTICLES, type Article, findFramework } from "../model/articles.ts";
 import { questions } from "../tools/catalog/index.ts";
@@ -82,7 +83,7 @@ async function gather(workspace: Workspace, subject: ReportScope): Promise<Repor
   const frameworks = named
     ? [named]
     : all.flatMap(({ article, cells }) => (cells.some(({ run }) => run) ? article.framework : []));
-  const cited = [...lineage.cells.flatMap(({ run }) => run ?? []), ...weaknesses.map(runShowing)];
+  const cited = [...lineage.cells.flatMap(({ run }) => run ?? []), ...weaknesses.map(decidingRun)];
   return {
     subject: { ...subject, framework: named },
     madeAt: new Date(),
@@ -109,13 +110,14 @@ async function explainAll(workspace: Workspace, ids: readonly string[]): Promise
 
 /** The experiments that broke and have not passed since, once for each run that shows it, regressions first. */
 function weaknessesIn(histories: readonly Report["history"][]): Experiment[] {
-  const byRun = new Map<string, Experiment>();
-  for (const one of histories.flatMap(({ experiments }) => experiments)) {
-    if (!byRun.has(runShowing(one))) byRun.set(runShowing(one), one);
-  }
-  return ["regressed", "failing"].flatMap((wanted) => [...byRun.values()].filter(({ state }) => state === wanted));
+  const all = firstOfEach(
+    histories.flatMap(({ experiments }) => experiments),
+    decidingRun,
+  );
+  return ["regressed", "failing"].flatMap((wanted) => all.filter(({ state }) => state === wanted));
 }
 
-export function runShowing({ shown_by, last_run }: Experiment): string {
+/** The id of the run that gave the experiment its state. */
+export function decidingRun({ shown_by, last_run }: Experiment): string {
   return shown_by ?? last_run;
 }

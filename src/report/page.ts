@@ -6,7 +6,7 @@ import { SERVICE_STATES } from "../model/states.ts";
 import { CONTROL_STATES, controlState, minuteOf, STATES, type State, signOf, stateIn } from "../present/states.ts";
 import { MAX_AGE_DAYS } from "../state/scope.ts";
 import { evidenceCsv } from "./csv.ts";
-import { type Control, type Report, type ReportCell, type ReportRun, runShowing } from "./gather.ts";
+import { type Control, decidingRun, type Report, type ReportCell, type ReportRun } from "./gather.ts";
 import { mapFigure } from "./map.ts";
 import { type Content, html, Markup } from "./markup.ts";
 import { STYLE } from "./style.ts";
@@ -76,7 +76,7 @@ ${map.count > 0 ? mapFigure(map.map) : html`<p>No service is known.</p>`}</secti
 
 function weaknesses({ weaknesses, runs }: Report): Markup {
   const rows = weaknesses.map((one) => {
-    const run = runs.get(runShowing(one));
+    const run = runs.get(decidingRun(one));
     return [
       [name(one.id), run && run.services.length > 0 && html`<small>aimed at ${names(run.services)}</small>`],
       [

@@ -1,6 +1,5 @@
-import { randomUUID } from "node:crypto";
-import { open, realpath, rename, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { writeFile } from "node:fs/promises";
+import writeFileAtomic from "write-file-atomic";
 import { ChaosGraphError, codeOf, messageOf } from "../base/errors.ts";
 
 const CAUSES: Readonly<Record<string, string>> = {
@@ -12,20 +11,11 @@ const CAUSES: Readonly<Record<string, string>> = {
 };
 
 /** The file is either as it was or whole. A link is followed, and stays a link. */
-export async function writeWhole(path: string, content: string): Promise<void> {
-  const target = await realpath(path).catch(() => path);
-  const draft = join(dirname(target), `.chaosgraph-${randomUUID()}.tmp`);
+export async function writeReportFile(path: string, content: string): Promise<void> {
   try {
-    const file = await open(draft, "wx");
-    try {
-      await file.writeFile(content);
-      await file.sync();
-    } finally {
-      await file.close();
-    }
-    await rename(draft, target);
+    // The library ignores a short write, and on a full disk would keep half a report. `writeFile` throws instead.
+    await writeFileAtomic(path, "", { tmpfileCreated: (draft) => writeFile(draft, content) });
   } catch (error) {
-    await rm(draft, { force: true }).catch(() => undefined);
     const cause = CAUSES[codeOf(error) ?? ""] ?? messageOf(error);
     throw new ChaosGraphError(`Cannot write ${path}: ${cause}. Choose another place with --out.`);
   }

@@ -24,7 +24,7 @@ export function describePlan(plan: RunPlan, strategy: RollbackStrategy): string[
     ...steps.map((step, index) => {
       const inMethod = steps === plan.method;
       const notes = [
-        step.judge && `expects ${step.expected}`,
+        step.withinTolerance && `expects ${step.expected}`,
         inMethod && step.background && "in the background",
         inMethod && step.pause_before_s && `after a pause of ${step.pause_before_s} s`,
         inMethod && step.pause_after_s && `then a pause of ${step.pause_after_s} s`,

@@ -38,11 +38,14 @@ export function reserveJournal(path: string, experimentPath: string, force: bool
 export function saveJournal(path: string, runId: string, bytes: Uint8Array): { savedAt?: string; problem?: string } {
   const problem = writeJournal(path, bytes);
   if (problem === undefined) return { savedAt: path };
-  const refuge = join(tmpdir(), `chaosgraph-${runId}.journal.toon`);
-  return { savedAt: writeJournal(refuge, bytes) === undefined ? refuge : undefined, problem };
+  const fallback = join(tmpdir(), `chaosgraph-${runId}.journal.toon`);
+  return { savedAt: writeJournal(fallback, bytes) === undefined ? fallback : undefined, problem };
 }
 
-/** The journal appears whole or not at all. Gives the problem, if it could not be written. */
+/**
+ * The journal appears whole or not at all. Gives the problem, if it could not be written. write-file-atomic does not fit:
+ * it writes through a link, which may lead to the experiment, and its draft is not hidden from `ingest --watch`.
+ */
 function writeJournal(path: string, bytes: Uint8Array): string | undefined {
   try {
     // A step may have removed the folder.

@@ -53,7 +53,7 @@ export type Journal = JsonObject & {
 };
 
 /** What the phases of a run found. Those that it never reached are absent. */
-export interface Findings {
+export interface PhaseResults {
   readonly before?: HypothesisResult;
   readonly method?: readonly ActivityResult[];
   /** The most background steps that ran at once. */
@@ -65,7 +65,7 @@ export interface Findings {
   readonly rollbacks?: readonly ActivityResult[];
 }
 
-export interface Ending {
+export interface RunOutcome {
   readonly id: string;
   readonly status: Status;
   readonly start: bigint;
@@ -77,9 +77,13 @@ export function succeeded({ status }: ActivityResult): boolean {
   return status === "succeeded";
 }
 
-export function journalOf(plan: RunPlan, findings: Findings, { id, status, start, end, rollback_ms }: Ending): Journal {
+export function journalOf(
+  plan: RunPlan,
+  phases: PhaseResults,
+  { id, status, start, end, rollback_ms }: RunOutcome,
+): Journal {
   const { estimate, regulatory, target, kind, blast_radius: note, max_concurrent_faults: cap } = plan.experiment;
-  const { rollbacks = [], peak = 0, breach } = findings;
+  const { rollbacks = [], peak = 0, breach } = phases;
   const copy = <T>(block: T): T => mapStrings(block, (text) => plan.secrets.redactor.text(text));
   const blastRadius = {
     note: note ?? undefined,
@@ -93,15 +97,15 @@ export function journalOf(plan: RunPlan, findings: Findings, { id, status, start
     started_at_ns: String(start),
     ended_at_ns: String(end),
     duration_ms: elapsedMs(start, end),
-    steady_state_before: findings.before ?? null,
-    steady_state_after: findings.after ?? null,
-    method_results: findings.method ?? [],
+    steady_state_before: phases.before ?? null,
+    steady_state_after: phases.after ?? null,
+    method_results: phases.method ?? [],
     rollback_results: rollbacks,
     rollback_failures: rollbacks.filter((result) => !succeeded(result)).length,
     estimate: copy(estimate) ?? null,
     baseline_result: null,
-    during_result: findings.during ?? null,
-    post_result: findings.recovery ?? null,
+    during_result: phases.during ?? null,
+    post_result: phases.recovery ?? null,
     load_result: null,
     analysis: estimate ? { resilience_score: status === "completed" ? 1 : 0 } : null,
     regulatory: copy(regulatory) ?? null,

@@ -1,10 +1,10 @@
 import { setMaxListeners } from "node:events";
 import { elapsedMs, pause } from "./clock.ts";
 import { type ActivityResult, type Breach, succeeded } from "./journal.ts";
-import type { Performer } from "./performer.ts";
 import type { Guard, PlannedStep, RunPlan } from "./plan.ts";
-import type { Reporter } from "./progress.ts";
+import type { ProgressReporter } from "./progress.ts";
 import { type Sampling, sampleUntil } from "./sampling.ts";
+import type { StepRunner } from "./step-runner.ts";
 
 const GUARD_INTERVAL_S = 1;
 /** The error of a step that a guard stopped. Readers of the journal know such a step by the word "halted". */
@@ -20,34 +20,35 @@ export interface MethodOutcome {
 /** Runs the method, while the guards watch it and the hypothesis is sampled. */
 export async function runMethod(
   plan: RunPlan,
-  performer: Performer,
-  reporter: Reporter,
+  runner: StepRunner,
+  progress: ProgressReporter,
   interrupt: AbortSignal,
 ): Promise<MethodOutcome> {
+  // `stop` aborts when a guard or the user stops the run. `over` aborts then too, or when the last step has ended.
   const [halt, done] = [new AbortController(), new AbortController()];
   const stop = AbortSignal.any([interrupt, halt.signal]);
   const over = AbortSignal.any([stop, done.signal]);
   setMaxListeners(0, stop, over);
-  const start = performer.now();
+  const start = runner.now();
   let breach: Breach | undefined;
 
   // Without a hypothesis a pass rests on the guards, so each must find the system safe after the last step.
   const mustEndSafe = plan.hypothesis.length === 0;
 
-  // A reading that is under way when the method ends is waited for, so that a guard never holds unread.
+  // A probe that is still running when the method ends is waited for, so that no guard passes without a reading.
   async function watch(guard: Guard): Promise<void> {
     let breaches = 0;
     while (!(mustEndSafe ? stop : over).aborted) {
       const isLast = done.signal.aborted;
-      const reading = await performer.perform(guard, stop);
+      const reading = await runner.run(guard, stop);
       breaches = succeeded(reading) ? 0 : breaches + 1;
       if (stop.aborted || (isLast && breaches === 0)) return;
       if (breaches < guard.min_breaches) {
-        // Unsafe readings keep their distance, or a moment's trouble would count twice.
+        // Wait the whole interval after an unsafe reading, or one brief spike would count as two breaches.
         await pause(GUARD_INTERVAL_S, mustEndSafe && breaches > 0 ? stop : over);
         continue;
       }
-      const now = performer.now();
+      const now = runner.now();
       breach = {
         guard_name: guard.name,
         observed: reading.output ?? reading.error,
@@ -60,38 +61,40 @@ export async function runMethod(
     }
   }
 
-  async function take(step: PlannedStep): Promise<ActivityResult | undefined> {
+  async function runStep(step: PlannedStep): Promise<ActivityResult | undefined> {
     if (stop.aborted) return undefined;
-    reporter.begin(`method: ${step.name}`);
+    progress.begin(`method: ${step.name}`);
     await pause(step.pause_before_s, stop);
     if (stop.aborted) return undefined;
-    const result = await performer.perform(step, stop);
+    const result = await runner.run(step, stop);
     await pause(step.pause_after_s, stop);
     return result;
   }
 
   const background = plan.method.filter((step) => step.background);
   const foreground = plan.method.filter((step) => !step.background);
-  const lanes = Math.min(background.length, plan.experiment.max_concurrent_faults ?? Number.POSITIVE_INFINITY);
+  const concurrency = Math.min(background.length, plan.experiment.max_concurrent_faults ?? Number.POSITIVE_INFINITY);
   const [, sampling, results] = await Promise.all([
     Promise.all(plan.guards.map(watch)),
-    sampleUntil(plan.hypothesis, performer, over, stop),
-    Promise.all([inLanes(foreground, 1, take), inLanes(background, lanes, take)]).finally(() => done.abort()),
+    sampleUntil(plan.hypothesis, runner, over, stop),
+    Promise.all([runConcurrently(foreground, 1, runStep), runConcurrently(background, concurrency, runStep)]).finally(
+      () => done.abort(),
+    ),
   ]);
-  return { results: results.flat(), peak: lanes, sampling, breach };
+  return { results: results.flat(), peak: concurrency, sampling, breach };
 }
 
-/** Takes the steps in order, so many at a time. The results keep that order. */
-async function inLanes(
+/** Starts the steps in order, at most `concurrency` at a time. The results keep that order. */
+async function runConcurrently(
   steps: readonly PlannedStep[],
-  lanes: number,
-  take: (step: PlannedStep) => Promise<ActivityResult | undefined>,
+  concurrency: number,
+  runStep: (step: PlannedStep) => Promise<ActivityResult | undefined>,
 ): Promise<ActivityResult[]> {
   const results: (ActivityResult | undefined)[] = [];
   const waiting = steps.entries();
-  const lane = async (): Promise<void> => {
-    for (const [index, step] of waiting) results[index] = await take(step);
+  const worker = async (): Promise<void> => {
+    for (const [index, step] of waiting) results[index] = await runStep(step);
   };
-  await Promise.all(Array.from({ length: lanes }, lane));
+  await Promise.all(Array.from({ length: concurrency }, worker));
   return results.filter((result) => result !== undefined);
 }

@@ -1,17 +1,17 @@
 import { ChaosGraphError } from "../base/errors.ts";
 import { readBytes } from "../ingest/read-bytes.ts";
-import type { Definition, Activity as Described } from "../model/definition.ts";
+import type { Activity as DefinedActivity, Definition } from "../model/definition.ts";
 import { readDocument } from "../readers/registry.ts";
 import { secretsIn } from "../redact/known-secrets.ts";
 import { REDACTED } from "../redact/patterns.ts";
 import { type Experiment, parseExperiment, type RunnableActivity } from "./experiment.ts";
-import { bindProvider, type Perform } from "./providers.ts";
+import { prefixErrors, type RunLocation } from "./location.ts";
+import { bindProvider, type RunStep } from "./providers.ts";
 import { inheritedSecrets, Secrets } from "./secrets.ts";
-import { at, type Site } from "./site.ts";
-import { type Judge, judgeOf } from "./tolerance.ts";
+import { judgeOf, type ToleranceCheck } from "./tolerance.ts";
 import { resolveVariables, SHELL_NAME, substituted, type Variable } from "./variables.ts";
 
-/** An experiment that is ready to run. Its secrets are shut inside `perform`, `judge` and `secrets`. */
+/** An experiment that is ready to run. Secret values are held only by `run`, `withinTolerance` and `secrets`. */
 export interface RunPlan {
   /** What the store keeps. */
   readonly definition: Definition;
@@ -25,9 +25,9 @@ export interface RunPlan {
   readonly warnings: readonly string[];
 }
 
-export interface PlannedStep extends Described {
-  readonly perform: Perform;
-  readonly judge?: Judge;
+export interface PlannedStep extends DefinedActivity {
+  readonly run: RunStep;
+  readonly withinTolerance?: ToleranceCheck;
   readonly pause_before_s: number;
   readonly pause_after_s: number;
 }
@@ -36,13 +36,13 @@ export interface Guard extends PlannedStep {
   readonly min_breaches: number;
 }
 
-/** A guard that never answered would guard nothing. */
+/** For a guard that sets no timeout: a probe that hangs could never halt the run. */
 const GUARD_TIMEOUT_S = 30;
 
 /** Reads, resolves and checks an experiment. Nothing is executed. */
-export function prepare(path: string, given: Readonly<Record<string, string>>, site: Site): RunPlan {
+export function prepare(path: string, given: Readonly<Record<string, string>>, location: RunLocation): RunPlan {
   const written = parseExperiment(readBytes(path));
-  const variables = resolveVariables(written, given, site);
+  const variables = resolveVariables(written, given, location);
   const real = substituted(written, variables);
   const declared = variables.filter(({ secret }) => secret).map(({ value }) => value);
   const suspected = secretsIn([real, variables.map(({ value }) => value)]);
@@ -51,21 +51,21 @@ export function prepare(path: string, given: Readonly<Record<string, string>>, s
   const blanked = variables.map((variable) => (variable.secret ? { ...variable, value: REDACTED } : variable));
   const experiment = substituted(written, blanked);
   const definition = definitionOf(experiment, blanked, [...declared, ...suspected]);
-  const { env, warnings } = exportsOf(variables);
+  const { env, warnings } = environmentOf(variables);
 
   const bind = (
     place: string,
     activities: readonly RunnableActivity[],
-    described: readonly Described[],
+    described: readonly DefinedActivity[],
   ): PlannedStep[] =>
     activities.map(({ provider, tolerance, pause_before_s, pause_after_s }, index) =>
-      at(`${place}[${index}]`, () => {
+      prefixErrors(`${place}[${index}]`, () => {
         // The definition was read from these very activities.
-        const step = described[index] as Described;
+        const step = described[index] as DefinedActivity;
         return {
           ...step,
-          perform: bindProvider(provider, site, env),
-          judge: tolerance && step.type === "probe" ? judgeOf(tolerance) : undefined,
+          run: bindProvider(provider, location, env),
+          withinTolerance: tolerance && step.type === "probe" ? judgeOf(tolerance) : undefined,
           pause_before_s: pause_before_s ?? 0,
           pause_after_s: pause_after_s ?? 0,
         };
@@ -99,7 +99,7 @@ export function prepare(path: string, given: Readonly<Record<string, string>>, s
   }
 }
 
-/** Read by the reader of any ingested definition, which removes what it finds under `secrets` wherever it occurs. */
+/** Goes through the same reader as an ingested definition. That reader redacts every value listed under `secrets`. */
 function definitionOf(experiment: Experiment, variables: readonly Variable[], secrets: readonly string[]): Definition {
   const configuration = variables
     .filter(({ name, secret }) => name.startsWith("config.") && !secret)
@@ -110,7 +110,7 @@ function definitionOf(experiment: Experiment, variables: readonly Variable[], se
   return definitions[0];
 }
 
-function exportsOf(variables: readonly Variable[]): { env: Record<string, string>; warnings: string[] } {
+function environmentOf(variables: readonly Variable[]): { env: Record<string, string>; warnings: string[] } {
   const env: Record<string, string> = {};
   const warnings: string[] = [];
   for (const { name, value, exported } of variables) {

@@ -30,7 +30,7 @@ const POLL_MS = 10;
 
 /** Runs commands, each in a process group of its own, and remembers the groups that outlive their command. */
 export class Processes {
-  readonly #lingering = new Set<number>();
+  readonly #leftovers = new Set<number>();
   #watch: NodeJS.Timeout | undefined;
 
   async run(command: ProcessCommand, signal?: AbortSignal): Promise<ProcessResult> {
@@ -43,17 +43,17 @@ export class Processes {
   }
 
   /** Ends what finished commands left running. */
-  async endLingering(): Promise<void> {
-    const groups = [...this.#lingering];
+  async killLeftovers(): Promise<void> {
+    const groups = [...this.#leftovers];
     this.release();
-    await Promise.all(groups.map(endGroup));
+    await Promise.all(groups.map(killGroup));
   }
 
   /** Lets what finished commands left running go on. */
   release(): void {
     clearInterval(this.#watch);
     this.#watch = undefined;
-    this.#lingering.clear();
+    this.#leftovers.clear();
   }
 
   async #run(
@@ -79,7 +79,7 @@ export class Processes {
     const finished = await Promise.race([exited.then(() => true), cutShort.then(() => false)]);
     const stopped = !finished && signal?.aborted;
     if (finished) this.#remember(group);
-    else await endGroup(group);
+    else await killGroup(group);
     // On a busy machine the timer can fire before waiting output is read; one more turn reads it.
     await Promise.race([closed, pause(DRAIN_S, over.signal).then(() => nextTurn())]);
     over.abort();
@@ -94,10 +94,10 @@ export class Processes {
 
   #remember(group: number): void {
     if (!signalGroup(group, 0)) return;
-    this.#lingering.add(group);
-    // The id of a group that has emptied may be given to a stranger.
+    this.#leftovers.add(group);
+    // The id of a group that has emptied may be reused by an unrelated process, which we must never kill.
     this.#watch ??= setInterval(() => {
-      for (const known of this.#lingering) if (!signalGroup(known, 0)) this.#lingering.delete(known);
+      for (const known of this.#leftovers) if (!signalGroup(known, 0)) this.#leftovers.delete(known);
     }, 100).unref();
   }
 }
@@ -122,7 +122,7 @@ function collect(pipe: Socket): () => string {
   };
 }
 
-async function endGroup(group: number): Promise<void> {
+async function killGroup(group: number): Promise<void> {
   signalGroup(group, "SIGTERM");
   // A suspended process hears nothing until it is resumed.
   signalGroup(group, "SIGCONT");

@@ -1,16 +1,16 @@
-export type OnProgress = (progress: { done: number; total: number; message: string }) => void;
+import type { CallOptions } from "../base/progress.ts";
 
 /** A client that hears nothing for a minute gives up on the call. */
 const HEARTBEAT_MS = 3_000;
 
 /** Says what the run is doing, and keeps saying it during a long step. */
-export class Reporter {
-  readonly #onProgress: OnProgress | undefined;
+export class ProgressReporter {
+  readonly #onProgress: CallOptions["onProgress"];
   #heartbeat: NodeJS.Timeout | undefined;
   #done = 0;
   #total: number;
 
-  constructor(stages: number, onProgress: OnProgress | undefined) {
+  constructor(stages: number, onProgress: CallOptions["onProgress"]) {
     this.#total = stages;
     this.#onProgress = onProgress;
   }

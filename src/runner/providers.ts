@@ -1,20 +1,24 @@
 import { ChaosGraphError } from "../base/errors.ts";
 import { RUN_IN_TUMULT, type RunnableProvider } from "./experiment.ts";
+import type { RunLocation } from "./location.ts";
 import type { ProcessCommand, Processes, ProcessResult } from "./processes.ts";
 import { findScript, scriptEnvironment } from "./scripts.ts";
-import type { Site } from "./site.ts";
 import { bindNet, type Proxies } from "./tumult-net.ts";
 
 /** What a step starts is kept here, so that the run can end it. */
-export interface Means {
+export interface StepResources {
   readonly processes: Processes;
   readonly proxies: Proxies;
 }
 
-export type Perform = (means: Means, signal?: AbortSignal) => Promise<ProcessResult>;
+export type RunStep = (resources: StepResources, signal?: AbortSignal) => Promise<ProcessResult>;
 
 /** Finds out all that can be known before the first step, and throws if the provider could not run. */
-export function bindProvider(provider: RunnableProvider, site: Site, exported: ProcessCommand["env"]): Perform {
+export function bindProvider(
+  provider: RunnableProvider,
+  location: RunLocation,
+  exported: ProcessCommand["env"],
+): RunStep {
   if (provider.type === "native") {
     if (provider.plugin !== "tumult-net") {
       throw new ChaosGraphError(`ChaosGraph does not run the native plugin ${provider.plugin}. ${RUN_IN_TUMULT}`);
@@ -27,10 +31,10 @@ export function bindProvider(provider: RunnableProvider, site: Site, exported: P
       ? provider
       : {
           path: "/bin/sh",
-          arguments: [findScript(provider.plugin, provider.function, site)],
+          arguments: [findScript(provider.plugin, provider.function, location)],
           env: scriptEnvironment(provider.arguments),
         };
-  const command = { ...own, env: { ...exported, ...own.env }, folder: site.folder, timeout_s: provider.timeout_s };
+  const command = { ...own, env: { ...exported, ...own.env }, folder: location.folder, timeout_s: provider.timeout_s };
   if ([command.path, command.arguments, Object.entries(command.env)].flat(3).some((text) => text.includes("\0"))) {
     throw new ChaosGraphError("an argument or a variable holds a NUL byte. Remove it");
   }

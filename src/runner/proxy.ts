@@ -23,7 +23,7 @@ export interface Faults {
   readonly seed: string;
 }
 
-interface Parcel {
+interface DelayedChunk {
   readonly bytes: Buffer;
   /** When it may go on, by `performance.now()`. */
   readonly due: number;
@@ -32,18 +32,18 @@ interface Parcel {
 type Random = () => number;
 
 /** Reads that may wait out their delay together, before the sender is made to wait. */
-const PARCELS_IN_FLIGHT = 256;
+const CHUNKS_IN_FLIGHT = 256;
 /** A throttled stream flows in this many pieces a second, and not in bursts. */
 const PIECES_A_SECOND = 20;
 /** Without a gap, the receiver would read slices as one. */
 const SLICE_GAP_S = 0.001;
 
-/** A TCP proxy that harms what passes through it. It lives in our process, and so cannot outlive it. */
+/** A TCP proxy that injects faults into what passes through it. It lives in our process, and so cannot outlive it. */
 export class FaultyProxy {
   readonly #server: Server;
   readonly #upstream: ProxyAddress;
   readonly #faults: Faults;
-  readonly #cuts = new Set<() => void>();
+  readonly #disconnects = new Set<() => void>();
   #accepted = 0;
 
   constructor(upstream: ProxyAddress, faults: Faults) {
@@ -74,7 +74,7 @@ export class FaultyProxy {
 
   async close(): Promise<void> {
     const closed = new Promise((resolve) => this.#server.close(resolve));
-    for (const cut of this.#cuts) cut();
+    for (const disconnect of this.#disconnects) disconnect();
     await closed;
   }
 
@@ -90,44 +90,40 @@ export class FaultyProxy {
     const upstream = connect({ ...this.#upstream, allowHalfOpen: true, noDelay: true });
     const ended = new AbortController();
     setMaxListeners(0, ended.signal);
-    const cut = (): void => {
+    const disconnect = (): void => {
       ended.abort();
       client.destroy();
       upstream.destroy();
-      this.#cuts.delete(cut);
+      this.#disconnects.delete(disconnect);
     };
-    this.#cuts.add(cut);
-    client.on("error", cut);
-    upstream.on("error", cut);
+    this.#disconnects.add(disconnect);
+    client.on("error", disconnect);
+    upstream.on("error", disconnect);
     const jitter = random("jitter");
     // Only answers are held back, so that a round trip grows by the delay once.
     const delay = (): number => faults.delay_ms + (2 * jitter() - 1) * faults.jitter_ms;
+    const requests = chunksFrom(client, () => 0, ended.signal);
+    const answers = chunksFrom(upstream, delay, ended.signal);
     Promise.all([
-      forward(
-        parcelsFrom(client, () => 0, ended.signal),
-        upstream,
-        faults,
-        random("requests"),
-        ended.signal,
-      ),
-      forward(parcelsFrom(upstream, delay, ended.signal), client, faults, random("answers"), ended.signal),
-    ]).then(cut, cut);
+      forward(requests, upstream, faults, random("requests"), ended.signal),
+      forward(answers, client, faults, random("answers"), ended.signal),
+    ]).then(disconnect, disconnect);
   }
 }
 
 /** Each read is stamped as it arrives, so that the delays of a long stream overlap and do not add up. */
-function parcelsFrom(source: Socket, delay: () => number, signal: AbortSignal): AsyncIterable<Parcel> {
+function chunksFrom(source: Socket, delay: () => number, signal: AbortSignal): AsyncIterable<DelayedChunk> {
   const stamper = new Transform({
     signal,
     readableObjectMode: true,
-    readableHighWaterMark: PARCELS_IN_FLIGHT,
+    readableHighWaterMark: CHUNKS_IN_FLIGHT,
     transform: (bytes: Buffer, _encoding, done) => done(null, { bytes, due: performance.now() + delay() }),
   });
   return source.pipe(stamper.on("error", () => {}));
 }
 
 async function forward(
-  parcels: AsyncIterable<Parcel>,
+  chunks: AsyncIterable<DelayedChunk>,
   sink: Socket,
   { rate_bps, slice_bytes, corrupt_prob }: Faults,
   random: Random,
@@ -135,16 +131,16 @@ async function forward(
 ): Promise<void> {
   const until = (time: number): Promise<void> => pause((time - performance.now()) / 1000, signal);
   const size = Math.min(slice_bytes || Infinity, Math.ceil(rate_bps / PIECES_A_SECOND) || Infinity);
-  let lineFree = 0;
-  for await (const { bytes, due } of parcels) {
+  let nextSendAt = 0;
+  for await (const { bytes, due } of chunks) {
     await until(due);
     if (corrupt_prob > 0) corrupt(bytes, corrupt_prob, random);
-    lineFree = Math.max(lineFree, due);
+    nextSendAt = Math.max(nextSendAt, due);
     for (let start = 0; start < bytes.length; start += size) {
       const piece = bytes.subarray(start, start + size);
       if (rate_bps > 0) {
-        lineFree += (1000 * piece.length) / rate_bps;
-        await until(lineFree);
+        nextSendAt += (1000 * piece.length) / rate_bps;
+        await until(nextSendAt);
       }
       signal.throwIfAborted();
       if (!sink.write(piece)) await once(sink, "drain", { signal });

@@ -1,8 +1,8 @@
 import type { JsonObject } from "../base/json.ts";
 import { pause, secondsBetween } from "./clock.ts";
 import { type Recovery, succeeded } from "./journal.ts";
-import type { Performer } from "./performer.ts";
 import type { PlannedStep, RunPlan } from "./plan.ts";
+import type { StepRunner } from "./step-runner.ts";
 
 // The hypothesis, sampled while the method runs and then until the system has recovered.
 
@@ -30,16 +30,16 @@ export interface Sampling {
 /** Undefined if `signal` cut the round short: a probe that we ended ourselves says nothing about the system. */
 async function sampleRound(
   probes: readonly PlannedStep[],
-  performer: Performer,
+  runner: StepRunner,
   signal: AbortSignal,
 ): Promise<Round | undefined> {
   const round: Sample[] = [];
   for (const probe of probes) {
     if (signal.aborted) return undefined;
-    const result = await performer.perform(probe, signal);
+    const result = await runner.run(probe, signal);
     round.push({
       start: BigInt(result.started_at_ns),
-      end: performer.now(),
+      end: runner.now(),
       ms: result.duration_ms,
       ok: succeeded(result),
     });
@@ -50,21 +50,21 @@ async function sampleRound(
 /** A round that is under way when the method is `over` may finish, since a slow probe is the likeliest to miss. */
 export async function sampleUntil(
   probes: readonly PlannedStep[],
-  performer: Performer,
+  runner: StepRunner,
   over: AbortSignal,
   stop: AbortSignal,
 ): Promise<Sampling> {
   const overdue = new AbortController();
   over.addEventListener("abort", () => setTimeout(() => overdue.abort(), LAST_ROUND_MS).unref());
   const cut = AbortSignal.any([stop, overdue.signal]);
-  const start = performer.now();
+  const start = runner.now();
   const rounds: Round[] = [];
   while (probes.length > 0 && !over.aborted) {
-    const round = rounds.length < MOST_ROUNDS ? await sampleRound(probes, performer, cut) : undefined;
+    const round = rounds.length < MOST_ROUNDS ? await sampleRound(probes, runner, cut) : undefined;
     if (round) rounds.push(round);
     await pause(INTERVAL_S, over);
   }
-  return { start, end: performer.now(), rounds };
+  return { start, end: runner.now(), rounds };
 }
 
 /** The statistics are of how long the probes took, in milliseconds. */
@@ -89,20 +89,20 @@ export function duringResult(probes: readonly PlannedStep[], { start, end, round
 export async function awaitRecovery(
   { hypothesis: probes, experiment }: RunPlan,
   during: Sampling,
-  performer: Performer,
+  runner: StepRunner,
   stop: AbortSignal,
 ): Promise<Recovery | undefined> {
   if (probes.length === 0) return undefined;
   const window = experiment.recovery?.window_s ?? RECOVERY_WINDOW_S;
   const interval = experiment.recovery?.interval_s ?? INTERVAL_S;
-  const start = performer.now();
+  const start = runner.now();
   const rounds: Round[] = [];
   for (;;) {
-    const round = await sampleRound(probes, performer, stop);
+    const round = await sampleRound(probes, runner, stop);
     if (!round) return undefined;
     rounds.push(round);
-    const left = window - secondsBetween(start, performer.now());
-    if (passed(round) || left <= 0) return postResult(probes, { start, end: performer.now(), rounds }, during);
+    const left = window - secondsBetween(start, runner.now());
+    if (passed(round) || left <= 0) return postResult(probes, { start, end: runner.now(), rounds }, during);
     await pause(Math.min(interval, left), stop);
   }
 }

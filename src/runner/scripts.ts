@@ -6,25 +6,25 @@ import { manifestsIn, pluginFolders } from "../ingest/plugins.ts";
 import { readBytes } from "../ingest/read-bytes.ts";
 import { Field } from "../parse/field.ts";
 import { parseDocument, textOf } from "../parse/syntax.ts";
-import { at, type Site } from "./site.ts";
+import { prefixErrors, type RunLocation } from "./location.ts";
 import { SHELL_NAME } from "./variables.ts";
 
 /** The script behind a function of a script plugin. The first plugin of that name wins, in Tumult's order. */
-export function findScript(plugin: string, name: string, site: Site): string {
+export function findScript(plugin: string, name: string, location: RunLocation): string {
   const problems: string[] = [];
-  for (const [place, folder] of pluginFolders(site.folder).entries()) {
+  for (const [place, folder] of pluginFolders(location.folder).entries()) {
     // The other folders were chosen by whoever started us. Only `./plugins` could be made to lead out of the root.
-    const permit = place === 0 ? site.permit : resolve;
+    const permit = place === 0 ? location.permit : resolve;
     for (const { path } of manifestsIn(folder)) {
       let manifest: Field;
       try {
-        manifest = at(path, () => new Field(parseDocument(textOf(readBytes(permit(path))), "TOON")));
-        if (at(path, () => manifest.get("name").text()) !== plugin) continue;
+        manifest = prefixErrors(path, () => new Field(parseDocument(textOf(readBytes(permit(path))), "TOON")));
+        if (prefixErrors(path, () => manifest.get("name").text()) !== plugin) continue;
       } catch (error) {
         problems.push(messageOf(error));
         continue;
       }
-      return permit(at(path, () => scriptOf(manifest, name, dirname(path))));
+      return permit(prefixErrors(path, () => scriptOf(manifest, name, dirname(path))));
     }
   }
   const unread = problems.length > 0 ? `. Could not read ${problems[0]}` : "";
@@ -38,7 +38,7 @@ function scriptOf(manifest: Field, name: string, folder: string): string {
   const names = entries.map((entry) => entry.get("name").text());
   const script = entries[names.indexOf(name)]?.get("script").text();
   if (script === undefined) throw new ChaosGraphError(`no function ${name}. The plugin has ${names.join(", ")}`);
-  const path = at(script, () => realpathSync(resolve(folder, script)));
+  const path = prefixErrors(script, () => realpathSync(resolve(folder, script)));
   if (path.startsWith(realpathSync(folder) + sep)) return path;
   throw new ChaosGraphError(`${script} lies outside the plugin's folder. Move it there`);
 }

@@ -5,9 +5,9 @@ import { parseDocument } from "../parse/syntax.ts";
 import type { Tolerance } from "./experiment.ts";
 
 /** Whether a probe's output is within its tolerance. */
-export type Judge = (output: string) => boolean;
+export type ToleranceCheck = (output: string) => boolean;
 
-export function judgeOf(tolerance: Tolerance): Judge {
+export function judgeOf(tolerance: Tolerance): ToleranceCheck {
   switch (tolerance.type) {
     case "exact":
       // Our parser keeps long integers exact, as it did for the expected value.

@@ -22,38 +22,38 @@ function numeric(schema: z.ZodNumber): z.ZodType<number> {
 
 const milliseconds = numeric(z.number().min(0).max(86_400_000));
 const count = numeric(z.int().min(0));
-const chance = numeric(z.number().min(0).max(1));
-const ends = { listen: address, upstream: address, seed: z.coerce.string().default("0") };
+const fraction = numeric(z.number().min(0).max(1));
+const common = { listen: address, upstream: address, seed: z.coerce.string().default("0") };
 const delay = { delay_ms: milliseconds, jitter_ms: milliseconds };
 
-type Start = Partial<Faults> & {
+type StartArguments = Partial<Faults> & {
   readonly listen: ProxyAddress;
   readonly upstream: ProxyAddress;
   readonly seed: string;
 };
 
 // Unknown arguments are refused: with a misspelt `delay_ms`, a run would pass against a fault that never was.
-const STARTS: Readonly<Record<string, z.ZodType<Start>>> = {
-  inject_latency: z.strictObject({ ...ends, ...delay }),
-  throttle_bandwidth: z.strictObject({ ...ends, rate_bps: count }),
-  fragment_stream: z.strictObject({ ...ends, slice_bytes: count }),
+const START_FUNCTIONS: Readonly<Record<string, z.ZodType<StartArguments>>> = {
+  inject_latency: z.strictObject({ ...common, ...delay }),
+  throttle_bandwidth: z.strictObject({ ...common, rate_bps: count }),
+  fragment_stream: z.strictObject({ ...common, slice_bytes: count }),
   corrupt_bytes: z
-    .strictObject({ ...ends, probability: chance })
+    .strictObject({ ...common, probability: fraction })
     .transform(({ probability, ...rest }) => ({ ...rest, corrupt_prob: probability })),
   terminate_connections: z
-    .strictObject({ ...ends, probability: chance })
+    .strictObject({ ...common, probability: fraction })
     .transform(({ probability, ...rest }) => ({ ...rest, terminate_prob: probability })),
   start_proxy: z.strictObject({
-    ...ends,
+    ...common,
     ...delay,
     rate_bps: count,
     slice_bytes: count,
-    corrupt_prob: chance,
-    terminate_prob: chance,
+    corrupt_prob: fraction,
+    terminate_prob: fraction,
   }),
 };
 
-const HARMLESS = { delay_ms: 0, jitter_ms: 0, rate_bps: 0, slice_bytes: 0, corrupt_prob: 0, terminate_prob: 0 };
+const NO_FAULTS = { delay_ms: 0, jitter_ms: 0, rate_bps: 0, slice_bytes: 0, corrupt_prob: 0, terminate_prob: 0 };
 
 /** Checks a call of one of the plugin's functions, and gives what carries it out. */
 export function bindNet(name: string, input: JsonObject): (proxies: Proxies) => Promise<ProcessResult> {
@@ -61,15 +61,15 @@ export function bindNet(name: string, input: JsonObject): (proxies: Proxies) => 
     const { listen } = checked(z.object({ listen: address }), input);
     return (proxies) => proxies.stop(listen);
   }
-  const schema = Object.hasOwn(STARTS, name) ? STARTS[name] : undefined;
+  const schema = Object.hasOwn(START_FUNCTIONS, name) ? START_FUNCTIONS[name] : undefined;
   if (!schema) {
     throw new ChaosGraphError(
-      `tumult-net has no function ${name}. It has ${Object.keys(STARTS).join(", ")}, stop_proxy`,
+      `tumult-net has no function ${name}. It has ${Object.keys(START_FUNCTIONS).join(", ")}, stop_proxy`,
     );
   }
   const { listen, upstream, ...faults } = checked(schema, input);
-  if (spell(listen) === spell(upstream)) throw new ChaosGraphError("listen and upstream must differ");
-  return (proxies) => proxies.start(listen, upstream, { ...HARMLESS, ...faults });
+  if (formatAddress(listen) === formatAddress(upstream)) throw new ChaosGraphError("listen and upstream must differ");
+  return (proxies) => proxies.start(listen, upstream, { ...NO_FAULTS, ...faults });
 }
 
 /** The proxies of one run, by the address that each listens on. */
@@ -82,17 +82,17 @@ export class Proxies {
       await proxy.listen(listen);
     } catch (error) {
       const problem = codeOf(error) === "EADDRINUSE" ? "the address is in use" : messageOf(error);
-      return { output: "", failure: `cannot listen on ${spell(listen)}: ${problem}` };
+      return { output: "", failure: `cannot listen on ${formatAddress(listen)}: ${problem}` };
     }
-    this.#running.set(spell(listen), proxy);
-    return { output: `proxy on ${spell(listen)} forwards to ${spell(upstream)}` };
+    this.#running.set(formatAddress(listen), proxy);
+    return { output: `proxy on ${formatAddress(listen)} forwards to ${formatAddress(upstream)}` };
   }
 
   async stop(listen: ProxyAddress): Promise<ProcessResult> {
-    const proxy = this.#running.get(spell(listen));
-    this.#running.delete(spell(listen));
+    const proxy = this.#running.get(formatAddress(listen));
+    this.#running.delete(formatAddress(listen));
     await proxy?.close();
-    return { output: `${proxy ? "stopped the" : "no"} proxy on ${spell(listen)}` };
+    return { output: `${proxy ? "stopped the" : "no"} proxy on ${formatAddress(listen)}` };
   }
 
   async close(): Promise<void> {
@@ -101,6 +101,6 @@ export class Proxies {
   }
 }
 
-function spell({ host, port }: ProxyAddress): string {
+function formatAddress({ host, port }: ProxyAddress): string {
   return `${host.includes(":") ? `[${host}]` : host}:${port}`;
 }

@@ -3,7 +3,7 @@ import { isObject } from "../base/json.ts";
 import { readBytes } from "../ingest/read-bytes.ts";
 import { isSecretName } from "../redact/patterns.ts";
 import type { Experiment } from "./experiment.ts";
-import { at, type Site } from "./site.ts";
+import { prefixErrors, type RunLocation } from "./location.ts";
 
 export interface Variable {
   /** As it is written between `${` and `}`. */
@@ -20,11 +20,11 @@ export const SHELL_NAME = /^[A-Za-z_]\w*$/;
 export function resolveVariables(
   { configuration, secrets }: Experiment,
   given: Readonly<Record<string, string>>,
-  site: Site,
+  location: RunLocation,
 ): Variable[] {
   const overrides = new Map(Object.entries(given));
   const declared = (name: string, exported: string, secret: boolean, read: () => string): Variable => {
-    const value = overrides.get(name) ?? at(name, read);
+    const value = overrides.get(name) ?? prefixErrors(name, read);
     overrides.delete(name);
     return { name, value, secret, exported: exported.toUpperCase() };
   };
@@ -40,7 +40,7 @@ export function resolveVariables(
     ...Object.entries(secrets).flatMap(([group, entries]) =>
       Object.entries(entries).map(([key, source]) =>
         declared(`secrets.${group}.${key}`, `TUMULT_SECRET_${group}_${key}`, true, () =>
-          source.type === "env" ? fromEnvironment(source.key) : fromFile(site.permit(source.path)),
+          source.type === "env" ? fromEnvironment(source.key) : fromFile(location.permit(source.path)),
         ),
       ),
     ),
@@ -56,7 +56,7 @@ function fromEnvironment(key: string): string {
 }
 
 function fromFile(path: string): string {
-  return at(path, () => new TextDecoder().decode(readBytes(path)).trim());
+  return prefixErrors(path, () => new TextDecoder().decode(readBytes(path)).trim());
 }
 
 /** As in Tumult, an experiment with no variable at all keeps each `${…}`, for its shell commands to expand. */

@@ -1,4 +1,5 @@
 import type { Tool as ListedTool, ToolAnnotations } from "@modelcontextprotocol/server";
+import { firstOfEach } from "../base/collections.ts";
 import { type JsonSchema, outputSchemaOf, type Parameter, parametersOf } from "../tools/schemas.ts";
 import type { Access, Tool } from "../tools/tool.ts";
 
@@ -33,12 +34,10 @@ export function listTool(tool: Tool, textOnly: boolean, unlisted: readonly strin
 
 /** Explains once the arguments whose descriptions the listing leaves out. */
 export function instructionsFor(tools: readonly Tool[], unlisted: readonly string[] = []): string {
-  const shared = new Map<string, string>();
-  for (const parameter of tools.flatMap(parametersOf)) {
-    if (parameter.shared && !shared.has(parameter.name)) shared.set(parameter.name, parameter.schema.description ?? "");
-  }
-  for (const name of unlisted) shared.delete(name);
-  const lines = [...shared].map(([name, description]) => `${name}: ${description}`);
+  const shared = tools.flatMap(parametersOf).filter(({ name, shared }) => shared && !unlisted.includes(name));
+  const lines = firstOfEach(shared, ({ name }) => name).map(
+    ({ name, schema }) => `${name}: ${schema.description ?? ""}`,
+  );
   return [INTRODUCTION, "Arguments that several tools share:", ...lines].join("\n");
 }
 

@@ -1,7 +1,7 @@
 /** How many seconds' worth of requests may come at once. */
 const BURST_SECONDS = 2;
 
-/** A leaky bucket for each caller. Callers are the configured tokens and two more, so the buckets are few. */
+/** A leaky bucket for each caller. Callers are the configured tokens, and one for all without one, so there are few. */
 export class RateLimit {
   readonly #intervalMs: number;
   readonly #emptyAt = new Map<string, number>();

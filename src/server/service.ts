@@ -7,6 +7,7 @@ import {
   Server,
   type ServerContext,
 } from "@modelcontextprotocol/server";
+import { BoundedCache } from "../base/cache.ts";
 import { ChaosGraphError, messageOf } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { callTool, type Progress, type Tool } from "../tools/tool.ts";
@@ -16,10 +17,6 @@ import { logDefect } from "./log.ts";
 import type { Role } from "./tokens.ts";
 import { VERSION } from "./version.ts";
 
-export interface ServiceOptions {
-  readonly textOnly: boolean;
-}
-
 /** Told of each call as it starts, with a promise that resolves when it ends. */
 export type CallObserver = (id: RequestId, ended: Promise<unknown>) => void;
 
@@ -28,13 +25,13 @@ export class ToolService {
   readonly #tools: readonly Tool[];
   readonly #workspace: Workspace;
   readonly #textOnly: boolean;
-  /** Arguments that would only be refused. */
+  /** Arguments that this server would refuse, and so does not advertise. */
   readonly #unlisted: readonly string[];
   readonly #instructions: string;
   readonly #running = new Set<Promise<CallToolResult>>();
-  readonly #listings: Partial<Record<Role, ListedTool[]>> = {};
+  readonly #listingByRole = new BoundedCache<ListedTool[]>(2);
 
-  constructor(tools: readonly Tool[], workspace: Workspace, { textOnly }: ServiceOptions) {
+  constructor(tools: readonly Tool[], workspace: Workspace, { textOnly }: { readonly textOnly: boolean }) {
     this.#tools = tools;
     this.#workspace = workspace;
     this.#textOnly = textOnly;
@@ -51,12 +48,9 @@ export class ToolService {
       { name: "chaosgraph", title: "ChaosGraph", version: VERSION },
       { capabilities: { tools: {} }, instructions: this.#instructions },
     );
-    server.setRequestHandler("tools/list", () => {
-      this.#listings[role] ??= this.#tools
-        .filter((tool) => mayCall(role, tool))
-        .map((tool) => listTool(tool, this.#textOnly, this.#unlisted));
-      return { tools: this.#listings[role] };
-    });
+    const list = (): ListedTool[] =>
+      this.#tools.filter((tool) => mayCall(role, tool)).map((tool) => listTool(tool, this.#textOnly, this.#unlisted));
+    server.setRequestHandler("tools/list", () => ({ tools: this.#listingByRole.remember(role, list) }));
     server.setRequestHandler("tools/call", ({ params }, context) => {
       const tool = this.#find(params.name);
       if (!mayCall(role, tool)) return failure(`A viewer's token cannot call ${tool.name}. Use an operator's.`);

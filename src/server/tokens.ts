@@ -22,8 +22,8 @@ const ROLES = new Map<string, Role>([
   ["admin", "operator"],
 ]);
 
-const SENDABLE = /^[!-~]+$/;
-const SENDABLE_RULE = "must be printable ASCII without spaces";
+const TOKEN_PATTERN = /^[!-~]+$/;
+const TOKEN_RULE = "must be printable ASCII without spaces";
 
 /** The tokens that a server accepts. */
 export class Tokens {
@@ -36,7 +36,7 @@ export class Tokens {
   /** From the file if one is named, else from the environment. Undefined when there are none. */
   static load(file?: string): Tokens | undefined {
     if (file !== undefined) return new Tokens(readConfig(file));
-    const token = ownToken();
+    const token = tokenFromEnvironment();
     return token === undefined ? undefined : new Tokens(new Map([[token, "operator"]]));
   }
 
@@ -48,9 +48,9 @@ export class Tokens {
 }
 
 /** `CHAOSGRAPH_TOKEN`, which a server accepts and a client sends. */
-export function ownToken(): string | undefined {
+export function tokenFromEnvironment(): string | undefined {
   const token = process.env.CHAOSGRAPH_TOKEN?.trim();
-  if (token && !SENDABLE.test(token)) throw new UsageError(`CHAOSGRAPH_TOKEN ${SENDABLE_RULE}.`);
+  if (token && !TOKEN_PATTERN.test(token)) throw new UsageError(`CHAOSGRAPH_TOKEN ${TOKEN_RULE}.`);
   return token || undefined;
 }
 
@@ -76,7 +76,7 @@ function readConfig(file: string): Map<string, Role> {
   for (const [at, entry] of (entries as unknown[]).entries()) {
     const { token, role } = isObject(entry) ? entry : { token: undefined, role: undefined };
     const place = `[[tokens]] entry ${at + 1}`;
-    if (typeof token !== "string" || !SENDABLE.test(token)) return refuse(`the token of ${place} ${SENDABLE_RULE}`);
+    if (typeof token !== "string" || !TOKEN_PATTERN.test(token)) return refuse(`the token of ${place} ${TOKEN_RULE}`);
     if (roles.has(token)) return refuse(`${place} repeats an earlier token. Remove one of them`);
     const known = ROLES.get(String(role).trim().toLowerCase());
     roles.set(token, known ?? refuse(`the role of ${place} must be "viewer" or "operator"`));

@@ -1,10 +1,22 @@
 import { oneLine } from "../../src/base/text.ts";
 import { ARTICLES, type Article, FRAMEWORKS, findFramework } from "../../src/model/articles.ts";
 import { CONTROL_STATES, controlState, STATES } from "../../src/present/states.ts";
-import { addressOf, countIn, currentScope, hereWith } from "../address.ts";
+import { addressOf, countParameter, currentAddressWith, currentScope } from "../address.ts";
 import { ALL, type Ask, type Result } from "../api.ts";
 import { type Child, fill, h } from "../dom.ts";
-import { choice, heading, homeOf, link, more, note, noticeOf, shortName, sign, stateCounts, table } from "../parts.ts";
+import {
+  addressOfNode,
+  choice,
+  heading,
+  link,
+  more,
+  note,
+  noticeOf,
+  shortName,
+  sign,
+  stateCounts,
+  table,
+} from "../parts.ts";
 import type { PageView } from "../view.ts";
 
 type Cell = Result<"topology lineage">["cells"][number];
@@ -20,13 +32,13 @@ export function complianceView(): PageView {
     const services = new Map<string, Cell[]>();
     for (const cell of lineage.cells) services.set(cell.service_id, [...(services.get(cell.service_id) ?? []), cell]);
     const body = [...services]
-      .slice(0, countIn(params, "limit", 100))
+      .slice(0, countParameter(params, "limit", 100))
       .map(([service, cells]) => [
         link(service),
         ...articles.map(({ id }) => cells.filter((cell) => cell.article_id === id).map(cellOf)),
       ]);
     const frameworks = FRAMEWORKS.map((name) =>
-      choice(name, hereWith({ framework: name }), name === articles[0]?.framework),
+      choice(name, currentAddressWith({ framework: name }), name === articles[0]?.framework),
     );
     fill(
       element,
@@ -62,7 +74,7 @@ function cellOf(cell: Cell): Child {
   const title = cell.experiments.map((id) => oneLine(shortName(id))).join("\n");
   return h(
     "a",
-    { ...look, title, href: homeOf(cell.run) },
+    { ...look, title, href: addressOfNode(cell.run) },
     sign(state),
     state,
     h("small", {}, cell.started_at?.slice(0, 10)),

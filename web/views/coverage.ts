@@ -1,7 +1,7 @@
 import { CATEGORIES } from "../../src/model/run.ts";
 import { SERVICE_STATES } from "../../src/model/states.ts";
 import { STATES, stateIn } from "../../src/present/states.ts";
-import { addressOf, countIn, currentScope } from "../address.ts";
+import { addressOf, countParameter, currentScope } from "../address.ts";
 import { ALL, type Ask, type Result } from "../api.ts";
 import { type Child, fill, h } from "../dom.ts";
 import { count, heading, link, more, note, noticeOf, section, sign, stateCounts, table, text } from "../parts.ts";
@@ -14,7 +14,7 @@ export function coverageView(): PageView {
     const coverage = await ask("coverage-gaps", { ...currentScope(), limit: ALL });
     const { services } = coverage;
     const categories = CATEGORIES.filter((category) => services.some((row) => stateIn(row, category)));
-    const listed = services.slice(0, countIn(params, "limit", 100));
+    const listed = services.slice(0, countParameter(params, "limit", 100));
     const body = listed.map((row) => [link(row.id), count(row.dependents), ...categories.map((one) => cell(row, one))]);
     fill(
       element,

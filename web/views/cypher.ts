@@ -1,6 +1,6 @@
 import { kindOf } from "../../src/model/graph.ts";
 import { addressOf } from "../address.ts";
-import { type Ask, type Result, Unanswered } from "../api.ts";
+import { ApiError, type Ask, type Result } from "../api.ts";
 import { type Child, fill, h } from "../dom.ts";
 import { choice, count, heading, link, note, noticeOf, table, text } from "../parts.ts";
 import type { PageView } from "../view.ts";
@@ -62,7 +62,7 @@ export function cypherView(): PageView {
     try {
       fill(output, answer(await ask("cypher", { query })));
     } catch (error) {
-      if (!(error instanceof Unanswered)) throw error;
+      if (!(error instanceof ApiError)) throw error;
       fill(output, h("p", { class: "problem", role: "alert" }, text(error.message)));
     }
   }

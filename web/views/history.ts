@@ -1,4 +1,4 @@
-import { addressOf, countIn, currentScope, hereWith } from "../address.ts";
+import { addressOf, countParameter, currentAddressWith, currentScope } from "../address.ts";
 import type { Ask, Result } from "../api.ts";
 import { type Child, fill, h } from "../dom.ts";
 import {
@@ -32,7 +32,7 @@ export function historyView(): PageView {
   async function show(params: URLSearchParams, ask: Ask): Promise<void> {
     const experiment = params.get("experiment");
     const service = params.get("service") || undefined;
-    const limit = countIn(params, "limit", 50);
+    const limit = countParameter(params, "limit", 50);
     const content = experiment
       ? oneExperiment(
           await ask("history", { ...currentScope(), experiment, service, recent: limit }),
@@ -56,7 +56,7 @@ async function allExperiments(
 ): Promise<Child> {
   const history = await ask("history", { ...currentScope(), state, service, limit, recent: STRIP });
   const filters = FILTERS.filter((name) => history.counts[name] > 0).map((name) =>
-    choice(badge(name, `${count(history.counts[name])} ${name}`), hereWith({ state: name }), name === state),
+    choice(badge(name, `${count(history.counts[name])} ${name}`), currentAddressWith({ state: name }), name === state),
   );
   const body = history.experiments.map((one) => [
     experimentLink(one.id, service),
@@ -72,7 +72,7 @@ async function allExperiments(
       h(
         "nav",
         { class: "chips", "aria-label": "States" },
-        choice("All", hereWith({ state: undefined }), !state),
+        choice("All", currentAddressWith({ state: undefined }), !state),
         filters,
       ),
     ),

@@ -1,6 +1,6 @@
 import { SERVICE_STATES } from "../../src/model/states.ts";
 import { STATES, signOf } from "../../src/present/states.ts";
-import { addressOf, currentScope, hereWith } from "../address.ts";
+import { addressOf, currentAddressWith, currentScope } from "../address.ts";
 import { ALL, type Ask, type Result } from "../api.ts";
 import { Diagram } from "../diagram.ts";
 import { type Child, fill, h } from "../dom.ts";
@@ -10,7 +10,7 @@ import { nextRuns, servicePanel } from "./service.ts";
 
 export function mapView(): PageView {
   const diagram = new Diagram("Service map", (service) =>
-    location.assign(service ? hereWith({ service }) : addressOf("map")),
+    location.assign(service ? currentAddressWith({ service }) : addressOf("map")),
   );
   const panel = h("aside", { class: "panel" });
   const legend = h(

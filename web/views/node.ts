@@ -2,16 +2,16 @@
 import { oneLine } from "../../src/base/text.ts";
 import type { Arrow } from "../../src/present/layout.ts";
 import { minuteOf, STATES, signOf } from "../../src/present/states.ts";
-import { addressOf, countIn, currentAddress, hereWith } from "../address.ts";
+import { addressOf, countParameter, currentAddress, currentAddressWith } from "../address.ts";
 import type { Ask, Result } from "../api.ts";
 import { type Box, Diagram } from "../diagram.ts";
 import { type Child, fill, h } from "../dom.ts";
 import {
   actions,
+  addressOfNode,
   badge,
   count,
   heading,
-  homeOf,
   link,
   note,
   noticeOf,
@@ -39,7 +39,7 @@ export function nodeView(): PageView {
   let drawn = "";
 
   async function show(params: URLSearchParams, ask: Ask): Promise<void> {
-    const limit = countIn(params, "limit", 15);
+    const limit = countParameter(params, "limit", 15);
     const opened = [params.get("id") ?? "", ...params.getAll("open")];
     const answers = await Promise.all([...new Set(opened)].map((node_id) => ask("neighbors", { node_id, limit })));
     const nodes = new Map(answers.flatMap((answer) => answer.nodes).map((node) => [node.id, node]));
@@ -57,7 +57,7 @@ export function nodeView(): PageView {
 /** The address with this node opened last, which makes it the one that the panel describes. */
 function opening(id: string): string {
   const open = currentAddress().params.getAll("open");
-  return hereWith({ open: [...open.filter((other) => other !== id), id] });
+  return currentAddressWith({ open: [...open.filter((other) => other !== id), id] });
 }
 
 function labelOf({ id, kind, verdict, started_at }: Node): string {
@@ -96,7 +96,7 @@ function details(around: Around, limit: number): Child {
   const home = HOMES[kind];
   return [
     heading(text(shortName(id)), note(text(kind.replaceAll("_", " ")))),
-    actions({ ...(home && { [home]: homeOf(id) }), "Start from here": addressOf("node", { id }) }),
+    actions({ ...(home && { [home]: addressOfNode(id) }), "Start from here": addressOf("node", { id }) }),
     noticeOf(around),
     [...groups].map(([title, others]) => section(oneLine(title), rows(others.map(row)))),
     runs &&
@@ -104,6 +104,6 @@ function details(around: Around, limit: number): Child {
         `The newest of ${count(runs.total, "run")} are shown. Of all, ${count(runs.passed)} passed and ${count(runs.broke)} broke.`,
       ),
     next_offset !== undefined &&
-      note(["It has more neighbours. ", h("a", { href: hereWith({ limit: 3 * limit }) }, "Show more")]),
+      note(["It has more neighbours. ", h("a", { href: currentAddressWith({ limit: 3 * limit }) }, "Show more")]),
   ];
 }

@@ -1,6 +1,6 @@
 import { type Kind, kindOf, nameOf } from "../../src/model/graph.ts";
-import { addressOf, countIn } from "../address.ts";
-import { type Ask, type Result, Unanswered } from "../api.ts";
+import { addressOf, countParameter } from "../address.ts";
+import { ApiError, type Ask, type Result } from "../api.ts";
 import { type Child, fill, h } from "../dom.ts";
 import { badge, count, heading, link, more, note, rows, section, text, time } from "../parts.ts";
 import type { PageView } from "../view.ts";
@@ -23,7 +23,7 @@ export function searchView(): PageView {
   async function show(params: URLSearchParams, ask: Ask): Promise<void> {
     const typed = params.get("q")?.trim() ?? "";
     const only = kindOf(typed);
-    const [filter, limit] = [only ? nameOf(typed) : typed, countIn(params, "limit", 10)];
+    const [filter, limit] = [only ? nameOf(typed) : typed, countParameter(params, "limit", 10)];
     const found = await Promise.all(
       GROUPS.filter(([kind]) => !only || kind === only).map(async ([kind, title]) =>
         group(title, await ask("query", { kind, filter, limit })),
@@ -42,7 +42,7 @@ async function byId(typed: string, ask: Ask): Promise<Child> {
     const { node_id, nodes } = await ask("neighbors", { node_id: typed, limit: 1 });
     return group("By id", { count: 1, nodes: nodes.filter(({ id }) => id === node_id) });
   } catch (error) {
-    if (!(error instanceof Unanswered)) throw error;
+    if (!(error instanceof ApiError)) throw error;
     const offers = /Did you mean .*/s.exec(error.message)?.[0];
     return note(["Nothing has that in its name. ", offers && text(offers)]);
   }

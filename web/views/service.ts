@@ -2,17 +2,17 @@
 import { CATEGORIES } from "../../src/model/run.ts";
 import { SERVICE_STATES } from "../../src/model/states.ts";
 import { stateIn } from "../../src/present/states.ts";
-import { addressOf, currentScope, hereWith } from "../address.ts";
+import { addressOf, currentAddressWith, currentScope } from "../address.ts";
 import type { Ask, Result } from "../api.ts";
 import { type Child, h } from "../dom.ts";
 import {
   actions,
+  addressOfNode,
   badge,
   count,
   experimentLink,
   facts,
   heading,
-  homeOf,
   link,
   links,
   note,
@@ -52,8 +52,8 @@ export async function servicePanel(
     }),
     actions({
       [service?.run_state === "broke" ? "Why it broke" : "The run that shows it"]:
-        service?.shown_by && homeOf(service.shown_by),
-      [alone ? "Whole map" : "Isolate"]: hereWith({ alone: alone ? undefined : 1 }),
+        service?.shown_by && addressOfNode(service.shown_by),
+      [alone ? "Whole map" : "Isolate"]: currentAddressWith({ alone: alone ? undefined : 1 }),
       Neighbourhood: addressOf("node", { id }),
     }),
     experiments(history, id),

@@ -1,3 +1,4 @@
+import { BoundedCache } from "../../base/cache.ts";
 import { ChaosGraphError } from "../../base/errors.ts";
 import { EngineProcess } from "./process.ts";
 import type { Batch, EngineQuery, Rows } from "./protocol.ts";
@@ -14,27 +15,27 @@ export interface EngineSource {
 export class Engine {
   #process: EngineProcess | undefined;
   #loaded: EngineSource | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  #queue: Promise<unknown> = Promise.resolve();
   #idle: NodeJS.Timeout | undefined;
 
-  /** `question` is called once the source is loaded. */
+  /** `question` is a function because loading the source can change how the query is rewritten. */
   ask(source: EngineSource, question: () => EngineQuery, signal?: AbortSignal): Promise<Rows> {
-    const answer = this.#turn.then(async () => {
+    const answer = this.#queue.then(async () => {
       clearTimeout(this.#idle);
       try {
-        const process = await this.#holding(source, signal);
+        const process = await this.#processWith(source, signal);
         return await process.send({ kind: "ask", ...question() }, signal);
       } finally {
         this.#idle = setTimeout(() => this.#stop(), IDLE_MS).unref();
       }
     });
-    this.#turn = answer.catch(() => undefined);
+    this.#queue = answer.catch(() => undefined);
     return signal ? unlessAborted(answer, signal) : answer;
   }
 
   /** Ends the child once the questions so far are answered. */
   retire(): void {
-    this.#turn = this.#turn.then(() => this.#stop());
+    this.#queue = this.#queue.then(() => this.#stop());
   }
 
   #stop(): void {
@@ -43,22 +44,22 @@ export class Engine {
     this.#loaded = undefined;
   }
 
-  async #holding(source: EngineSource, signal: AbortSignal | undefined): Promise<EngineProcess> {
+  async #processWith(source: EngineSource, signal: AbortSignal | undefined): Promise<EngineProcess> {
     signal?.throwIfAborted();
     if (this.#process?.alive && this.#loaded === source) return this.#process;
     const process = this.#process?.alive ? this.#process : new EngineProcess();
     [this.#process, this.#loaded] = [process, undefined];
     // The next batch is read while the child takes in the last.
-    let taken = process.send({ kind: "begin" });
+    let sent = process.send({ kind: "begin" });
     try {
-      taken.catch(() => undefined);
+      sent.catch(() => undefined);
       for await (const batch of source.batches()) {
-        await taken;
+        await sent;
         signal?.throwIfAborted();
-        taken = process.send({ kind: "add", ...batch });
-        taken.catch(() => undefined);
+        sent = process.send({ kind: "add", ...batch });
+        sent.catch(() => undefined);
       }
-      await taken;
+      await sent;
       await process.send({ kind: "seal" });
     } catch (error) {
       process.stop();
@@ -79,17 +80,9 @@ function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   });
 }
 
-const engines = new Map<string, Engine>();
+/** Each engine holds a process, so only those used last are kept. */
+const engines = new BoundedCache<Engine>(MOST_ENGINES, (engine) => engine.retire());
 
-/** The engine kept under this name. Each holds a process, so those least lately used are let go. */
 export function engineFor(name: string): Engine {
-  const engine = engines.get(name) ?? new Engine();
-  engines.delete(name);
-  engines.set(name, engine);
-  const [oldest] = engines;
-  if (oldest && engines.size > MOST_ENGINES) {
-    engines.delete(oldest[0]);
-    oldest[1].retire();
-  }
-  return engine;
+  return engines.remember(name, () => new Engine());
 }

@@ -12,7 +12,8 @@ import { removeFolder } from "./folder.ts";
 import type { EngineReply, Request, Rows } from "./protocol.ts";
 
 const SCRIPT = fileURLToPath(builtFile("cypher/child.js"));
-const NARROW = "Give nodes labels, join patterns by a shared variable, bound paths as in *1..4, or add a LIMIT.";
+const NARROWING_ADVICE =
+  "Give nodes labels, join patterns by a shared variable, bound paths as in *1..4, or add a LIMIT.";
 
 /** One child process, from the parent's side. It keeps the parent alive only while it owes an answer. */
 export class EngineProcess {
@@ -33,7 +34,9 @@ export class EngineProcess {
     this.#child.on("error", ({ message }) => this.stop(new ChaosGraphError(`The Cypher engine failed: ${message}.`)));
     this.#child.on("close", (code, signal) => {
       this.stop(
-        new ChaosGraphError(`The Cypher engine ended (${signal ?? code}), perhaps for want of memory. ${NARROW}`),
+        new ChaosGraphError(
+          `The Cypher engine ended (${signal ?? code}), perhaps for want of memory. ${NARROWING_ADVICE}`,
+        ),
       );
     });
   }
@@ -47,7 +50,9 @@ export class EngineProcess {
     if (this.#ended) throw this.#ended;
     const cancel = (): void => this.stop(new ChaosGraphError("The query was cancelled."));
     const timeOut = (): void =>
-      this.stop(new ChaosGraphError(`The query was stopped after ${LIMITS.milliseconds / 1000} s. ${NARROW}`));
+      this.stop(
+        new ChaosGraphError(`The query was stopped after ${LIMITS.milliseconds / 1000} s. ${NARROWING_ADVICE}`),
+      );
     const timer = request.kind === "ask" ? setTimeout(timeOut, LIMITS.milliseconds) : undefined;
     signal?.addEventListener("abort", cancel);
     this.#child.ref();
@@ -63,7 +68,7 @@ export class EngineProcess {
 
     if (outcome instanceof Error) throw outcome;
     if (!("failure" in outcome)) return outcome;
-    const error = new ChaosGraphError(wordFailure(outcome.failure, outcome.message, request));
+    const error = new ChaosGraphError(describeFailure(outcome.failure, outcome.message, request));
     if (outcome.failure !== "refused") this.stop(error);
     throw error;
   }
@@ -76,9 +81,10 @@ export class EngineProcess {
   }
 }
 
-function wordFailure(failure: string, message: string, { kind }: Request): string {
+function describeFailure(failure: string, message: string, { kind }: Request): string {
   const cause = shorten((message.split("\n")[0] ?? "").replace(/^.*?GRAFEO-\w+: |\.$/g, ""), 300);
-  if (failure === "memory") return `The query was stopped at ${LIMITS.memoryBytes / 2 ** 30} GB of memory. ${NARROW}`;
+  if (failure === "memory")
+    return `The query was stopped at ${LIMITS.memoryBytes / 2 ** 30} GB of memory. ${NARROWING_ADVICE}`;
   if (failure === "unavailable") {
     return (
       `Cypher is unavailable: its engine does not load on this system (${cause}). It needs macOS, Windows, or Linux ` +

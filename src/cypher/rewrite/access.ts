@@ -1,11 +1,11 @@
 import { ChaosGraphError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
 import { didYouMean, nearest } from "../../view/lookup.ts";
-import { LISTED } from "../schema.ts";
+import { MULTI_VALUED } from "../schema.ts";
 import type { Expression } from "../syntax/tree.ts";
-import { anyOf, INTEGER, isEntity, itemOf, loosened, NULL, type Type } from "../types.ts";
-import { backticked, literal, ofType, quoted, through } from "./code.ts";
-import type { QueryScope, Rewriting, Value } from "./scope.ts";
+import { anyOf, INTEGER, isEntity, itemOf, NULL, type Type, withEntitiesErased } from "../types.ts";
+import { backticked, literal, quoted, requireType, viaVariable } from "./code.ts";
+import type { QueryScope, RewriteContext, Value } from "./scope.ts";
 
 // Reading a part of a value: a property, an item or a slice.
 
@@ -14,9 +14,9 @@ export const TIME_ADVICE =
   "A run's age in days is (timestamp() - j.started_at_ns / 1000000) / 86400000, and its month left(j.started_at, 7).";
 
 /** The keys of a map, or the properties of a node or a relationship. */
-export function fieldsOf(value: Value, { schema }: Rewriting, user: string): ReadonlyMap<string, Type> {
+export function fieldsOf(value: Value, { schema }: RewriteContext, user: string): ReadonlyMap<string, Type> {
   const cure = value.type.is === "list" ? "Read each item, as in [x IN list | x.id]." : "";
-  const { type } = ofType(value, ["node", "relationship", "map"], user, cure);
+  const { type } = requireType(value, ["node", "relationship", "map"], user, cure);
   if (type.is === "relationship" && type.loose) {
     throw new ChaosGraphError(
       "A relationship's properties cannot be read once it has been through a comprehension, +, CASE, coalesce or reduce. " +
@@ -26,26 +26,26 @@ export function fieldsOf(value: Value, { schema }: Rewriting, user: string): Rea
   return type.is === "map" ? type.fields : isEntity(type) ? schema.fields(type) : new Map();
 }
 
-export function property(of: Value, name: string, rewriting: Rewriting): Value {
+export function property(of: Value, name: string, context: RewriteContext): Value {
   if (of.type.is === "date" || of.type.is === "datetime") {
     if (DATE_PARTS.includes(name)) return { code: `${name}(${of.code})`, type: INTEGER };
     throw new ChaosGraphError(`Only the year, month and day of a time can be read. ${TIME_ADVICE}`);
   }
   if (of.type.is === "duration") throw new ChaosGraphError(`The parts of a duration cannot be read. ${TIME_ADVICE}`);
-  const fields = fieldsOf(of, rewriting, `.${shorten(name, 80)}`);
+  const fields = fieldsOf(of, context, `.${shorten(name, 80)}`);
   const type = fields.get(name);
   if (!type) {
-    if (of.type.is !== "null") rewriting.notices.add(missing(of.type, name, [...fields.keys()]));
+    if (of.type.is !== "null") context.notices.add(missing(of.type, name, [...fields.keys()]));
     return literal(null);
   }
-  const code = through(of, (holder) => reading(holder, of.type, name, rewriting), rewriting);
-  return { code, type: code.startsWith("head(") ? loosened(type) : type };
+  const code = viaVariable(of, (holder) => reading(holder, of.type, name, context), context);
+  return { code, type: code.startsWith("head(") ? withEntitiesErased(type) : type };
 }
 
 /** Neither `r.category` nor `r.categories` as it is stored would find every relationship of a category. */
-function reading(holder: string, type: Type, name: string, { schema, notices }: Rewriting): string {
+function reading(holder: string, type: Type, name: string, { schema, notices }: RewriteContext): string {
   const stored = `${holder}.${backticked(name)}`;
-  const listed = LISTED.find(({ one, all }) => name === one || name === all);
+  const listed = MULTI_VALUED.find(({ one, all }) => name === one || name === all);
   if (type.is !== "relationship" || !listed) return stored;
   const { one, all } = listed;
   const first = `${holder}.${backticked(one)}`;
@@ -68,33 +68,36 @@ function missing(type: Type, name: string, known: readonly string[]): string {
 export function subscript(of: Value, index: Expression, scope: QueryScope): Value {
   if (of.type.is === "null") return of;
   if (of.type.is === "list") {
-    return { code: `${of.code}[${ofType(scope.value(index), ["integer"], "An index").code}]`, type: itemOf(of.type) };
+    return {
+      code: `${of.code}[${requireType(scope.value(index), ["integer"], "An index").code}]`,
+      type: itemOf(of.type),
+    };
   }
-  ofType(of, ["list", "map", "node", "relationship"], "[…]", "Cut text with substring().");
-  if (index.kind === "literal" && typeof index.value === "string") return property(of, index.value, scope.rewriting);
-  const key = ofType(scope.value(index), ["string"], "A key").code;
-  const fields = fieldsOf(of, scope.rewriting, "[…]");
+  requireType(of, ["list", "map", "node", "relationship"], "[…]", "Cut text with substring().");
+  if (index.kind === "literal" && typeof index.value === "string") return property(of, index.value, scope.context);
+  const key = requireType(scope.value(index), ["string"], "A key").code;
+  const fields = fieldsOf(of, scope.context, "[…]");
   const branches = [...fields.keys()].map(
-    (name) => `WHEN ${quoted(name)} THEN ${property(of, name, scope.rewriting).code}`,
+    (name) => `WHEN ${quoted(name)} THEN ${property(of, name, scope.context).code}`,
   );
   if (branches.length === 0) return { code: "null", type: NULL };
-  return { code: `(CASE ${key} ${branches.join(" ")} END)`, type: loosened(anyOf(fields.values())) };
+  return { code: `(CASE ${key} ${branches.join(" ")} END)`, type: withEntitiesErased(anyOf(fields.values())) };
 }
 
 /** The engine gets negative and null bounds wrong, so it is given neither. */
 export function listSlice(of: Value, bounds: readonly (Value | undefined)[]): Value {
-  ofType(of, ["list"], "A slice", "Cut text with substring().");
+  requireType(of, ["list"], "A slice", "Cut text with substring().");
   const size = `size(${of.code})`;
   const worked = bounds.flatMap((bound) => (bound && !/^\d+$/.test(bound.code) ? [bound] : []));
   const [from, to] = bounds.map((bound) => {
     if (!bound || !worked.includes(bound)) return bound?.code ?? "";
-    const { code } = ofType(bound, ["integer"], "A slice's bound");
+    const { code } = requireType(bound, ["integer"], "A slice's bound");
     return `(CASE WHEN ${code} >= 0 THEN ${code} WHEN ${size} + ${code} > 0 THEN ${size} + ${code} ELSE 0 END)`;
   });
   const cut = `${of.code}[${from || "0"}..${to}]`;
   const unknown = worked.map(({ code }) => `${code} IS NULL`).join(" OR ");
   // A CASE makes the engine forget relationships, so it is left out where no bound can be null.
   return unknown && !worked.every(({ code }) => /^\(-\d+\)$/.test(code))
-    ? { code: `(CASE WHEN NOT (${unknown}) THEN ${cut} END)`, type: loosened(of.type) }
+    ? { code: `(CASE WHEN NOT (${unknown}) THEN ${cut} END)`, type: withEntitiesErased(of.type) }
     : { code: cut, type: of.type };
 }

@@ -1,7 +1,7 @@
 import { ChaosGraphError } from "../../base/errors.ts";
 import type { Expression, FunctionCall } from "../syntax/tree.ts";
 import { FLOAT, INTEGER, listOf, NUMBERS, type Type } from "../types.ts";
-import { literal, ofType } from "./code.ts";
+import { literal, requireType } from "./code.ts";
 import type { QueryScope, Value } from "./scope.ts";
 
 export const AGGREGATES = [
@@ -41,7 +41,7 @@ export function aggregate({ name, distinct, args }: FunctionCall, scope: QuerySc
   const over = (allowed: readonly Type["is"][] | undefined, result: (of: Type) => Type, as = name, more = ""): Value =>
     hoist((rows) => {
       const value = rows.value(argument);
-      const { code, type } = allowed ? ofType(value, allowed, `${name}()`) : value;
+      const { code, type } = allowed ? requireType(value, allowed, `${name}()`) : value;
       return { code: `${as}(${distinct ? "DISTINCT " : ""}${code}${more})`, type: result(type) };
     });
   const float = (): Type => FLOAT;
@@ -59,7 +59,7 @@ export function aggregate({ name, distinct, args }: FunctionCall, scope: QuerySc
       return { ...sum, code: `coalesce(${sum.code}, 0)` };
     }
     case "stdev":
-      // That of one value is 0, where the engine has null.
+      // The standard deviation of one value is 0, where the engine has null.
       return { code: `coalesce(${over(NUMBERS, float).code}, ${over(NUMBERS, float, "stdevp").code})`, type: FLOAT };
     case "percentilecont":
       return over(NUMBERS, float, "percentileCont", `, ${fraction(second)}`);
@@ -68,7 +68,7 @@ export function aggregate({ name, distinct, args }: FunctionCall, scope: QuerySc
   }
 }
 
-/** For anything but a literal the engine gives the median. */
+/** A percentile's fraction must be a literal: given anything else, the engine answers with the median. */
 function fraction(given: Expression | undefined): string {
   const value = given?.kind === "literal" ? given.value : undefined;
   if ((typeof value === "number" || typeof value === "bigint") && value >= 0 && value <= 1) {

@@ -2,7 +2,7 @@ import { ChaosGraphError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
 import type { Literal } from "../syntax/tree.ts";
 import { BOOLEAN, FLOAT, INTEGER, NULL, STRING, type Type, typeInWords } from "../types.ts";
-import type { Rewriting, Value } from "./scope.ts";
+import type { RewriteContext, Value } from "./scope.ts";
 
 export function literal(value: Literal): Value {
   if (value === null) return { code: "null", type: NULL };
@@ -30,7 +30,7 @@ export function backticked(name: string): string {
 }
 
 /** `value`, if it is null or of one of the types that `user` takes. The engine would answer null to any other. */
-export function ofType(value: Value, allowed: readonly Type["is"][], user: string, cure = ""): Value {
+export function requireType(value: Value, allowed: readonly Type["is"][], user: string, cure = ""): Value {
   if (value.type.is === "null" || allowed.includes(value.type.is)) return value;
   const wanted = allowed.filter((is) => !allowed.includes("number") || (is !== "integer" && is !== "float"));
   const convert = value.type.is === "mixed" ? "Convert it with toString() or toFloat()." : "";
@@ -40,9 +40,9 @@ export function ofType(value: Value, allowed: readonly Type["is"][], user: strin
 }
 
 /** Given anything but a variable, the engine's properties and functions of a node may be null. So this makes one. */
-export function through(of: Value, part: (variable: string) => string, rewriting: Rewriting): string {
+export function viaVariable(of: Value, part: (variable: string) => string, context: RewriteContext): string {
   if (/^v\d+$/.test(of.code)) return part(of.code);
-  const variable = rewriting.fresh(of.type).code;
+  const variable = context.fresh(of.type).code;
   return `head([${variable} IN [${of.code}] | ${part(variable)}])`;
 }
 

@@ -1,13 +1,13 @@
 import { ChaosGraphError } from "../../base/errors.ts";
 import { INTEGER, isNumber, itemOf, NUMBERS, type Type, typeInWords } from "../types.ts";
-import { ofType, through } from "./code.ts";
-import type { Rewriting, Value } from "./scope.ts";
+import { requireType, viaVariable } from "./code.ts";
+import type { RewriteContext, Value } from "./scope.ts";
 
-export function equal(a: Value, b: Value, rewriting: Rewriting): string {
+export function equal(a: Value, b: Value, context: RewriteContext): string {
   if (!comparable(a.type, b.type)) return "null";
   // One node can be an integer in one place and a map in another, and then it differs from itself.
   if (a.type.is === "node" || a.type.is === "relationship") {
-    const [left, right] = [a, b].map((side) => through(side, (entity) => `id(${entity})`, rewriting));
+    const [left, right] = [a, b].map((side) => viaVariable(side, (entity) => `id(${entity})`, context));
     return `(${left} = ${right})`;
   }
   if (a.type.is === "map" || a.type.is === "path") {
@@ -15,21 +15,21 @@ export function equal(a: Value, b: Value, rewriting: Rewriting): string {
   }
   if (a.type.is !== "list") return `(${a.code} = ${b.code})`;
   // Item by item, because the engine takes two nulls in lists for equal.
-  const at = rewriting.fresh(INTEGER).code;
+  const at = context.fresh(INTEGER).code;
   const item = ({ code, type }: Value): Value => ({ code: `${code}[${at}]`, type: itemOf(type) });
-  const items = `[${at} IN range(0, size(${a.code}) - 1) | ${equal(item(a), item(b), rewriting)}]`;
+  const items = `[${at} IN range(0, size(${a.code}) - 1) | ${equal(item(a), item(b), context)}]`;
   return `((size(${a.code}) = size(${b.code})) AND (NOT (false IN ${items})))`;
 }
 
 export function ordered(operator: string, a: Value, b: Value): string {
   if (!comparable(a.type, b.type)) return "null";
-  ofType(a, [...NUMBERS, "string", "date", "datetime"], operator, "Compare ids, numbers or times.");
+  requireType(a, [...NUMBERS, "string", "date", "datetime"], operator, "Compare ids, numbers or times.");
   return `(${a.code} ${operator} ${b.code})`;
 }
 
-export function contained(item: Value, list: Value, rewriting: Rewriting): string {
-  const member = rewriting.fresh(itemOf(ofType(list, ["list"], "IN").type));
-  const test = equal(item, member, rewriting);
+export function contained(item: Value, list: Value, context: RewriteContext): string {
+  const member = context.fresh(itemOf(requireType(list, ["list"], "IN").type));
+  const test = equal(item, member, context);
   // The engine's own IN is quicker, but it misses nodes, and is null for a null in an empty list.
   if (item.type.is !== "string" && !isNumber(item.type)) return `(true IN [${member.code} IN ${list.code} | ${test}])`;
   const within = `(${item.code} IN ${list.code})`;

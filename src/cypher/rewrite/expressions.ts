@@ -1,9 +1,9 @@
 import { ChaosGraphError } from "../../base/errors.ts";
 import type { Entry, Expression, Iteration, Reduction, Subquery } from "../syntax/tree.ts";
-import { anyOf, BOOLEAN, either, INTEGER, itemOf, listOf, loosened, NUMBERS, type Type } from "../types.ts";
+import { anyOf, BOOLEAN, either, INTEGER, itemOf, listOf, NUMBERS, type Type, withEntitiesErased } from "../types.ts";
 import { fieldsOf, listSlice, property, subscript } from "./access.ts";
 import { hasAggregate } from "./aggregates.ts";
-import { backticked, literal, ofType, through } from "./code.ts";
+import { backticked, literal, requireType, viaVariable } from "./code.ts";
 import { call } from "./functions.ts";
 import { hasLabels } from "./labels.ts";
 import { condition, match } from "./match.ts";
@@ -15,17 +15,17 @@ const MOST_STEPS = 50_000;
 const LONGEST_CODE = 2_000_000;
 
 export function rewriteExpression(expression: Expression, scope: QueryScope): Value {
-  const { rewriting } = scope;
-  const value = ++rewriting.steps <= MOST_STEPS && rewrite(expression, scope);
+  const { context } = scope;
+  const value = ++context.steps <= MOST_STEPS && rewrite(expression, scope);
   if (value && value.code.length <= LONGEST_CODE) return value;
   throw new ChaosGraphError("An expression is too involved. Name its parts with WITH.");
 }
 
 function rewrite(expression: Expression, scope: QueryScope): Value {
-  const { rewriting } = scope;
+  const { context } = scope;
   switch (expression.kind) {
     case "literal":
-      if (typeof expression.value === "string") rewriting.strings.add(expression.value);
+      if (typeof expression.value === "string") context.strings.add(expression.value);
       return literal(expression.value);
     case "variable":
       return scope.variable(expression.name);
@@ -42,15 +42,15 @@ function rewrite(expression: Expression, scope: QueryScope): Value {
     }
     case "mapProjection": {
       const of = scope.value(expression.of);
-      const own = fieldsOf(of, rewriting, "A map projection");
+      const own = fieldsOf(of, context, "A map projection");
       const { pairs, fields } = entries(expression.entries, scope);
       const all = (holder: string): string => `${holder}{${[".*", ...pairs].join(", ")}}`;
-      const map = expression.all ? through(of, all, rewriting) : `{${pairs.join(", ")}}`;
-      const type = loosened({ is: "map", fields: new Map([...(expression.all ? own : []), ...fields]) });
+      const map = expression.all ? viaVariable(of, all, context) : `{${pairs.join(", ")}}`;
+      const type = withEntitiesErased({ is: "map", fields: new Map([...(expression.all ? own : []), ...fields]) });
       return { code: `(CASE WHEN ${of.code} IS NOT NULL THEN ${map} END)`, type };
     }
     case "property":
-      return property(scope.value(expression.of), expression.name, rewriting);
+      return property(scope.value(expression.of), expression.name, context);
     case "index":
       return subscript(scope.value(expression.of), expression.index, scope);
     case "slice":
@@ -59,15 +59,15 @@ function rewrite(expression: Expression, scope: QueryScope): Value {
         [expression.from, expression.to].map((bound) => bound && scope.value(bound)),
       );
     case "hasLabel":
-      return { code: hasLabels(scope.value(expression.of), expression.labels, rewriting), type: BOOLEAN };
+      return { code: hasLabels(scope.value(expression.of), expression.labels, context), type: BOOLEAN };
     case "unary": {
       const { operator, of } = expression;
       if (operator === "NOT") return { code: `(NOT ${condition(of, scope, "NOT")})`, type: BOOLEAN };
-      const { code, type } = operator === "-" ? ofType(scope.value(of), NUMBERS, "-") : scope.value(of);
+      const { code, type } = operator === "-" ? requireType(scope.value(of), NUMBERS, "-") : scope.value(of);
       return operator === "-" ? { code: `(-${code})`, type } : { code: `(${code} ${operator})`, type: BOOLEAN };
     }
     case "binary":
-      return operation(expression.operator, scope.value(expression.left), scope.value(expression.right), rewriting);
+      return operation(expression.operator, scope.value(expression.left), scope.value(expression.right), context);
     case "logic": {
       const operands = expression.operands.map((operand) => condition(operand, scope, "A condition"));
       return { code: `(${operands.join(` ${expression.operator} `)})`, type: BOOLEAN };
@@ -80,7 +80,7 @@ function rewrite(expression: Expression, scope: QueryScope): Value {
       }));
       return {
         code: `(CASE ${branches.map(({ when, code }) => `WHEN ${when} THEN ${code}`).join(" ")} ELSE ${otherwise.code} END)`,
-        type: loosened(anyOf([...branches, otherwise].map(({ type }) => type))),
+        type: withEntitiesErased(anyOf([...branches, otherwise].map(({ type }) => type))),
       };
     }
     case "call":
@@ -103,14 +103,14 @@ function entries(given: readonly Entry[], scope: QueryScope): { pairs: string[];
 }
 
 function iteration({ form, variable, list, where, result }: Iteration, scope: QueryScope): Value {
-  const items = ofType(scope.value(list), ["list"], "IN");
-  const item = scope.rewriting.fresh(itemOf(items.type));
+  const items = requireType(scope.value(list), ["list"], "IN");
+  const item = scope.context.fresh(itemOf(items.type));
   const inner = scope.with(variable, item);
   const source = `${item.code} IN ${items.code}`;
   const test = where ? condition(where, inner, "WHERE") : "true";
   if (form === "list") {
     const { code, type } = result ? inner.value(result) : item;
-    return { code: `[${source} WHERE ${test} | ${code}]`, type: listOf(loosened(type)) };
+    return { code: `[${source} WHERE ${test} | ${code}]`, type: listOf(withEntitiesErased(type)) };
   }
   // The engine's quantifiers take null for false. Its IN knows better.
   const truths = `[${source} | ${test}]`;
@@ -126,22 +126,22 @@ function iteration({ form, variable, list, where, result }: Iteration, scope: Qu
 
 function reduction({ total, initial, variable, list, step }: Reduction, scope: QueryScope): Value {
   const start = scope.value(initial);
-  const items = ofType(scope.value(list), ["list"], "IN");
-  const item = scope.rewriting.fresh(itemOf(items.type));
+  const items = requireType(scope.value(list), ["list"], "IN");
+  const item = scope.context.fresh(itemOf(items.type));
   const stepFrom = (type: Type): { sum: Value; next: Value } => {
-    const sum = scope.rewriting.fresh(loosened(type));
+    const sum = scope.context.fresh(withEntitiesErased(type));
     return { sum, next: scope.with(total, sum).with(variable, item).value(step) };
   };
   // The first step shows what the total becomes, as when it starts as [] or null.
   const { sum, next } = stepFrom(either(start.type, stepFrom(start.type).next.type));
   return {
     code: `reduce(${sum.code} = ${start.code}, ${item.code} IN ${items.code} | ${next.code})`,
-    type: loosened(either(sum.type, next.type)),
+    type: withEntitiesErased(either(sum.type, next.type)),
   };
 }
 
 function subquery({ form, matches, result }: Subquery, scope: QueryScope): Value {
-  scope.rewriting.subqueries++;
+  scope.context.subqueries++;
   let inner = scope;
   const bodies = matches.map((clause) => {
     const rewritten = match(clause, inner);

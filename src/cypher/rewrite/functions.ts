@@ -2,13 +2,24 @@ import { ChaosGraphError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
 import { didYouMean, nearest } from "../../view/lookup.ts";
 import type { FunctionCall } from "../syntax/tree.ts";
-import { anyOf, BOOLEAN, FLOAT, INTEGER, itemOf, listOf, loosened, NUMBERS, STRING, type Type } from "../types.ts";
+import {
+  anyOf,
+  BOOLEAN,
+  FLOAT,
+  INTEGER,
+  itemOf,
+  listOf,
+  NUMBERS,
+  STRING,
+  type Type,
+  withEntitiesErased,
+} from "../types.ts";
 import { fieldsOf, property, TIME_ADVICE } from "./access.ts";
 import { AGGREGATES, aggregate } from "./aggregates.ts";
-import { asText, literal, ofType, through } from "./code.ts";
+import { asText, literal, requireType, viaVariable } from "./code.ts";
 import { equal } from "./comparisons.ts";
 import { failingIf } from "./failures.ts";
-import type { QueryScope, Rewriting, Value } from "./scope.ts";
+import type { QueryScope, RewriteContext, Value } from "./scope.ts";
 import { TIME_FUNCTIONS, timeCall } from "./times.ts";
 
 type Allowed = readonly Type["is"][];
@@ -17,41 +28,48 @@ interface Builtin {
   readonly takes: readonly (Allowed | "any")[];
   readonly optional?: number;
   /** A bare type means that the engine has the function, and gets it right. */
-  readonly gives: Type | ((first: Value, rest: readonly Value[], rewriting: Rewriting) => Value);
+  readonly gives: Type | ((first: Value, rest: readonly Value[], context: RewriteContext) => Value);
 }
 
 const TEXT: Allowed = ["string"];
 const WHOLE: Allowed = ["integer"];
 const LIST: Allowed = ["list"];
-const HOLDER: Allowed = ["node", "relationship", "map"];
+const WITH_PROPERTIES: Allowed = ["node", "relationship", "map"];
 const CONVERTIBLE: Allowed = [...NUMBERS, "string", "boolean", "mixed"];
 
 const each = (names: string, builtin: Builtin): [string, Builtin][] => names.split(" ").map((name) => [name, builtin]);
 
 /** A function of one argument, with its code and its type worked out from that argument's. */
-function unary(takes: Allowed, code: (of: string) => string, type: (of: Type, rewriting: Rewriting) => Type): Builtin {
-  return { takes: [takes], gives: (of, _rest, rewriting) => ({ code: code(of.code), type: type(of.type, rewriting) }) };
+function unary(
+  takes: Allowed,
+  code: (of: string) => string,
+  type: (of: Type, context: RewriteContext) => Type,
+): Builtin {
+  return { takes: [takes], gives: (of, _rest, context) => ({ code: code(of.code), type: type(of.type, context) }) };
 }
 
-function ofEntity(is: Type["is"], name: string, type: (rewriting: Rewriting) => Type): Builtin {
+function ofEntity(is: Type["is"], name: string, type: (context: RewriteContext) => Type): Builtin {
   return {
     takes: [[is]],
-    gives: (of, _rest, rewriting) => ({
-      code: through(of, (entity) => `${name}(${entity})`, rewriting),
-      type: type(rewriting),
+    gives: (of, _rest, context) => ({
+      code: viaVariable(of, (entity) => `${name}(${entity})`, context),
+      type: type(context),
     }),
   };
 }
 
 const same = (type: Type): Type => type;
-const anyNode = ({ schema }: Rewriting): Type => ({ is: "node", names: schema.names("node") });
-const anyRelationship = ({ schema }: Rewriting): Type => ({ is: "relationship", names: schema.names("relationship") });
+const anyNode = ({ schema }: RewriteContext): Type => ({ is: "node", names: schema.names("node") });
+const anyRelationship = ({ schema }: RewriteContext): Type => ({
+  is: "relationship",
+  names: schema.names("relationship"),
+});
 
 const BUILTINS = new Map<string, Builtin>([
   ...each("tolower toupper lower upper trim ltrim rtrim", { takes: [TEXT], gives: STRING }),
-  ["left", { takes: [TEXT, WHOLE], gives: cutting("left") }],
-  ["right", { takes: [TEXT, WHOLE], gives: cutting("right") }],
-  ["substring", { takes: [TEXT, WHOLE, WHOLE], optional: 1, gives: cutting("substring") }],
+  ["left", { takes: [TEXT, WHOLE], gives: substringFunction("left") }],
+  ["right", { takes: [TEXT, WHOLE], gives: substringFunction("right") }],
+  ["substring", { takes: [TEXT, WHOLE, WHOLE], optional: 1, gives: substringFunction("substring") }],
   ["replace", { takes: [TEXT, TEXT, TEXT], gives: STRING }],
   ["split", { takes: [TEXT, TEXT], gives: split }],
   ...each("ceil floor sqrt exp log log10 sin cos tan", { takes: [NUMBERS], gives: FLOAT }),
@@ -86,8 +104,8 @@ const BUILTINS = new Map<string, Builtin>([
   ["labels", ofEntity("node", "labels", () => listOf(STRING))],
   ["type", ofEntity("relationship", "type", () => STRING)],
   ...each("id elementid", { takes: [["node", "relationship"]], gives: identity }),
-  ["keys", { takes: [HOLDER], gives: keys }],
-  ["properties", { takes: [HOLDER], gives: properties }],
+  ["keys", { takes: [WITH_PROPERTIES], gives: keys }],
+  ["properties", { takes: [WITH_PROPERTIES], gives: properties }],
   ["startnode", ofEntity("relationship", "startNode", anyNode)],
   ["endnode", ofEntity("relationship", "endNode", anyNode)],
   // The engine's nodes(p) holds maps, which DISTINCT would tell from the same nodes found in any other way.
@@ -97,7 +115,7 @@ const BUILTINS = new Map<string, Builtin>([
     unary(
       ["path"],
       (p) => `relationships(${p})`,
-      (_of, rewriting) => listOf(anyRelationship(rewriting)),
+      (_of, context) => listOf(anyRelationship(context)),
     ),
   ],
 ]);
@@ -118,18 +136,19 @@ export function call(expression: FunctionCall, scope: QueryScope): Value {
 
   const values = args.map((argument) => scope.value(argument));
   const written = `${name}(${values.map(({ code }) => code).join(", ")})`;
-  if (name === "coalesce" && first) return { code: written, type: loosened(anyOf(values.map(({ type }) => type))) };
+  if (name === "coalesce" && first)
+    return { code: written, type: withEntitiesErased(anyOf(values.map(({ type }) => type))) };
   const { takes, optional = 0, gives } = builtin(name);
   if (values.length > takes.length || values.length < takes.length - optional) {
     throw new ChaosGraphError(`${name}() does not take ${values.length} arguments.`);
   }
   for (const [at, value] of values.entries()) {
     const allowed = takes[at] ?? "any";
-    if (allowed !== "any") ofType(value, allowed, `${name}()`);
+    if (allowed !== "any") requireType(value, allowed, `${name}()`);
   }
   const [head = literal(null), ...rest] = values;
   if (first && head.type.is === "null") return head;
-  return typeof gives === "function" ? gives(head, rest, scope.rewriting) : { code: written, type: gives };
+  return typeof gives === "function" ? gives(head, rest, scope.context) : { code: written, type: gives };
 }
 
 function builtin(name: string): Builtin {
@@ -157,7 +176,7 @@ function toInteger({ code, type }: Value): Value {
   return { code: failingIf(tooLarge, "integer", number), type: INTEGER };
 }
 
-function cutting(name: string): Builtin["gives"] {
+function substringFunction(name: string): Builtin["gives"] {
   return (text, counts) => {
     const cut = `${name}(${[text, ...counts].map(({ code }) => code).join(", ")})`;
     const negative = counts.map(({ code }) => `${code} < 0`).join(" OR ");
@@ -183,30 +202,30 @@ function round({ code }: Value, [places]: readonly Value[]): Value {
   return { code: `toFloat(toString(${shifted}) + 'e' + toString(-${places.code}))`, type: FLOAT };
 }
 
-function nullIf(value: Value, [other = value]: readonly Value[], rewriting: Rewriting): Value {
+function nullIf(value: Value, [other = value]: readonly Value[], context: RewriteContext): Value {
   return {
-    code: `(CASE WHEN ${equal(value, other, rewriting)} THEN null ELSE ${value.code} END)`,
-    type: loosened(value.type),
+    code: `(CASE WHEN ${equal(value, other, context)} THEN null ELSE ${value.code} END)`,
+    type: withEntitiesErased(value.type),
   };
 }
 
 /** Our ids, never the engine's. A relationship's is its source, relation and destination. */
-function identity(of: Value, _rest: readonly Value[], rewriting: Rewriting): Value {
-  if (of.type.is === "node") return property(of, "id", rewriting);
+function identity(of: Value, _rest: readonly Value[], context: RewriteContext): Value {
+  if (of.type.is === "node") return property(of, "id", context);
   const triple = (r: string): string => `(startNode(${r}).id + ' ' + type(${r}) + ' ' + endNode(${r}).id)`;
-  return { code: through(of, triple, rewriting), type: STRING };
+  return { code: viaVariable(of, triple, context), type: STRING };
 }
 
-function keys(of: Value, _rest: readonly Value[], rewriting: Rewriting): Value {
-  return { code: `keys(${properties(of, [], rewriting).code})`, type: listOf(STRING) };
+function keys(of: Value, _rest: readonly Value[], context: RewriteContext): Value {
+  return { code: `keys(${properties(of, [], context).code})`, type: listOf(STRING) };
 }
 
-function properties(of: Value, _rest: readonly Value[], rewriting: Rewriting): Value {
-  const type: Type = { is: "map", fields: fieldsOf(of, rewriting, "properties()") };
-  return of.type.is === "map" ? of : { code: through(of, (entity) => `properties(${entity})`, rewriting), type };
+function properties(of: Value, _rest: readonly Value[], context: RewriteContext): Value {
+  const type: Type = { is: "map", fields: fieldsOf(of, context, "properties()") };
+  return of.type.is === "map" ? of : { code: viaVariable(of, (entity) => `properties(${entity})`, context), type };
 }
 
-function nodes(path: Value, _rest: readonly Value[], rewriting: Rewriting): Value {
-  const { code, type } = rewriting.fresh(anyNode(rewriting));
+function nodes(path: Value, _rest: readonly Value[], context: RewriteContext): Value {
+  const { code, type } = context.fresh(anyNode(context));
   return { code: `[${code} IN nodes(${path.code}) | ${code}]`, type: listOf(type) };
 }

@@ -5,8 +5,8 @@ import { didYouMean, nearest } from "../../view/lookup.ts";
 import type { Schema } from "../schema.ts";
 import type { Labels } from "../syntax/tree.ts";
 import { property } from "./access.ts";
-import { ofType, quoted, through } from "./code.ts";
-import type { Rewriting, Value } from "./scope.ts";
+import { quoted, requireType, viaVariable } from "./code.ts";
+import type { RewriteContext, Value } from "./scope.ts";
 
 /** The kinds or relations that `labels` allow. One that does not exist would match nothing, and is refused. */
 export function allowedBy(labels: Labels, of: "node" | "relationship", schema: Schema): string[] {
@@ -23,9 +23,9 @@ export function allowedBy(labels: Labels, of: "node" | "relationship", schema: S
 }
 
 /** The engine's own test knows no `|`, and is never true of a relationship. */
-export function hasLabels(of: Value, labels: Labels, rewriting: Rewriting): string {
-  const { is } = ofType(of, ["node", "relationship"], "A label").type;
+export function hasLabels(of: Value, labels: Labels, context: RewriteContext): string {
+  const { is } = requireType(of, ["node", "relationship"], "A label").type;
   if (is !== "node" && is !== "relationship") return "null";
-  const name = is === "node" ? property(of, "kind", rewriting).code : through(of, (r) => `type(${r})`, rewriting);
-  return `(${name} IN [${allowedBy(labels, is, rewriting.schema).map(quoted).join(", ")}])`;
+  const name = is === "node" ? property(of, "kind", context).code : viaVariable(of, (r) => `type(${r})`, context);
+  return `(${name} IN [${allowedBy(labels, is, context.schema).map(quoted).join(", ")}])`;
 }

@@ -5,26 +5,26 @@ import { RUN_KINDS } from "../schema.ts";
 import type { Element, Expression, Hop, Match, Pattern } from "../syntax/tree.ts";
 import { isEntity, listOf, type Type, typeInWords } from "../types.ts";
 import { property } from "./access.ts";
-import { backticked, ofType } from "./code.ts";
+import { backticked, requireType } from "./code.ts";
 import { equal } from "./comparisons.ts";
 import { allowedBy, hasLabels } from "./labels.ts";
 import { common, reach } from "./reach.ts";
 import type { QueryScope, Value } from "./scope.ts";
 
 export function condition(expression: Expression, scope: QueryScope, user: string): string {
-  return ofType(scope.value(expression), ["boolean"], user, "Compare it, or write x IS NOT NULL.").code;
+  return requireType(scope.value(expression), ["boolean"], user, "Compare it, or write x IS NOT NULL.").code;
 }
 
 /** What follows the word `MATCH`, and the scope after it. */
 export function match({ optional, patterns, where }: Match, outer: QueryScope): { body: string; scope: QueryScope } {
-  const { rewriting } = outer;
-  const subqueries = rewriting.subqueries;
+  const { context } = outer;
+  const subqueries = context.subqueries;
   const clause = new Clause(outer);
   const drawings = patterns.map((pattern) => clause.bind(pattern));
   const drawn = drawings.map((draw) => draw());
   const conditions = [...clause.conditions, ...(where ? [condition(where, clause.scope, "WHERE")] : [])].join(" AND ");
 
-  if (optional && rewriting.subqueries > subqueries) {
+  if (optional && context.subqueries > subqueries) {
     throw new ChaosGraphError(
       "The WHERE of an OPTIONAL MATCH cannot hold a pattern or a subquery. Test it afterwards, " +
         "as in OPTIONAL MATCH (a)-->(b) RETURN a, collect(CASE WHEN NOT (b)-->() THEN b END).",
@@ -57,15 +57,15 @@ class Clause {
   /** Binds the pattern's variables, and gives what then writes it. */
   bind(pattern: Pattern): () => string {
     const { from, hops, shortest } = pattern;
-    const { rewriting } = this.scope;
-    const { schema } = rewriting;
+    const { context } = this.scope;
+    const { schema } = context;
     const nodes = [from, ...hops.map(({ to }) => to)];
     const labelled = nodes.map((node) => this.#kindsOf(node));
     const steps = hops.map((hop) => ({ ...hop, relations: allowedBy(hop.labels, "relationship", schema) }));
     const { kinds, touchesRuns } = reach(labelled, steps, schema.links());
-    rewriting.touchesRuns ||= touchesRuns;
+    context.touchesRuns ||= touchesRuns;
     const possible = kinds.every((some) => some.length > 0);
-    if (!possible) rewriting.notices.add(impossibility(pattern, this.scope));
+    if (!possible) context.notices.add(whyNoMatch(pattern, this.scope));
 
     const before = this.scope;
     const drawNode = (node: Element, at: number): (() => string) => {
@@ -74,12 +74,12 @@ class Clause {
       const type: Type = { is: "node", names: (possible ? kinds : labelled)[at] ?? [] };
       const named = this.#variable(node, type);
       // In a subquery the engine overlooks that a pattern comes back to one of its own nodes.
-      const value = closesCycle ? rewriting.fresh(type) : named;
-      if (closesCycle) this.conditions.push(equal(named, value, rewriting));
+      const value = closesCycle ? context.fresh(type) : named;
+      if (closesCycle) this.conditions.push(equal(named, value, context));
       // Without a relationship to follow, the engine lets a null through.
       if (isIn(before) && hops.length === 0) this.conditions.push(`(${value.code} IS NOT NULL)`);
       const [[label, other] = [], more] = node.labels;
-      if (other || more) this.conditions.push(hasLabels(value, node.labels, rewriting));
+      if (other || more) this.conditions.push(hasLabels(value, node.labels, context));
       // Two hops with no test between them take a short cut, which fails when the first finds nothing.
       // This test is in the pattern, since one in the WHERE is not always moved between them.
       const tested = label && !other ? `:${backticked(label)}` : "";
@@ -123,7 +123,7 @@ class Clause {
 
   #kindsOf({ variable, labels, properties }: Element): string[] {
     const bound = variable === undefined ? undefined : this.scope.variables.get(variable)?.type;
-    const allowed = allowedBy(labels, "node", this.scope.rewriting.schema);
+    const allowed = allowedBy(labels, "node", this.scope.context.schema);
     const kinds = bound?.is === "node" ? common(allowed, bound.names) : allowed;
     const [, id] = properties.find(([key]) => key === "id") ?? [];
     const noRun = id?.kind === "literal" && typeof id.value === "string" && !RUN_KINDS.includes(kindOf(id.value) ?? "");
@@ -132,11 +132,11 @@ class Clause {
   }
 
   #variable({ variable }: Pick<Element, "variable">, type: Type): Value {
-    const { variables, rewriting } = this.scope;
-    const isKnown = variable !== undefined && (variables.has(variable) || rewriting.hidden.has(variable));
+    const { variables, context } = this.scope;
+    const isKnown = variable !== undefined && (variables.has(variable) || context.hidden.has(variable));
     const bound = isKnown ? this.scope.variable(variable) : undefined;
     if (!bound) {
-      const value = rewriting.fresh(type);
+      const value = context.fresh(type);
       if (variable !== undefined) this.scope = this.scope.with(variable, value);
       return value;
     }
@@ -149,10 +149,10 @@ class Clause {
 
   /** Only constants stay in the pattern, where the engine takes a null to match a missing property. */
   #properties({ properties, where }: Element, owner: Value): string {
-    const { rewriting } = this.scope;
+    const { context } = this.scope;
     const kept = properties.flatMap(([key, given]) => {
       const value = this.scope.value(given);
-      const test = equal(property(owner, key, rewriting), value, rewriting);
+      const test = equal(property(owner, key, context), value, context);
       if (given.kind === "literal" && given.value !== null) return [`${backticked(key)}: ${value.code}`];
       this.conditions.push(test);
       return [];
@@ -162,9 +162,9 @@ class Clause {
   }
 }
 
-function impossibility({ hops }: Pattern, { rewriting }: QueryScope): string {
+function whyNoMatch({ hops }: Pattern, { context }: QueryScope): string {
   const named = hops.flatMap(({ labels }) => labels.flat());
-  const links = rewriting.schema.links().filter(({ rel }) => named.length === 0 || named.includes(rel));
+  const links = context.schema.links().filter(({ rel }) => named.length === 0 || named.includes(rel));
   const drawn = links.map(({ src, rel, dst }) => `(${src})-[${rel}]->(${dst})`).join(", ");
   return `A pattern can match nothing. A node has one label, and the relations run: ${shorten(drawn, 600)}.`;
 }

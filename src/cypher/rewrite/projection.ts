@@ -20,7 +20,7 @@ export interface Rewritten {
  * The engine keeps nodes whole through a `WITH` that aggregates, and not through such a `RETURN`.
  */
 export function project(projection: Projection, rows: QueryScope): Rewritten {
-  const { rewriting } = rows;
+  const { context } = rows;
   const { distinct, skip, limit, where } = projection;
   const items = itemsOf(projection, rows);
   const grouping = items.some(({ value }) => hasAggregate(value)) ? group(items, rows) : undefined;
@@ -28,13 +28,13 @@ export function project(projection: Projection, rows: QueryScope): Rewritten {
 
   const columns = items.map((item) => {
     const value = before.value(item.value);
-    return { ...item, code: value.code, column: rewriting.fresh(value.type) };
+    return { ...item, code: value.code, column: context.fresh(value.type) };
   });
   const named = columns.map(({ name, column }) => [name, column] as const);
   const computed = columns.map(({ value, column }) => [signature(value), column] as const);
   const sorting = distinct
-    ? new QueryScope(rewriting, named, { computed: new Map(computed) })
-    : new QueryScope(rewriting, [...before.variables, ...named], before.grouping);
+    ? new QueryScope(context, named, { computed: new Map(computed) })
+    : new QueryScope(context, [...before.variables, ...named], before.grouping);
 
   const order = projection.order.map(({ by, descending }) => ({
     descending,
@@ -59,7 +59,7 @@ export function project(projection: Projection, rows: QueryScope): Rewritten {
     limit !== undefined && `LIMIT ${limit}`,
     filter && `WITH * WHERE ${filter}`,
   ];
-  return { code: clauses.filter(Boolean).join(" "), scope: new QueryScope(rewriting, named), ordering };
+  return { code: clauses.filter(Boolean).join(" "), scope: new QueryScope(context, named), ordering };
 }
 
 function itemsOf({ kind, star, items }: Projection, rows: QueryScope): Item[] {
@@ -72,14 +72,14 @@ function itemsOf({ kind, star, items }: Projection, rows: QueryScope): Item[] {
 }
 
 /** The engine would order nodes by its own numbers, which change with each snapshot. */
-function sortKey(value: Value, { rewriting }: QueryScope): Value {
-  if (value.type.is === "node") return property(value, "id", rewriting);
+function sortKey(value: Value, { context }: QueryScope): Value {
+  if (value.type.is === "node") return property(value, "id", context);
   if (!isEntity(value.type) && value.type.is !== "map") return value;
   throw new ChaosGraphError(`Order by a part of a ${value.type.is}, such as r.runs or length(p).`);
 }
 
-function assignment({ code, type }: Value, { rewriting }: QueryScope): { code: string; held: Value; text: string } {
-  const held = rewriting.fresh(type);
+function assignment({ code, type }: Value, { context }: QueryScope): { code: string; held: Value; text: string } {
+  const held = context.fresh(type);
   return { code, held, text: `${code} AS ${held.code}` };
 }
 
@@ -98,7 +98,7 @@ function group(
     .filter(({ value }) => !hasAggregate(value))
     .map(({ value }) => ({ value, held: hold(rows.value(value)) }));
   const scope = new QueryScope(
-    rows.rewriting,
+    rows.context,
     keys.flatMap(({ value, held }) => (value.kind === "variable" ? [[value.name, held] as const] : [])),
     {
       // A constant stays one, since some functions and patterns need to see it.

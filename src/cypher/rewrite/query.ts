@@ -3,11 +3,11 @@ import { shorten } from "../../base/text.ts";
 import type { Schema } from "../schema.ts";
 import type { Clause, Part, Query } from "../syntax/tree.ts";
 import { anyOf, itemOf, NULL, type Type } from "../types.ts";
-import { ofType } from "./code.ts";
+import { requireType } from "./code.ts";
 import { rewriteExpression } from "./expressions.ts";
 import { match } from "./match.ts";
 import { project, type Rewritten } from "./projection.ts";
-import { QueryScope, Rewriting, type Value } from "./scope.ts";
+import { QueryScope, RewriteContext, type Value } from "./scope.ts";
 
 const MOST_NOTICES = 5;
 
@@ -25,15 +25,15 @@ export interface QueryPlan {
 
 /** Checks a query against the schema and rewrites it. The engine may stop after `enough` rows. */
 export function plan(query: Query, schema: Schema, enough: number): QueryPlan {
-  const rewriting = new Rewriting(schema, rewriteExpression);
-  const { code, columns } = union(query, () => new QueryScope(rewriting), ` LIMIT ${enough}`);
+  const context = new RewriteContext(schema, rewriteExpression);
+  const { code, columns } = union(query, () => new QueryScope(context), ` LIMIT ${enough}`);
   return {
     code,
     columns: [...columns.keys()],
     types: [...columns.values()].map(({ type }) => type),
-    touchesRuns: rewriting.touchesRuns,
-    notices: [...rewriting.notices].slice(0, MOST_NOTICES),
-    strings: [...rewriting.strings],
+    touchesRuns: context.touchesRuns,
+    notices: [...context.notices].slice(0, MOST_NOTICES),
+    strings: [...context.strings],
   };
 }
 
@@ -62,7 +62,7 @@ function union(
       const types = parts.map((part) => part.scope.variables.get(name)?.type);
       if (types.includes(undefined))
         throw new ChaosGraphError("The parts of a UNION must return the same column names.");
-      if (!columns.has(name)) columns.set(name, scope.rewriting.fresh(anyOf(types.map((type) => type ?? NULL))));
+      if (!columns.has(name)) columns.set(name, scope.context.fresh(anyOf(types.map((type) => type ?? NULL))));
     }
   }
   const codes = parts.map(({ code, scope }) => {
@@ -88,23 +88,23 @@ function rewriteClause(clause: Clause, scope: QueryScope): Rewritten {
       return { code: `${clause.optional ? "OPTIONAL " : ""}MATCH ${body}`, scope: after };
     }
     case "unwind": {
-      const list = ofType(scope.value(clause.list), ["list"], "UNWIND");
-      const item = scope.rewriting.fresh(itemOf(list.type));
+      const list = requireType(scope.value(clause.list), ["list"], "UNWIND");
+      const item = scope.context.fresh(itemOf(list.type));
       return { code: `UNWIND ${list.code} AS ${item.code}`, scope: declare(scope, [[clause.variable, item]]) };
     }
     case "call": {
       const { imports, query } = clause;
       const start = (part: Part): QueryScope =>
         new QueryScope(
-          scope.rewriting,
+          scope.context,
           importsOf(imports, part, scope).map((name) => [name, scope.variable(name)]),
         );
       const lasting = imports === "*" ? scope.variables.keys() : (imports ?? []);
-      const { code, columns } = scope.rewriting.hiding(lasting, () => union(query, start));
+      const { code, columns } = scope.context.hiding(lasting, () => union(query, start));
       return { code: `CALL { ${code} }`, scope: declare(scope, [...columns]) };
     }
     default:
-      return scope.rewriting.hiding(scope.variables.keys(), () => project(clause, scope));
+      return scope.context.hiding(scope.variables.keys(), () => project(clause, scope));
   }
 }
 
@@ -125,5 +125,5 @@ function declare(scope: QueryScope, variables: readonly (readonly [string, Value
   const [taken] = variables.find(([name]) => scope.variables.has(name)) ?? [];
   if (taken !== undefined)
     throw new ChaosGraphError(`"${shorten(taken, 80)}" is already defined. Use another name after AS.`);
-  return new QueryScope(scope.rewriting, [...scope.variables, ...variables]);
+  return new QueryScope(scope.context, [...scope.variables, ...variables]);
 }

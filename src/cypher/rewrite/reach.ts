@@ -7,7 +7,7 @@ export interface PatternStep extends Pick<Hop, "direction" | "length"> {
   readonly relations: readonly string[];
 }
 
-export interface Reach {
+export interface ReachableKinds {
   /** For each node of the pattern. */
   readonly kinds: readonly (readonly string[])[];
   readonly touchesRuns: boolean;
@@ -18,7 +18,7 @@ export function reach(
   allowed: readonly (readonly string[])[],
   steps: readonly PatternStep[],
   links: readonly Link[],
-): Reach {
+): ReachableKinds {
   const kinds = [...allowed];
   const at = (index: number): readonly string[] => kinds[index] ?? [];
   for (const [index, step] of steps.entries())

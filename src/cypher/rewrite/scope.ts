@@ -12,7 +12,7 @@ export interface Value {
 }
 
 /** What the rewriting of one query shares, and finds out on its way. */
-export class Rewriting {
+export class RewriteContext {
   readonly schema: Schema;
   readonly rewrite: (expression: Expression, scope: QueryScope) => Value;
   readonly notices = new Set<string>();
@@ -24,7 +24,7 @@ export class Rewriting {
   hidden: ReadonlySet<string> = new Set();
   #names = 0;
 
-  constructor(schema: Schema, rewrite: Rewriting["rewrite"]) {
+  constructor(schema: Schema, rewrite: RewriteContext["rewrite"]) {
     this.schema = schema;
     this.rewrite = rewrite;
   }
@@ -52,19 +52,19 @@ interface Grouping {
 
 /** The variables that an expression can see, by the caller's names for them. */
 export class QueryScope {
-  readonly rewriting: Rewriting;
+  readonly context: RewriteContext;
   readonly variables: ReadonlyMap<string, Value>;
   readonly grouping: Grouping;
 
-  constructor(rewriting: Rewriting, variables: Iterable<readonly [string, Value]> = [], grouping: Grouping = {}) {
-    this.rewriting = rewriting;
+  constructor(context: RewriteContext, variables: Iterable<readonly [string, Value]> = [], grouping: Grouping = {}) {
+    this.context = context;
     this.variables = new Map(variables);
     this.grouping = grouping;
   }
 
   value(expression: Expression): Value {
     const variable = expression.kind === "variable" ? this.variables.get(expression.name) : undefined;
-    return variable ?? this.grouping.computed?.get(signature(expression)) ?? this.rewriting.rewrite(expression, this);
+    return variable ?? this.grouping.computed?.get(signature(expression)) ?? this.context.rewrite(expression, this);
   }
 
   variable(name: string): Value {
@@ -82,6 +82,6 @@ export class QueryScope {
     const hidden = signature({ kind: "variable", name });
     const computed =
       this.grouping.computed && new Map([...this.grouping.computed].filter(([key]) => !key.includes(hidden)));
-    return new QueryScope(this.rewriting, [...this.variables, [name, value]], { computed });
+    return new QueryScope(this.context, [...this.variables, [name, value]], { computed });
   }
 }

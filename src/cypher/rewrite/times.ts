@@ -2,7 +2,7 @@ import { ChaosGraphError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
 import { formatTime, NS_PER_SECOND, parseTime } from "../../base/time.ts";
 import type { FunctionCall } from "../syntax/tree.ts";
-import { ofType, quoted } from "./code.ts";
+import { quoted, requireType } from "./code.ts";
 import { failingIf } from "./failures.ts";
 import type { QueryScope, Value } from "./scope.ts";
 
@@ -28,7 +28,7 @@ export function timeCall({ name, args }: FunctionCall, scope: QueryScope): Value
   if (value.type.is === "map") {
     for (const [key, type] of value.type.fields) {
       if (!KEYS[is].includes(key)) throw new ChaosGraphError(`The keys of ${name}() are: ${KEYS[is].join(", ")}.`);
-      ofType({ code: key, type }, ["integer"], key);
+      requireType({ code: key, type }, ["integer"], key);
     }
     return made(`${name}(${value.code})`);
   }
@@ -37,7 +37,12 @@ export function timeCall({ name, args }: FunctionCall, scope: QueryScope): Value
     if (text !== undefined && ISO_DURATION.test(text)) return made(`duration(${value.code})`);
     throw new ChaosGraphError("Write a duration as in duration('P30D') or duration({days: 30}).");
   }
-  ofType(value, ["string", "map", "date", "datetime"], `${name}()`, "Write datetime({epochMillis: r.ts / 1000000}).");
+  requireType(
+    value,
+    ["string", "map", "date", "datetime"],
+    `${name}()`,
+    "Write datetime({epochMillis: r.ts / 1000000}).",
+  );
   const instant = text === undefined ? computed(value) : `datetime(${quoted(exactly(text))})`;
   if (is === "datetime") return made(instant);
   return made(

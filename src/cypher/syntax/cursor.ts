@@ -1,7 +1,7 @@
 import type { ChaosGraphError } from "../../base/errors.ts";
 import { errorAt, spells, type Token } from "./tokens.ts";
 
-const DEEPEST = 40;
+const MAX_DEPTH = 40;
 
 export type Parameters = Readonly<Record<string, unknown>>;
 
@@ -74,8 +74,8 @@ export class Cursor {
   }
 
   nested<T>(parse: () => T): T {
-    if (++this.#depth > DEEPEST)
-      throw this.error(`The query is nested more than ${DEEPEST} deep`, "Split it with WITH.");
+    if (++this.#depth > MAX_DEPTH)
+      throw this.error(`The query is nested more than ${MAX_DEPTH} deep`, "Split it with WITH.");
     const parsed = parse();
     this.#depth--;
     return parsed;

@@ -5,7 +5,7 @@ import { LIMITS } from "../limits.ts";
 import type { Parameters } from "./cursor.ts";
 import type { Expression } from "./tree.ts";
 
-const DEEPEST = 20;
+const MAX_DEPTH = 20;
 
 export function numberFrom(text: string): bigint | number {
   const digits = text.replaceAll("_", "");
@@ -28,7 +28,7 @@ export function parameterValue(name: string, parameters: Parameters): Expression
     if (values++ > LIMITS.parameterValues) {
       throw new ChaosGraphError(`$${shown} holds more than ${LIMITS.parameterValues} values. Ask in several parts.`);
     }
-    if (depth > DEEPEST) throw new ChaosGraphError(`$${shown} is nested more than ${DEEPEST} deep.`);
+    if (depth > MAX_DEPTH) throw new ChaosGraphError(`$${shown} is nested more than ${MAX_DEPTH} deep.`);
     if (Array.isArray(value)) return { kind: "list", items: value.map((item) => convert(item, depth + 1)) };
     if (isObject(value)) {
       return { kind: "map", entries: Object.entries(value).map(([key, item]) => [key, convert(item, depth + 1)]) };

@@ -6,7 +6,7 @@ import { parseMatch } from "./patterns.ts";
 import { tokenize } from "./tokens.ts";
 import type { Clause, Item, Part, Projection, Query } from "./tree.ts";
 
-const DEEPEST_TREE = 200;
+const MAX_TREE_DEPTH = 200;
 
 /** The tree of one reading query, with its parameters filled in. Anything else is an error that names the place. */
 export function parseQuery(query: string, parameters: Parameters = {}): Query {
@@ -16,7 +16,7 @@ export function parseQuery(query: string, parameters: Parameters = {}): Query {
   const tree = parseUnion(cursor);
   cursor.take(";");
   if (cursor.peek().kind !== "end") throw cursor.error("Expected the end of the query");
-  if (depthOf(tree) > DEEPEST_TREE)
+  if (depthOf(tree) > MAX_TREE_DEPTH)
     throw new ChaosGraphError("An expression is too involved. Name its parts with WITH.");
   return tree;
 }

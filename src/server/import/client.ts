@@ -3,23 +3,23 @@ import { ChaosGraphError, codeOf, messageOf, UsageError } from "../../base/error
 import { isObject } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
 import { ingest } from "../../tools/catalog/ingest.ts";
-import { ownToken } from "../tokens.ts";
+import { tokenFromEnvironment } from "../tokens.ts";
 import { BUNDLE_TYPE, type Bundle, IMPORT_PATH, packBundle } from "./bundle.ts";
 
 export type IngestResult = ReturnType<typeof ingest.output.parse>;
 
-export interface Patience {
+export interface RetryPolicy {
   /** The pause before each further attempt, unless the server asks for a longer one. */
-  readonly pausesMs: readonly number[];
+  readonly pausesMs?: readonly number[];
   readonly onRetry?: (problem: string) => void;
 }
 
 /** About half a minute, which outlasts a restart or a failover. */
-export const PAUSES_MS: readonly number[] = [250, 500, 1000, 2000, 4000, 4000, 4000, 4000, 4000, 4000, 4000];
+const PAUSES_MS: readonly number[] = [250, 500, 1000, 2000, 4000, 4000, 4000, 4000, 4000, 4000, 4000];
 const LONGEST_PAUSE_MS = 30_000;
 /** Longer than a server waits for its store. */
 const TIMEOUT_MS = 90_000;
-const PASSING_CODE = /^(?:ECONN|EPIPE|ETIMEDOUT|EHOST|ENET|EAI_AGAIN|UND_ERR_)/;
+const TRANSIENT_CODE = /^(?:ECONN|EPIPE|ETIMEDOUT|EHOST|ENET|EAI_AGAIN|UND_ERR_)/;
 
 const CURES: Readonly<Record<number, string>> = {
   401: "Set CHAOSGRAPH_TOKEN to an operator's token.",
@@ -35,18 +35,18 @@ interface Failure {
 /** Sends bundles to a server. Sending one twice is safe, since the second time its runs are duplicates. */
 export class ImportClient {
   readonly name: string;
-  readonly #patience: Patience;
+  readonly #retry: RetryPolicy;
   readonly #headers: Record<string, string> = { "content-type": BUNDLE_TYPE };
 
-  constructor(server: string, patience: Patience) {
+  constructor(server: string, retry: RetryPolicy) {
     const url = URL.canParse(server) ? new URL(server) : undefined;
     if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
       throw new UsageError("--server takes an address such as https://host:3100. A token goes in CHAOSGRAPH_TOKEN.");
     }
     // The address that a server prints ends in /mcp.
     this.name = url.origin + url.pathname.replace(/(?:\/mcp|\/api\/import\/journal)?\/*$/, "");
-    this.#patience = patience;
-    const token = ownToken();
+    this.#retry = retry;
+    const token = tokenFromEnvironment();
     if (token) this.#headers.authorization = `Bearer ${token}`;
   }
 
@@ -55,10 +55,10 @@ export class ImportClient {
     for (let attempt = 0; ; attempt++) {
       const outcome = await this.#attempt(body);
       if (outcome === "too large" || !("problem" in outcome)) return outcome;
-      const pauseMs = this.#patience.pausesMs[attempt];
+      const pauseMs = (this.#retry.pausesMs ?? PAUSES_MS)[attempt];
       if (outcome.retryMs === undefined) throw new ChaosGraphError(outcome.problem);
       if (pauseMs === undefined) throw new ChaosGraphError(`${outcome.problem} Gave up after ${attempt + 1} attempts.`);
-      if (attempt === 0) this.#patience.onRetry?.(outcome.problem);
+      if (attempt === 0) this.#retry.onRetry?.(outcome.problem);
       // Clients that were turned away together should not all come back together.
       await sleep(Math.max(pauseMs, Math.min(outcome.retryMs, LONGEST_PAUSE_MS)) * (1 + Math.random() / 4));
     }
@@ -75,9 +75,9 @@ export class ImportClient {
       text = await response.text();
     } catch (error) {
       const cause = (error instanceof Error && error.cause) || error;
-      const passing = PASSING_CODE.test(codeOf(cause) ?? "") || (error as Error).name === "TimeoutError";
+      const transient = TRANSIENT_CODE.test(codeOf(cause) ?? "") || (error as Error).name === "TimeoutError";
       const problem = `Cannot reach ${this.name}: ${messageOf(cause).trim() || codeOf(cause)}.`;
-      return passing ? { problem, retryMs: 0 } : { problem };
+      return transient ? { problem, retryMs: 0 } : { problem };
     }
 
     const { status } = response;
@@ -87,9 +87,9 @@ export class ImportClient {
       const problem = `${this.name} did not answer as a ChaosGraph server does. Check the address.`;
       return ingest.output.safeParse(reply).data ?? { problem };
     }
-    const said = isObject(reply) && typeof reply.error === "string" ? shorten(reply.error, 500) : undefined;
+    const message = isObject(reply) && typeof reply.error === "string" ? shorten(reply.error, 500) : undefined;
     const cure = status < 400 ? "Give the address that it redirects to." : CURES[status];
-    const problem = `${this.name} answered ${status}. ${cure ?? said ?? ""}`.trimEnd();
+    const problem = `${this.name} answered ${status}. ${cure ?? message ?? ""}`.trimEnd();
     return status === 408 || status === 429 || status >= 500 ? { problem, retryMs: retryAfter(response) } : { problem };
   }
 }

@@ -16,13 +16,13 @@ import type { ImportClient } from "./client.ts";
 /** Under the 1 MiB that proxies commonly allow. A larger file goes alone. */
 const BUNDLE_BYTES = 900 * 1024;
 
-interface Outgoing extends FoundFile {
-  readonly defines: boolean;
+interface FileToSend extends FoundFile {
+  readonly hasDefinitions: boolean;
   /** Kept only for a pipe, which cannot be read again. */
   readonly bytes?: Uint8Array;
 }
 
-/** An ingest whose store is a server's. */
+/** `ingest --server`: finds the files here, and sends them to the server in bundles. */
 export class Push {
   readonly #report = new IngestReport();
   readonly #client: ImportClient;
@@ -34,11 +34,11 @@ export class Push {
   }
 
   async run(paths: readonly string[], { signal, onProgress }: TaskOptions = {}): Promise<IngestReport> {
-    const outgoing = await this.#choose(paths);
+    const outgoing = await this.#selectFiles(paths);
     let bundle: BundledFile[] = [];
     let size = 0;
     // Definitions go first, so that each run is paired as it arrives.
-    for (const [done, file] of outgoing.sort((a, b) => Number(b.defines) - Number(a.defines)).entries()) {
+    for (const [done, file] of outgoing.sort((a, b) => Number(b.hasDefinitions) - Number(a.hasDefinitions)).entries()) {
       signal?.throwIfAborted();
       const bytes = file.bytes ?? (await this.#read(file));
       if (!bytes) continue;
@@ -59,7 +59,7 @@ export class Push {
   }
 
   /** Only files with a run or a definition leave this machine: a folder in CI holds much else, some of it secret. */
-  async #choose(paths: readonly string[]): Promise<Outgoing[]> {
+  async #selectFiles(paths: readonly string[]): Promise<FileToSend[]> {
     const report = this.#report;
     const files = findFiles(
       paths.filter((path) => path !== STDIN),
@@ -67,7 +67,7 @@ export class Push {
     );
     if (paths.includes(STDIN)) files.push({ path: STDIN, named: true });
 
-    const outgoing: Outgoing[] = [];
+    const outgoing: FileToSend[] = [];
     for (const file of files) {
       const { path, named } = file;
       const bytes = await this.#read(file);
@@ -75,7 +75,7 @@ export class Push {
       const { runs, definitions, refused, skipped, warnings, unrecognised } = readDocument(bytes);
       if (runs.length + definitions.length > 0) {
         const isPipe = path === STDIN || (named && !statSync(path, { throwIfNoEntry: false })?.isFile());
-        outgoing.push({ ...file, defines: definitions.length > 0, bytes: isPipe ? bytes : undefined });
+        outgoing.push({ ...file, hasDefinitions: definitions.length > 0, bytes: isPipe ? bytes : undefined });
       } else if (unrecognised && !named) {
         report.ignored++;
       } else if (Buffer.from(bytes.subarray(8, 12)).toString() === "DUCK") {
@@ -94,8 +94,8 @@ export class Push {
       return path === STDIN ? await readStream(process.stdin) : readBytes(path);
     } catch (error) {
       if (!(error instanceof ChaosGraphError) && !codeOf(error)) throw error;
-      const isOurs = named || /\.(toon|jsonl?|ndjson|ya?ml)$/i.test(path);
-      if (error instanceof TooLargeError && !isOurs) this.#report.ignored++;
+      const mayBeJournal = named || /\.(toon|jsonl?|ndjson|ya?ml)$/i.test(path);
+      if (error instanceof TooLargeError && !mayBeJournal) this.#report.ignored++;
       else this.#report.refuse(path, unreadable(error));
       return undefined;
     }

@@ -6,7 +6,7 @@ import { ingestResult } from "../../tools/catalog/ingest.ts";
 import { limitBody, operatorsOnly, type Route } from "../route.ts";
 import { BUNDLE_TYPE, correctionsSchema, IMPORT_PATH, MAX_BODY_BYTES, unpackBundle } from "./bundle.ts";
 import type { Importer } from "./importer.ts";
-import { readPost } from "./post.ts";
+import { readUpload } from "./upload.ts";
 
 export function importRoute(importer: Importer): Route {
   return {
@@ -34,12 +34,12 @@ export function importRoute(importer: Importer): Route {
 
 /** Replies as Tumult's daemon does: its client reads a boolean `ingested`, and `error` after any status but 2xx. */
 async function importUpload(importer: Importer, corrections: Corrections, body: Buffer): Promise<object> {
-  const upload = readPost(body);
+  const upload = readUpload(body);
   const { runs, definitions, refused, skipped } = upload.document.reading;
   const isEmpty = runs.length + definitions.length === 0;
   const { ingested, warnings } = isEmpty
     ? { ingested: false, warnings: [] }
-    : await importer.addPost(upload, corrections);
+    : await importer.addUpload(upload, corrections);
   return {
     ...(refused.length > 0 && { error: refused.join("; ") }),
     ingested,

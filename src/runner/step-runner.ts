@@ -7,10 +7,10 @@ import type { Secrets } from "./secrets.ts";
 import { Proxies } from "./tumult-net.ts";
 
 /** Carries out the steps of one run. What they print passes through here, and leaves without its secrets. */
-export class Performer {
+export class StepRunner {
   readonly now: Clock = startClock();
   readonly proxies = new Proxies();
-  /** Those of every step but the rollbacks. */
+  /** The processes that steps start, except for rollbacks. */
   readonly processes = new Processes();
   readonly #secrets: Secrets;
 
@@ -19,42 +19,42 @@ export class Performer {
   }
 
   /** Never throws: whatever goes wrong is the step's failure. */
-  perform(step: PlannedStep, signal: AbortSignal): Promise<ActivityResult> {
-    return this.#perform(step, this.processes, signal);
+  run(step: PlannedStep, signal: AbortSignal): Promise<ActivityResult> {
+    return this.#run(step, this.processes, signal);
   }
 
   /** A rollback is not stopped, and nor is what it starts, such as the service that the method took down. */
   async rollBack(step: PlannedStep): Promise<ActivityResult> {
     const processes = new Processes();
-    return this.#perform(step, processes).finally(() => processes.release());
+    return this.#run(step, processes).finally(() => processes.release());
   }
 
-  async #perform(step: PlannedStep, processes: Processes, signal?: AbortSignal): Promise<ActivityResult> {
+  async #run(step: PlannedStep, processes: Processes, signal?: AbortSignal): Promise<ActivityResult> {
     const start = this.now();
-    const effect = await step
-      .perform({ processes, proxies: this.proxies }, signal)
+    const result = await step
+      .run({ processes, proxies: this.proxies }, signal)
       .catch((error: unknown): ProcessResult => ({ output: "", failure: messageOf(error) }));
     const duration_ms = elapsedMs(start, this.now());
-    const failure = effect.failure ?? missOf(step, effect.output);
+    const failure = result.failure ?? toleranceFailure(step, result.output);
     return {
       name: step.name,
       activity_type: step.type,
       status: failure === undefined ? "succeeded" : "failed",
       started_at_ns: String(start),
       duration_ms,
-      output: this.#secrets.output(effect.output),
-      error: this.#secrets.output([failure, effect.stderr].filter(Boolean).join(": ")),
+      output: this.#secrets.output(result.output),
+      error: this.#secrets.output([failure, result.stderr].filter(Boolean).join(": ")),
       trace_id: "",
       span_id: "",
     };
   }
 }
 
-function missOf({ judge, expected }: PlannedStep, output: string): string | undefined {
-  if (!judge) return undefined;
+function toleranceFailure({ withinTolerance, expected }: PlannedStep, output: string): string | undefined {
+  if (!withinTolerance) return undefined;
   if (output === "") return `no output, where the tolerance is ${expected}`;
   try {
-    return judge(output) ? undefined : `outside the tolerance, ${expected}`;
+    return withinTolerance(output) ? undefined : `outside the tolerance, ${expected}`;
   } catch (error) {
     return messageOf(error);
   }

@@ -9,13 +9,13 @@ import { type Reading, readDocument } from "../../readers/registry.ts";
 import type { FoundDefinition } from "../../store/definitions.ts";
 
 /** One posted document, and the definition that came with it. */
-export interface Post {
+export interface Upload {
   readonly document: Document;
   readonly own?: Omit<FoundDefinition, "path">;
 }
 
 /** Reads any file that ingest reads, or Tumult's `{journal, experiment}`. Like standard input, it has no path. */
-export function readPost(body: Uint8Array): Post {
+export function readUpload(body: Uint8Array): Upload {
   const { journal, experiment } = envelopeOf(body) ?? {};
   if (!journal) return { document: documentOf(STDIN, body) };
 
@@ -28,7 +28,7 @@ export function readPost(body: Uint8Array): Post {
   if (definition && reading.runs.every((run) => matchesDefinition(run, definition))) {
     return { document, own: { digest: sha256(JSON.stringify(definition)), definition } };
   }
-  // Tumult does not post twice, so the run is worth more than its definition.
+  // Tumult never sends a run again, so it is better stored without its definition than refused.
   reading.warnings.push(`the experiment was left out: ${refused[0] ?? "its title or steps are not the journal's"}`);
   return { document };
 }
