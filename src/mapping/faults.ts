@@ -4,9 +4,9 @@ import { canonicalJson, type JsonObject } from "../base/json.ts";
 import { idOf } from "../model/graph.ts";
 import type { Hit, Injection } from "../model/outline.ts";
 import { type Corrections, isApplied, type Run, type ServiceRef, type Step } from "../model/run.ts";
-import { inspectStep } from "./inspect.ts";
+import { inspectStep } from "./inspect-step.ts";
 import { isLoopback, serviceStated } from "./services/address.ts";
-import type { StepEffects } from "./services/finding.ts";
+import type { StepEffects } from "./commands/effects.ts";
 import { substitute, type Variables } from "./variables.ts";
 
 /** A step of the method that is no clean-up. */

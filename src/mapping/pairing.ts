@@ -1,7 +1,7 @@
 import { compact } from "../base/collections.ts";
 import type { Activity, Definition } from "../model/definition.ts";
 import type { Check, Run, Step } from "../model/run.ts";
-import { placed } from "../readers/step-order.ts";
+import { placed } from "../readers/shared/step-order.ts";
 
 /** Whether this could be a run of this definition: the same title, and step names that agree. */
 export function matchesDefinition(run: Run, definition: Definition): boolean {

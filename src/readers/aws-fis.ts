@@ -5,7 +5,7 @@ import type { Check, Outcome, Run, Status, Step } from "../model/run.ts";
 import type { Field } from "../parse/field.ts";
 import { MAX_STEPS } from "../parse/limits.ts";
 import { redactor } from "../redact/redactor.ts";
-import { type Selection, word } from "./kubernetes.ts";
+import { type Selection, word } from "./shared/kubernetes.ts";
 import { millisecondsBetween, type Reader } from "./reader.ts";
 
 const UNFINISHED = ["pending", "initiating", "running", "stopping"] as const;

@@ -15,7 +15,7 @@ import {
   type Selection,
   withoutSuffix,
   word,
-} from "./kubernetes.ts";
+} from "./shared/kubernetes.ts";
 import { millisecondsBetween, type Reader } from "./reader.ts";
 
 const FAULT_KIND = /^(Pod|Network|Stress|IO|Time|DNS|HTTP|JVM|Kernel|Block|AWS|GCP|Azure|PhysicalMachine)Chaos$/;

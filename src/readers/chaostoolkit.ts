@@ -8,7 +8,7 @@ import { secretsIn } from "../redact/known-secrets.ts";
 import { Redactor } from "../redact/redactor.ts";
 import { Providers } from "./providers.ts";
 import { keyMark, type Reader } from "./reader.ts";
-import { collapse, isWorthKeeping, placed, StepOrder } from "./step-order.ts";
+import { collapse, isWorthKeeping, placed, StepOrder } from "./shared/step-order.ts";
 
 const ENDINGS = ["completed", "failed", "aborted", "interrupted"] as const;
 type Ending = (typeof ENDINGS)[number];

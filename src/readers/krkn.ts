@@ -10,9 +10,9 @@ import { MAX_NAME_LENGTH, MAX_STEPS } from "../parse/limits.ts";
 import { parseYaml } from "../parse/yaml.ts";
 import { secretsIn } from "../redact/known-secrets.ts";
 import { Redactor, redactor } from "../redact/redactor.ts";
-import { labelsOf, type Selection, word } from "./kubernetes.ts";
+import { labelsOf, type Selection, word } from "./shared/kubernetes.ts";
 import { millisecondsBetween, type Reader } from "./reader.ts";
-import { collapse } from "./step-order.ts";
+import { collapse } from "./shared/step-order.ts";
 
 export const krkn: Reader = {
   mark: /"run_uuid"\s*:|"telemetry"\s*:\s*\{\s*"scenarios"|Chaos data:/,

@@ -6,11 +6,11 @@ import { awsFis, awsFisOther } from "./aws-fis.ts";
 import { chaosMesh, chaosMeshStatus } from "./chaos-mesh.ts";
 import { chaosToolkitExperiment, chaosToolkitJournal } from "./chaostoolkit.ts";
 import { krkn } from "./krkn.ts";
-import { emptyKubernetesList, isKubernetesObject, objectInWords } from "./kubernetes.ts";
+import { emptyKubernetesList, isKubernetesObject, objectInWords } from "./shared/kubernetes.ts";
 import { litmus } from "./litmus/result.ts";
 import { explainMiss, pastingFault } from "./near-misses.ts";
 import { attempt, attemptEach, type Reader, type Reading } from "./reader.ts";
-import { runRecord } from "./run-record.ts";
+import { runRecord } from "./run-record/record.ts";
 import { tumultDefinition, tumultGamedayPlan, tumultPluginManifest } from "./tumult/definition.ts";
 import { tumultGamedayJournal, tumultJournal } from "./tumult/journal.ts";
 

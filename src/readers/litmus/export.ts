@@ -5,7 +5,7 @@ import { MAX_STEPS } from "../../parse/limits.ts";
 import { secretsIn } from "../../redact/known-secrets.ts";
 import { isSecretName } from "../../redact/patterns.ts";
 import { Redactor } from "../../redact/redactor.ts";
-import { familyOf, isOfGroup, labelsOf, namespaceOf, type Selection, word } from "../kubernetes.ts";
+import { familyOf, isOfGroup, labelsOf, namespaceOf, type Selection, word } from "../shared/kubernetes.ts";
 
 /** What an engine knows about the run that a result now holds. */
 export interface Launch {

@@ -5,7 +5,7 @@ import type { Check, Outcome, Run, Status } from "../../model/run.ts";
 import type { Field } from "../../parse/field.ts";
 import { MAX_STEPS } from "../../parse/limits.ts";
 import type { Redactor } from "../../redact/redactor.ts";
-import { isOfGroup, namespaceOf, objectInWords, word } from "../kubernetes.ts";
+import { isOfGroup, namespaceOf, objectInWords, word } from "../shared/kubernetes.ts";
 import { millisecondsBetween, type Reader, type Reading } from "../reader.ts";
 import { type Launch, LitmusExport, selectionsOf } from "./export.ts";
 

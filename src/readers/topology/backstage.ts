@@ -1,6 +1,6 @@
 import type { DeclaredService } from "../../model/topology.ts";
 import type { Field } from "../../parse/field.ts";
-import { isOfGroup, objectInWords, word } from "../kubernetes.ts";
+import { isOfGroup, objectInWords, word } from "../shared/kubernetes.ts";
 import type { Placed } from "./declarations.ts";
 
 const KINDS = ["component", "resource", "api", "system", "domain", "group", "user", "location", "template"];

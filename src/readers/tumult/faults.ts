@@ -2,7 +2,7 @@ import { compact } from "../../base/collections.ts";
 import { namesCleanup, wordsOf } from "../../model/action-names.ts";
 import { isApplied, type Status, type Step } from "../../model/run.ts";
 import type { TumultFault } from "../../model/stored-run.ts";
-import { placed } from "../step-order.ts";
+import { placed } from "../shared/step-order.ts";
 
 // Tumult's rows list a run's faults and the services of each, but not which step was which.
 

@@ -15,7 +15,7 @@ import {
 import type { TumultFault } from "../../model/stored-run.ts";
 import type { ActivityRow, TumultRows } from "../../model/tumult-rows.ts";
 import { redactor } from "../../redact/redactor.ts";
-import { collapse, isWorthKeeping } from "../step-order.ts";
+import { collapse, isWorthKeeping } from "../shared/step-order.ts";
 import { withFaults } from "./faults.ts";
 import { guardCheck } from "./run.ts";
 

@@ -3,7 +3,7 @@ import { type Check, type Halt, type Outcome, type Run, STATUSES, type Status, t
 import type { Field } from "../../parse/field.ts";
 import { MAX_STEPS } from "../../parse/limits.ts";
 import { redactor } from "../../redact/redactor.ts";
-import { collapse, isWorthKeeping, placed, StepOrder } from "../step-order.ts";
+import { collapse, isWorthKeeping, placed, StepOrder } from "../shared/step-order.ts";
 import { readRegulatory, readTarget } from "./blocks.ts";
 
 interface Result {

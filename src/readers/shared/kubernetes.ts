@@ -1,8 +1,8 @@
-import { isObject } from "../base/json.ts";
-import { shorten } from "../base/text.ts";
-import type { Field } from "../parse/field.ts";
-import { redactor } from "../redact/redactor.ts";
-import type { Reader } from "./reader.ts";
+import { isObject } from "../../base/json.ts";
+import { shorten } from "../../base/text.ts";
+import type { Field } from "../../parse/field.ts";
+import { redactor } from "../../redact/redactor.ts";
+import type { Reader } from "../reader.ts";
 
 /** What a fault was aimed at, as a tool describes it. The mapping picks the service from the most telling part. */
 export type Selection = {

@@ -1,7 +1,7 @@
 import type { ServiceRef } from "../../model/run.ts";
-import { serviceCalled } from "./address.ts";
-import { fault, inside, type Program } from "./finding.ts";
-import { serviceOfPod, servicesOfSelector } from "./kubernetes.ts";
+import { serviceCalled } from "../services/address.ts";
+import { fault, inside, type Program } from "./effects.ts";
+import { serviceOfPod, servicesOfSelector } from "../services/kubernetes.ts";
 import { flags, parseOptions } from "./options.ts";
 
 const VALUED = flags(`-n --namespace -l --selector -c --container -o --output -f --filename -k --kustomize -p --patch -s

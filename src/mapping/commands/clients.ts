@@ -1,6 +1,6 @@
 import type { Category, ServiceRef } from "../../model/run.ts";
-import { serviceAt, serviceCalled, withPort } from "./address.ts";
-import { fault, type Program, type StepEffects } from "./finding.ts";
+import { serviceAt, serviceCalled, withPort } from "../services/address.ts";
+import { fault, type Program, type StepEffects } from "./effects.ts";
 import { flags, parseOptions } from "./options.ts";
 
 const CURL = flags(`-X --request -H --header -d --data --data-raw --data-binary --data-urlencode --json -F --form -o

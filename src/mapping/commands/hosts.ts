@@ -1,6 +1,6 @@
 import type { Category } from "../../model/run.ts";
-import { isLoopback, serviceCalled, withPort } from "./address.ts";
-import { fault, inside, type Program, type StepEffects, signalled } from "./finding.ts";
+import { isLoopback, serviceCalled, withPort } from "../services/address.ts";
+import { fault, inside, type Program, type StepEffects, signalled } from "./effects.ts";
 import { flags, leadingOptions, parseOptions } from "./options.ts";
 
 const SSH = flags("-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w");

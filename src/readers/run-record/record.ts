@@ -1,12 +1,12 @@
 import { closest, distance } from "fastest-levenshtein";
-import { compact } from "../base/collections.ts";
-import { sha256 } from "../base/digest.ts";
-import { shorten } from "../base/text.ts";
-import { CATEGORIES, type Check, type Run, type ServiceRef, STATUSES, type Status, type Step } from "../model/run.ts";
-import type { Field } from "../parse/field.ts";
-import { MAX_STEPS } from "../parse/limits.ts";
-import { redactor } from "../redact/redactor.ts";
-import { millisecondsBetween, type Reader } from "./reader.ts";
+import { compact } from "../../base/collections.ts";
+import { sha256 } from "../../base/digest.ts";
+import { shorten } from "../../base/text.ts";
+import { CATEGORIES, type Check, type Run, type ServiceRef, STATUSES, type Status, type Step } from "../../model/run.ts";
+import type { Field } from "../../parse/field.ts";
+import { MAX_STEPS } from "../../parse/limits.ts";
+import { redactor } from "../../redact/redactor.ts";
+import { millisecondsBetween, type Reader } from "../reader.ts";
 
 // This format is public, and described in docs/run-record.md. What version 1 accepts, it must accept for ever.
 const VERSION_KEY = "chaosgraph_run";

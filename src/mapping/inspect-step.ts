@@ -6,9 +6,9 @@ import { categoryIn, categoryOf } from "./category.ts";
 import { isCleanupAction, isRevival } from "./cleanup.ts";
 import { isLoopback } from "./services/address.ts";
 import { servicesOfArguments } from "./services/arguments.ts";
-import { request } from "./services/clients.ts";
-import { inspectCommand } from "./services/command.ts";
-import { NOTHING, type StepEffects, signalled } from "./services/finding.ts";
+import { request } from "./commands/clients.ts";
+import { inspectCommand } from "./commands/inspect-command.ts";
+import { NOTHING, type StepEffects, signalled } from "./commands/effects.ts";
 import { substitute, substituteIn, type Variables } from "./variables.ts";
 
 const findings = new BoundedCache<StepEffects>();

@@ -1,7 +1,7 @@
 import type { Category, ServiceRef } from "../../model/run.ts";
-import { serviceCalled } from "./address.ts";
-import { fault, type Inspect, inside, type Program, type StepEffects, signalled } from "./finding.ts";
-import { servicesOfSelector } from "./kubernetes.ts";
+import { serviceCalled } from "../services/address.ts";
+import { fault, type Inspect, inside, type Program, type StepEffects, signalled } from "./effects.ts";
+import { servicesOfSelector } from "../services/kubernetes.ts";
 import { flags, leadingOptions, parseOptions } from "./options.ts";
 
 const GLOBAL = flags("-H --host -c --context --config -l --log-level --connection --url -n --namespace");

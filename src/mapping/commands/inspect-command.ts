@@ -1,9 +1,9 @@
 import { TARGET_VARIABLE } from "../../redact/patterns.ts";
 import { categoryIn } from "../category.ts";
-import { serviceCalled } from "./address.ts";
+import { serviceCalled } from "../services/address.ts";
 import { CLIENT_PROGRAMS, urlsIn } from "./clients.ts";
 import { CONTAINER_PROGRAMS } from "./containers.ts";
-import { fault, NOTHING, type Program, type StepEffects, together } from "./finding.ts";
+import { fault, NOTHING, type Program, type StepEffects, together } from "./effects.ts";
 import { HOST_PROGRAMS } from "./hosts.ts";
 import { KUBERNETES_PROGRAMS } from "./kubectl.ts";
 import { flags, leadingOptions } from "./options.ts";

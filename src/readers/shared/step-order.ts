@@ -1,5 +1,5 @@
-import { compact } from "../base/collections.ts";
-import type { Check, Step } from "../model/run.ts";
+import { compact } from "../../base/collections.ts";
+import type { Check, Step } from "../../model/run.ts";
 
 /** When a run's steps began. Background steps begin out of turn, so the order of a list does not tell. */
 export class StepOrder {
