@@ -1,2 +1,3 @@
 import "./bundle-command.ts";
 import "./bundle-web.ts";
+import "./run-record-schema.ts";

@@ -15,8 +15,8 @@ export function isCleanupAction(plugin: string, action: string): boolean {
   return namesCleanup(action) || EXTENSION_CLEANUPS.some(([from, name]) => from.test(plugin) && name.test(words));
 }
 
-/** Whether it starts something that may have been stopped. That is clean-up only after a fault on the same service. */
-export function isRevival(action: string): boolean {
+/** Whether an action starts something that may have been stopped. That is clean-up only after a fault on the same service. */
+export function startsService(action: string): boolean {
   return /^(?:start|resume) (?:webapp|instances?|machines?|vmss|containers?|nodes?|service|server)$/.test(
     wordsOf(action),
   );

@@ -4,9 +4,9 @@ import { canonicalJson, type JsonObject } from "../base/json.ts";
 import { idOf } from "../model/graph.ts";
 import type { Hit, Injection } from "../model/outline.ts";
 import { type Corrections, isApplied, type Run, type ServiceRef, type Step } from "../model/run.ts";
+import type { StepEffects } from "./commands/effects.ts";
 import { inspectStep } from "./inspect-step.ts";
 import { isLoopback, serviceStated } from "./services/address.ts";
-import type { StepEffects } from "./commands/effects.ts";
 import { substitute, type Variables } from "./variables.ts";
 
 /** A step of the method that is no clean-up. */
@@ -20,24 +20,24 @@ export interface Fault {
 interface Inspected {
   readonly step: Step;
   readonly rank: number;
-  readonly finding: StepEffects;
+  readonly effects: StepEffects;
 }
 
 export function faultsOf(run: Run, corrections: Corrections, variables: Variables | undefined): Fault[] {
   const steps = run.steps.map((step, index) => ({
     step,
     rank: step.rank ?? index,
-    finding: inspectStep(step, variables),
+    effects: inspectStep(step, variables),
   }));
-  const subject = subjectOf(run, corrections, variables);
+  const stated = statedServiceOf(run, corrections, variables);
   const namespace = resolved(run.target?.namespace, variables);
-  return withoutCleanup(steps, run.rollbacks).map(({ step, rank, finding }) => {
+  return withoutCleanup(steps, run.rollbacks).map(({ step, rank, effects }) => {
     const services = corrections.service
-      ? subject
-      : (step.services?.flatMap(reduced) ?? preferNamed(finding.services, subject));
+      ? stated
+      : (step.services?.flatMap(withoutAddress) ?? preferNamed(effects.services, stated));
     const injection: Injection = {
       ...identityOf(step),
-      category: step.category ?? finding.category ?? "other",
+      category: step.category ?? effects.category ?? "other",
       applied: isApplied(step),
       hits: hitsOfFault(services, namespace),
     };
@@ -46,14 +46,14 @@ export function faultsOf(run: Run, corrections: Corrections, variables: Variable
 }
 
 /** The service that the run as a whole is said to be about. */
-export function subjectOf(run: Run, corrections: Corrections, variables: Variables | undefined): ServiceRef[] {
+export function statedServiceOf(run: Run, corrections: Corrections, variables: Variables | undefined): ServiceRef[] {
   if (corrections.service) return serviceStated(corrections.service.replace(/^svc:/, ""), "--service");
   const system = resolved(run.target?.system, variables);
   return system ? serviceStated(system, "target.system") : [];
 }
 
 /** A Run record may give an address where it means the service there. */
-function reduced(service: ServiceRef): ServiceRef[] {
+function withoutAddress(service: ServiceRef): ServiceRef[] {
   if (service.via !== "record") return [service];
   return serviceStated(service.name, service.via).map((found) => ({ ...service, ...found }));
 }
@@ -64,11 +64,11 @@ export function resolved(text: string | undefined, variables: Variables | undefi
 }
 
 /** A loopback host says only where the experiment ran, so any other name is better. */
-function preferNamed(found: readonly ServiceRef[], subject: readonly ServiceRef[]): readonly ServiceRef[] {
+function preferNamed(found: readonly ServiceRef[], stated: readonly ServiceRef[]): readonly ServiceRef[] {
   const named = found.filter((service) => !isLoopback(service));
   if (named.length > 0) return named;
   const endpoint = found[0]?.endpoint;
-  return subject.length > 0 ? subject.map((service) => ({ endpoint, ...service })) : found;
+  return stated.length > 0 ? stated.map((service) => ({ endpoint, ...service })) : found;
 }
 
 export function hitsOfFault(services: readonly ServiceRef[], namespace: string | undefined): Hit[] {
@@ -96,7 +96,7 @@ function identityOf(step: Step): { fault: string; attrs: JsonObject } {
 
 function withoutCleanup(steps: readonly Inspected[], rollbacks: readonly Step[]): Inspected[] {
   const hit = new Set<string>();
-  const kept = steps.filter(({ finding: { effect, services } }) => {
+  const kept = steps.filter(({ effects: { effect, services } }) => {
     const names = services.length > 0 ? services.map((service) => service.name) : [""];
     if (effect === "undo" || (effect === "revive" && names.every((name) => hit.has(name)))) return false;
     if (effect === "fault") for (const name of names) hit.add(name);

@@ -3,12 +3,9 @@ import { idOf } from "../model/graph.ts";
 import type { Cause, Outline } from "../model/outline.ts";
 import type { Corrections, Run } from "../model/run.ts";
 import { controlsOf } from "./controls.ts";
-import { type Fault, faultsOf, hitsOfFault, resolved, subjectOf } from "./faults.ts";
+import { type Fault, faultsOf, hitsOfFault, resolved, statedServiceOf } from "./faults.ts";
 import { variablesOf } from "./variables.ts";
 import { judge } from "./verdict.ts";
-
-export { categoryOf } from "./category.ts";
-export { isCleanupAction } from "./cleanup.ts";
 
 export interface Mapping {
   readonly outline: Outline;
@@ -30,7 +27,7 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
   const unchecked = new Set(verdict === "inconclusive" ? [] : applied);
   for (const fault of judged) unchecked.delete(fault);
   const { articles, unmatched } = controlsOf(run);
-  const subject = faults.length === 0 ? subjectOf(run, corrections, variables) : [];
+  const stated = faults.length === 0 ? statedServiceOf(run, corrections, variables) : [];
 
   const outline: Outline = compact({
     tool: run.tool,
@@ -41,7 +38,7 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
     injections: faults.map((fault) =>
       unchecked.has(fault) ? { ...fault.injection, unchecked: true } : fault.injection,
     ),
-    targets: subject.length > 0 ? hitsOfFault(subject, resolved(run.target?.namespace, variables)) : undefined,
+    targets: stated.length > 0 ? hitsOfFault(stated, resolved(run.target?.namespace, variables)) : undefined,
     causes: run.status === "completed" ? [] : causesOf(faults, suspects),
     articles,
     failing_actions: run.steps.filter((step) => step.outcome === "failed").map((step) => step.name),

@@ -1,7 +1,7 @@
-import { compact } from "../base/collections.ts";
+import { compact, indexBy } from "../base/collections.ts";
 import type { Activity, Definition } from "../model/definition.ts";
 import type { Check, Run, Step } from "../model/run.ts";
-import { placed } from "../readers/shared/step-order.ts";
+import { withRank } from "../readers/shared/step-order.ts";
 
 /** Whether this could be a run of this definition: the same title, and step names that agree. */
 export function matchesDefinition(run: Run, definition: Definition): boolean {
@@ -26,7 +26,7 @@ export function withDefinition(run: Run, definition: Definition): Run {
   return compact({
     ...run,
     steps: match(actionsOf(definition), run.steps).pairs.map((pair, index) =>
-      placed(stepOf(pair), index, pair.found?.rank),
+      withRank(stepOf(pair), index, pair.found?.rank),
     ),
     checks: checksOf(run, definition),
     rollbacks: [
@@ -42,14 +42,14 @@ export function withDefinition(run: Run, definition: Definition): Run {
   });
 }
 
-interface Found {
+interface RankedStep {
   readonly step: Step;
   readonly rank: number;
 }
 
 interface Pair {
   readonly activity: Activity;
-  readonly found?: Found;
+  readonly found?: RankedStep;
 }
 
 function actionsOf(definition: Definition): Activity[] {
@@ -57,12 +57,9 @@ function actionsOf(definition: Definition): Activity[] {
 }
 
 /** Gives each activity the next step of its name. `extra` holds the steps left over. */
-function match(activities: readonly Activity[], steps: readonly Step[]): { pairs: Pair[]; extra: Found[] } {
-  const waiting = new Map<string, Found[]>();
-  steps.forEach((step, index) => {
-    const found = { step, rank: step.rank ?? index };
-    if (!waiting.get(step.name)?.push(found)) waiting.set(step.name, [found]);
-  });
+function match(activities: readonly Activity[], steps: readonly Step[]): { pairs: Pair[]; extra: RankedStep[] } {
+  const ranked = steps.map((step, index) => ({ step, rank: step.rank ?? index }));
+  const waiting = indexBy(ranked, ({ step }) => [step.name]);
   const pairs = activities.map((activity) => ({ activity, found: waiting.get(activity.name)?.shift() }));
   return { pairs, extra: [...waiting.values()].flat() };
 }

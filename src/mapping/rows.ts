@@ -101,7 +101,7 @@ type Facts = Readonly<Record<string, string | undefined>>;
 
 const PLURALS = { category: "categories", endpoint: "endpoints", namespace: "namespaces" };
 
-/** A run writes an edge once, though several steps may stand behind it: the first speaks, and lists hold the rest. */
+/** A run writes an edge once, though several steps may stand behind it: it takes the first one's values, and lists of all. */
 function mergeFacts(facts: readonly Facts[]): JsonObject {
   const attrs: Record<string, string | string[]> = {};
   for (const fact of facts) {

@@ -1,24 +1,33 @@
 import { ChaosGraphError } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
-import { attempt, MAX_REFUSALS, type Reading } from "../readers/reader.ts";
+import { attemptEach } from "./attempt.ts";
 import { Field } from "./field.ts";
 import { endOfJson, lineCounter, parseDocument, syntaxOf } from "./syntax.ts";
 import { parseYaml } from "./yaml.ts";
 
 // TOON looks like YAML, so YAML is known by a key that only kubectl and the AWS CLI put in this place.
 const YAML_KEY = /^(?:(?:- )?["']?apiVersion|(?: {2}|- )experimentTemplateId)["']?:/m;
-const KRKN_REPORT = /Chaos data:\s*(?=\{)/g;
 
-/** The documents in a file, whatever its syntax. A broken one among several is noted in `reading`. */
-export function documentsIn(text: string, isMarked: () => boolean, reading: Reading): Field[] {
-  const syntax = syntaxOf(text);
-  if (syntax === "JSON") return jsonDocuments(text, isMarked, reading).flatMap(members);
-  if (isYaml(text)) return isMarked() ? parseYaml(text).flatMap(members) : [];
-  if (syntax && !text.includes("] Chaos data:\n")) return members(new Field(parseDocument(text, syntax)));
-  return reportsInLog(text, reading);
+/** What the caller knows of the formats that it reads. */
+export interface Formats {
+  /** Whether the text shows signs of being in one. Slow parsing, and rescuing a broken file, are kept for such text. */
+  isOurs(): boolean;
+  /** What comes just before a JSON document in a log. */
+  readonly logHeadings: readonly RegExp[];
 }
 
-/** A README or a script that merely quotes a manifest is not. */
+/** The documents in a file, whatever its syntax. A broken one among several adds its reason to `refused`. */
+export function documentsIn(text: string, formats: Formats, refused: string[]): Field[] {
+  const syntax = syntaxOf(text);
+  if (syntax === "JSON") return jsonDocuments(text, formats, refused).flatMap(members);
+  if (isYaml(text)) return formats.isOurs() ? parseYaml(text).flatMap(members) : [];
+  const headings = formats.logHeadings.flatMap((heading) => [...text.matchAll(heading)]);
+  // A TOON string may quote a log, but never with a real line break.
+  const isLog = !syntax || headings.some(([heading]) => heading.includes("\n"));
+  return isLog ? parseSpans(spansAfter(headings, text), refused) : members(new Field(parseDocument(text, syntax)));
+}
+
+/** Whether the whole text is a YAML export. A README or a script that merely quotes a manifest is not. */
 export function isYaml(text: string): boolean {
   if (!YAML_KEY.test(text) && !(text.startsWith("- ") && text.includes("\n  apiVersion:"))) return false;
   const firstLine = /^[^#\s].{0,200}/m.exec(text)?.[0] ?? "";
@@ -35,55 +44,52 @@ function members(document: Field): Field[] {
   return isList ? document.get("items").list() : [document];
 }
 
-function jsonDocuments(text: string, isMarked: () => boolean, reading: Reading): Field[] {
+function jsonDocuments(text: string, formats: Formats, refused: string[]): Field[] {
   try {
     return [new Field(parseDocument(text, "JSON"))];
   } catch (error) {
-    if (!(error instanceof ChaosGraphError) || !isMarked()) throw error;
+    if (!(error instanceof ChaosGraphError) || !formats.isOurs()) throw error;
     const isSequence = /^\s*[{[]/.test(text.slice(endOfJson(text, 0)));
     if (!isSequence && !/^\{.*\}[ \t]*$/m.test(text.slice(text.trimStart().indexOf("\n") + 1 || text.length)))
       throw error;
-    return parts(text, jsonSpans(text), reading);
+    return parseSpans(jsonSpans(text), refused);
   }
 }
 
-type Span = readonly [start: number, end: number];
+/** One of several JSON documents in a text, not yet parsed. */
+type Span = { readonly json: string; readonly line: number; readonly path: string };
+
+function spanAt(line: number, json: string): Span {
+  return { json: json.trimEnd(), line, path: `line ${line}` };
+}
 
 /** JSON Lines, or documents one after another as a shell loop prints them. */
 function* jsonSpans(text: string): Generator<Span> {
   const isLines = !/^[ \t]*[{[][ \t]*$/m.test(text);
-  const next = /\S/g;
+  const [next, lineOf] = [/\S/g, lineCounter(text)];
   for (let found = next.exec(text); found; found = next.exec(text)) {
     const lineEnd = isLines ? text.indexOf("\n", found.index) + 1 || text.length : text.length;
     // Kept within its line, a record that was cut short does not swallow the ones after it.
     next.lastIndex = found.index + endOfJson(text.slice(found.index, lineEnd), 0);
-    yield [found.index, next.lastIndex];
+    yield spanAt(lineOf(found.index), text.slice(found.index, next.lastIndex));
   }
 }
 
-function reportsInLog(text: string, reading: Reading): Field[] {
-  const spans: Span[] = [];
-  for (const match of text.matchAll(KRKN_REPORT)) {
-    const start = match.index + match[0].length;
-    if (start >= (spans.at(-1)?.[1] ?? 0)) spans.push([start, endOfJson(text, start)]);
-  }
-  return parts(text, spans, reading);
-}
-
-function parts(text: string, spans: Iterable<Span>, reading: Reading): Field[] {
+function* spansAfter(headings: readonly RegExpExecArray[], text: string): Generator<Span> {
   const lineOf = lineCounter(text);
-  const documents: Field[] = [];
-  for (const [start, end] of spans) {
-    const line = lineOf(start);
-    if (reading.refused.length >= MAX_REFUSALS) {
-      reading.refused.push(`line ${line} and what follows were not read. Correct the lines above, then ingest again`);
-      break;
-    }
-    attempt(reading, () => {
-      documents.push(
-        new Field(parseDocument(text.slice(start, end).trimEnd(), "JSON", line), undefined, `line ${line}:`),
-      );
-    });
+  let end = 0;
+  for (const heading of headings.toSorted((a, b) => a.index - b.index)) {
+    const start = heading.index + heading[0].length;
+    if (start < end) continue;
+    end = endOfJson(text, start);
+    yield spanAt(lineOf(start), text.slice(start, end));
   }
+}
+
+function parseSpans(spans: Iterable<Span>, refused: string[]): Field[] {
+  const documents: Field[] = [];
+  attemptEach(spans, refused, ({ json, line, path }) => {
+    documents.push(new Field(parseDocument(json, "JSON", line), undefined, `${path}:`));
+  });
   return documents;
 }

@@ -2,17 +2,33 @@ import { ChaosGraphError } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject } from "../base/json.ts";
 import { parseTime } from "../base/time.ts";
 import { MAX_NAME_LENGTH, MAX_TIME_NS } from "./limits.ts";
+import { UNDECODABLE } from "./text.ts";
+
+/** The words of a refusal for a value that is not `what` it should be. */
+export function notAsExpected(value: unknown, what: string): string {
+  return value === undefined
+    ? `is missing. Add it (${what}), or if the file was cut short, replace it with a whole copy`
+    : `must be ${what}. Correct it, or replace the file with the one that the tool wrote`;
+}
 
 /** A value in a document, which knows its path so that a refusal can name it. Refusals never quote the value. */
 export class Field {
   readonly value: Json | undefined;
   readonly #parent: Field | undefined;
   readonly #key: string | number;
+  #fileText: string;
 
   constructor(value: Json | undefined, parent?: Field, key: string | number = "") {
     this.value = value;
     this.#parent = parent;
     this.#key = key;
+    this.#fileText = parent ? parent.#fileText : "";
+  }
+
+  /** Tells a document the text of its file, by which `id` knows an undecodable byte from an escaped NUL. */
+  from(fileText: string): this {
+    this.#fileText = fileText;
+    return this;
   }
 
   get path(): string {
@@ -74,14 +90,15 @@ export class Field {
 
   id(): string {
     const id = this.name();
-    return /^$|[\p{Cc}\u2028\u2029\ufffd]/u.test(id) ? this.expected("an id without control characters") : id;
+    const hadNul = id.includes(UNDECODABLE) && !this.#fileText.includes(UNDECODABLE);
+    return hadNul || /^$|[\p{Cc}\u2028\u2029]/u.test(id) ? this.expected("an id without control characters") : id;
   }
 
   boolean(): boolean {
     return typeof this.value === "boolean" ? this.value : this.expected("true or false");
   }
 
-  /** A measurement that a run can do without. */
+  /** A number that a run can do without: anything else gives undefined, and no refusal. */
   measure(): number | undefined {
     return typeof this.value === "number" && Number.isFinite(this.value) ? this.value : undefined;
   }
@@ -119,11 +136,7 @@ export class Field {
   }
 
   expected(what: string): never {
-    return this.refuse(
-      this.value === undefined
-        ? `is missing. Add it (${what}), or if the file was cut short, replace it with a whole copy`
-        : `must be ${what}. Correct it, or replace the file with the one that the tool wrote`,
-    );
+    return this.refuse(notAsExpected(this.value, what));
   }
 
   refuse(problem: string): never {

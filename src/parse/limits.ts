@@ -7,8 +7,10 @@ export const MAX_STEPS = 1000;
 export const MAX_TIME_NS = 2n ** 63n - 1n;
 /** YAML is far slower to parse than JSON. */
 export const MAX_YAML_LENGTH = 8 * 1024 * 1024;
-/** Parsing costs by the value. A comma, an opening bracket or a second dash begins one as a line does, and counts as one. */
+/** A comma, an opening bracket or a nested dash counts as a line too: each begins a value, and values cost the time. */
 export const MAX_YAML_LINES = 200_000;
-/** In one map or list. */
+/** The most entries in one map or list. */
 export const MAX_YAML_ENTRIES = 10_000;
 export const MAX_ALIASED_VALUES = 100_000;
+/** After this many bad entries, the rest of a file is not read. */
+export const MAX_REFUSALS = 100;

@@ -1,25 +1,24 @@
-import { Buffer, isUtf8 } from "node:buffer";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { ChaosGraphError } from "../base/errors.ts";
+import { shorten } from "../base/text.ts";
 
-/** Text however it was saved: UTF-8, UTF-16 or Latin-1, with or without a byte order mark, with any line ends. */
+/** What stands in the text for a byte that could not be decoded. */
+export const UNDECODABLE = "\ufffd";
+
+/** UTF-8, unless a byte order mark says UTF-16. Every kind of line end becomes `\n`. */
 export function decodeText(bytes: Uint8Array): string {
-  const text = decodeBytes(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength));
-  const unmarked = text.startsWith("\ufeff") ? text.slice(1) : text;
-  return unmarked.includes("\r") ? unmarked.replace(/\r\n?/g, "\n") : unmarked;
+  return legacyHookDecode(bytes).replace(/\r\n?/g, "\n");
 }
 
-function decodeBytes(bytes: Buffer): string {
-  const [first, second] = bytes;
-  // Our formats begin with an ASCII character, so without a mark the place of its zero byte gives the order.
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return bytes.toString("utf16le");
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) {
-    return Buffer.from(bytes.subarray(0, bytes.length & ~1))
-      .swap16()
-      .toString("utf16le");
+/** Decoded as UTF-8, such a file has a NUL beside every letter, and any other message about it would mislead. */
+export function refuseUnmarkedUtf16(text: string): void {
+  if (/^\0?(?:[\t-~]\0){4}/.test(text)) {
+    throw new ChaosGraphError("the file looks like UTF-16 without a byte order mark. Save it as UTF-8");
   }
-  const marked = first === 0xef && second === 0xbb;
-  if (marked || isUtf8(bytes)) return bytes.toString("utf8");
-  return bytes.toString("latin1").replace(/[\x80-\x9f]/g, (mark) => WINDOWS_1252.charAt(mark.charCodeAt(0) - 0x80));
 }
 
-// What Windows puts where Latin-1 has control codes. TextDecoder gets these wrong in several releases of Node.
-const WINDOWS_1252 = "€\ufffd‚ƒ„…†‡ˆ‰Š‹Œ\ufffdŽ\ufffd\ufffd‘’“”•–—˜™š›œ\ufffdžŸ";
+/** Says what is wrong with the first name that holds an undecodable byte, if any does. The caller adds the cure. */
+export function undecodableName(names: readonly (string | undefined)[]): string | undefined {
+  const name = names.find((one) => one?.includes(UNDECODABLE));
+  return name && `"${shorten(name, 80)}" holds a byte that is not UTF-8, so it will not match that name in other files`;
+}

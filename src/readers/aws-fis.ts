@@ -5,8 +5,8 @@ import type { Check, Outcome, Run, Status, Step } from "../model/run.ts";
 import type { Field } from "../parse/field.ts";
 import { MAX_STEPS } from "../parse/limits.ts";
 import { redactor } from "../redact/redactor.ts";
-import { type Selection, word } from "./shared/kubernetes.ts";
 import { millisecondsBetween, type Reader } from "./reader.ts";
+import { optionalName, type Selection } from "./shared/kubernetes.ts";
 
 const UNFINISHED = ["pending", "initiating", "running", "stopping"] as const;
 const FINISHED = ["completed", "stopped", "failed", "cancelled"] as const;
@@ -14,7 +14,7 @@ const WAIT = "aws:fis:wait";
 const ASSERTION = "aws:cloudwatch:assert-alarm-state";
 
 export const awsFis: Reader = {
-  mark: /\bexperimentTemplateId["']?:/,
+  signature: /\bexperimentTemplateId["']?:/,
   recognises: (document) => experimentIn(document).has("experimentTemplateId"),
   read(document, reading) {
     const experiment = experimentIn(document);
@@ -32,7 +32,7 @@ export const awsFis: Reader = {
 const SUMMARY = "a summary of FIS experiments has no actions or targets. Export each with `aws fis get-experiment`";
 
 export const awsFisOther: Reader = {
-  mark: /"experimentTemplate":/,
+  signature: /"experimentTemplate":/,
   recognises: ({ value }) =>
     isObject(value) &&
     (isObject(value.experimentTemplate) ||
@@ -65,7 +65,7 @@ function readRun(experiment: Field, id: string, ending: (typeof FINISHED)[number
     .items(MAX_STEPS)
     .filter((condition) => condition.get("source").value === "aws:cloudwatch:alarm")
     // The rest of the ARN holds the account's id.
-    .map((condition) => word(condition.get("value"))?.replace(/^arn:.*?:alarm:/, "") ?? "alarm");
+    .map((condition) => optionalName(condition.get("value"))?.replace(/^arn:.*?:alarm:/, "") ?? "alarm");
   const reason = reasonOf(experiment);
 
   let status: Status = ending === "completed" || ending === "failed" ? ending : "interrupted";
@@ -144,8 +144,8 @@ function stepOf({ name, id, field, outcome }: Action, targets: Field): Step {
     .entries()
     .map(([, key]) => selectionOf(targets.get(key.text())));
   // An SSM action runs a document, whose name tells what it does. Its parameters may hold anything, and are left out.
-  const fault = word(parameters.get("documentArn"))?.replace(/^.*\/(?:AWSFIS-)?(?:Run-)?/, "");
-  const input = compact({ selections, fault, duration: word(parameters.get("duration")) });
+  const fault = optionalName(parameters.get("documentArn"))?.replace(/^.*\/(?:AWSFIS-)?(?:Run-)?/, "");
+  const input = compact({ selections, fault, duration: optionalName(parameters.get("duration")) });
   return compact<Step>({
     name,
     outcome,
@@ -159,7 +159,7 @@ const NAMED_RESOURCE =
   /^arn:[^:]*:(?:(?:rds|lambda|elasticache):[^:]*:\d*:\w+:|dynamodb:[^:]*:\d*:table\/|ecs:[^:]*:\d*:service\/[^/]+\/|s3:::)([\w.-]+)/;
 
 function selectionOf(target: Field): Selection {
-  const parameter = (name: string): string | undefined => word(target.get("parameters").get(name));
+  const parameter = (name: string): string | undefined => optionalName(target.get("parameters").get(name));
   const selected = (type: string): string[] =>
     parameter("selectorType") === type ? (parameter("selectorValue")?.split(",") ?? []) : [];
   const arns = target.get("resourceArns").items(MAX_STEPS);
@@ -167,7 +167,7 @@ function selectionOf(target: Field): Selection {
     .get("resourceTags")
     .entries()
     .filter(([key]) => /^(?:service|app|application|name)$/i.test(key))
-    .map(([key, value]) => [key, word(value) ?? ""]);
+    .map(([key, value]) => [key, optionalName(value) ?? ""]);
   return compact({
     namespace: parameter("namespace"),
     labels: selected("labelSelector").join() || undefined,

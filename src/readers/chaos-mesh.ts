@@ -6,24 +6,24 @@ import type { Field } from "../parse/field.ts";
 import { MAX_STEPS } from "../parse/limits.ts";
 import { secretsIn } from "../redact/known-secrets.ts";
 import { Redactor, redactor } from "../redact/redactor.ts";
+import { millisecondsBetween, type Reader } from "./reader.ts";
 import {
-  familyOf,
+  describeObject,
+  generatedFrom,
   isOfGroup,
   labelsOf,
   namespaceOf,
-  objectInWords,
+  optionalName,
   type Selection,
   withoutSuffix,
-  word,
 } from "./shared/kubernetes.ts";
-import { millisecondsBetween, type Reader } from "./reader.ts";
 
 const FAULT_KIND = /^(Pod|Network|Stress|IO|Time|DNS|HTTP|JVM|Kernel|Block|AWS|GCP|Azure|PhysicalMachine)Chaos$/;
 /** These are over once injected, yet their status says `Run` and `Injected` for good. */
 const ONE_SHOT = /^(?:pod-kill|container-kill|aws-ec2-restart|gcp-node-reset|azure-vm-restart)$/;
 
 export const chaosMesh: Reader = {
-  mark: /apiVersion["']?: *["']?chaos-mesh\.org\//,
+  signature: /apiVersion["']?: *["']?chaos-mesh\.org\//,
   recognises: (document) => isOfGroup(document, "chaos-mesh.org"),
   read(object, reading) {
     const kind = object.get("kind").text();
@@ -33,13 +33,13 @@ export const chaosMesh: Reader = {
       : /^(?:Schedule|Workflow)$/.test(kind)
         ? "only starts faults. Its runs are the objects that it creates, such as PodChaos"
         : "is no fault";
-    if (typeof run === "string") reading.skipped.push(`${objectInWords(object)} ${run}`);
+    if (typeof run === "string") reading.skipped.push(`${describeObject(object)} ${run}`);
     else reading.runs.push(run);
   },
 };
 
 export const chaosMeshStatus: Reader = {
-  mark: /"containerRecords"/,
+  signature: /"containerRecords"/,
   recognises: (document) => document.has("conditions") && document.has("experiment"),
   read: (document) =>
     document.refuse(
@@ -51,7 +51,7 @@ export const chaosMeshStatus: Reader = {
 function faultName(family: string, spec: Field): string {
   const present = (of: Field, keys: readonly string[]): string => keys.filter((key) => of.get(key).value).join("-");
   const action =
-    word(spec.get("action")) ??
+    optionalName(spec.get("action")) ??
     (family === "time" ? "shift" : undefined) ??
     (present(spec.get("stressors"), ["cpu", "memory"]) || present(spec, ["abort", "delay", "replace", "patch"]));
   return family === "pod" && action ? action : [family, action].filter(Boolean).join("-");
@@ -91,7 +91,7 @@ function readFault(object: Field, fault: string): Run | string {
   const start = progress.start ?? metadata.get("creationTimestamp").time();
   const title = titleOf(object);
   const uid =
-    metadata.get("uid").optional?.id() ?? `chaos-mesh-${sha256(`${objectInWords(object)} ${start}`).slice(0, 16)}`;
+    metadata.get("uid").optional?.id() ?? `chaos-mesh-${sha256(`${describeObject(object)} ${start}`).slice(0, 16)}`;
   const step: Step = {
     name: fault,
     outcome: progress.injected ? "succeeded" : progress.pods.length > 0 ? "failed" : "not_run",
@@ -127,7 +127,7 @@ function progressOf(experiment: Field, isOneShot: boolean, messages: Redactor): 
     event?.get("operation").value === operation && event.get("type").value === type;
   const message = (event: Field | undefined): string | undefined =>
     event && (messages.output(event.get("message").value) ?? "no reason given");
-  const phases = records.map((record) => word(record.get("phase")) ?? "");
+  const phases = records.map((record) => optionalName(record.get("phase")) ?? "");
   const injected =
     phases.includes("Injected") ||
     records.some((record) => Number(record.get("injectedCount").optional?.text()) > 0) ||
@@ -144,13 +144,13 @@ function progressOf(experiment: Field, isOneShot: boolean, messages: Redactor): 
     end: times.sort((a, b) => Number(a - b)).at(-1),
     problem: isSilent ? "this release of Chaos Mesh keeps no record that shows it" : message(problem),
     stuck: message(stuck),
-    pods: records.flatMap((record) => word(record.get("id")) ?? []),
+    pods: records.flatMap((record) => optionalName(record.get("id")) ?? []),
   };
 }
 
 function oldProgress(status: Field, messages: Redactor): Progress {
   const experiment = status.get("experiment");
-  const phase = word(experiment.get("phase")) ?? "";
+  const phase = optionalName(experiment.get("phase")) ?? "";
   const pods = experiment.get("podRecords").items();
   return {
     ended: /^(?:Finished|Failed|Paused)$/.test(phase) || (phase === "Waiting" && pods.length > 0),
@@ -158,23 +158,23 @@ function oldProgress(status: Field, messages: Redactor): Progress {
     start: experiment.get("startTime").optional?.time(),
     end: experiment.get("endTime").optional?.time(),
     problem: messages.output(status.get("failedMessage").value ?? experiment.get("reason").value),
-    pods: pods.map((pod) => `${word(pod.get("namespace"))}/${word(pod.get("name"))}`),
+    pods: pods.map((pod) => `${optionalName(pod.get("namespace"))}/${optionalName(pod.get("name"))}`),
   };
 }
 
 /** The children of a Schedule or a Workflow get random names, so they go by their parent's. */
 function titleOf(object: Field): string {
   const metadata = object.get("metadata");
-  const label = (name: string): string | undefined => word(metadata.get("labels").get(name));
+  const label = (name: string): string | undefined => optionalName(metadata.get("labels").get(name));
   const owners = metadata.get("ownerReferences").items();
   const owner = owners.find((one) => one.get("kind").value === "Schedule");
-  const [own, managedBy] = [word(metadata.get("name")), label("managed-by")];
+  const [own, managedBy] = [optionalName(metadata.get("name")), label("managed-by")];
   // Other software uses this label too, but only a Schedule's child is named after it.
-  const schedule = owner ? word(owner.get("name")) : own?.startsWith(`${managedBy}-`) ? managedBy : undefined;
+  const schedule = owner ? optionalName(owner.get("name")) : own?.startsWith(`${managedBy}-`) ? managedBy : undefined;
   // A Workflow adds one suffix to a step's name, and another to a Schedule that the step creates.
   const step = withoutSuffix(schedule, 2) ?? withoutSuffix(label("chaos-mesh.org/controlled-by"));
   const parents = [withoutSuffix(label("chaos-mesh.org/workflow")), step].filter(Boolean).join("/");
-  const name = parents || familyOf(object) || own;
+  const name = parents || generatedFrom(object) || own;
   return `${namespaceOf(object)}/${name ?? metadata.get("name").expected("a name")}`;
 }
 
@@ -188,7 +188,7 @@ function selectionsOf(object: Field, records: readonly string[]): Selection[] {
   return sides.flatMap((side, index): Selection[] => {
     const selector = side.get("selector");
     const listed = selector.get("pods").entries();
-    const names = (list: Field): string[] => list.items(MAX_STEPS).flatMap((name) => word(name) ?? []);
+    const names = (list: Field): string[] => list.items(MAX_STEPS).flatMap((name) => optionalName(name) ?? []);
     if (listed.length > 0)
       return listed.map(([space, pods]) => ({ namespace: redactor.text(space), pods: names(pods) }));
 
@@ -196,7 +196,7 @@ function selectionsOf(object: Field, records: readonly string[]): Selection[] {
       .get("expressionSelectors")
       .items(MAX_STEPS)
       .filter((one) => one.get("operator").value === "In")
-      .map((one) => `${word(one.get("key"))} in (${names(one.get("values")).join()})`);
+      .map((one) => `${optionalName(one.get("key"))} in (${names(one.get("values")).join()})`);
     const labels = [labelsOf(selector.get("labelSelectors")), ...expressions].filter(Boolean).join();
     const given = names(selector.get("namespaces"));
     const namespaces = given.length > 0 ? given : [picked[0]?.[0] ?? namespaceOf(object)];

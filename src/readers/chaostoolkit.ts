@@ -7,14 +7,14 @@ import { MAX_STEPS } from "../parse/limits.ts";
 import { secretsIn } from "../redact/known-secrets.ts";
 import { Redactor } from "../redact/redactor.ts";
 import { Providers } from "./providers.ts";
-import { keyMark, type Reader } from "./reader.ts";
-import { collapse, isWorthKeeping, placed, StepOrder } from "./shared/step-order.ts";
+import { keySignature, type Reader } from "./reader.ts";
+import { isWorthKeeping, mergeRepeatedChecks, StepOrder, withRank } from "./shared/step-order.ts";
 
 const ENDINGS = ["completed", "failed", "aborted", "interrupted"] as const;
 type Ending = (typeof ENDINGS)[number];
 
 export const chaosToolkitJournal: Reader = {
-  mark: keyMark("chaoslib-version", "steady_states"),
+  signature: keySignature("chaoslib-version", "steady_states"),
   recognises: (document) =>
     document.has("chaoslib-version") ||
     (document.has("experiment") && document.has("run") && document.get("experiment").has("method")),
@@ -35,7 +35,7 @@ export const chaosToolkitJournal: Reader = {
 };
 
 export const chaosToolkitExperiment: Reader = {
-  mark: keyMark("steady-state-hypothesis"),
+  signature: keySignature("steady-state-hypothesis"),
   recognises: (document) => document.has("title") && Array.isArray(document.get("method").value),
   read: (_document, reading) =>
     reading.skipped.push("a Chaos Toolkit experiment, not a run; ingest the journal that `chaos run` writes"),
@@ -154,7 +154,7 @@ function readSteps(plan: Field, results: readonly Field[], context: Context): St
     const outcome = result ? outcomeOf(result, provider?.type, context.ending) : "not_run";
     const error = result && outcome === "failed" ? context.redactor.output(observedIn(result)) : undefined;
     const step = { name: context.redactor.text(activity.get("name").name()), outcome, provider, error };
-    return placed(step, index, result && context.order.rankOf(startOf(result, context.start)));
+    return withRank(step, index, result && context.order.rankOf(startOf(result, context.start)));
   });
 }
 
@@ -188,7 +188,7 @@ function readChecks(states: Field, method: readonly Field[], context: Context): 
   };
   // Chaos Toolkit applies no tolerance to a probe of the method, so one matters only if it raised.
   const raisedInMethod = method.filter((result) => !isActionResult(result) && raised(result));
-  return collapse([
+  return mergeRepeatedChecks([
     ...hypothesis(states.get("before"), "before"),
     ...raisedInMethod.map((result) => timed(result, toCheck(result, "during", context.redactor))),
     ...states

@@ -10,12 +10,13 @@ import { MAX_NAME_LENGTH, MAX_STEPS } from "../parse/limits.ts";
 import { parseYaml } from "../parse/yaml.ts";
 import { secretsIn } from "../redact/known-secrets.ts";
 import { Redactor, redactor } from "../redact/redactor.ts";
-import { labelsOf, type Selection, word } from "./shared/kubernetes.ts";
 import { millisecondsBetween, type Reader } from "./reader.ts";
-import { collapse } from "./shared/step-order.ts";
+import { labelsOf, optionalName, type Selection } from "./shared/kubernetes.ts";
+import { mergeRepeatedChecks } from "./shared/step-order.ts";
 
 export const krkn: Reader = {
-  mark: /"run_uuid"\s*:|"telemetry"\s*:\s*\{\s*"scenarios"|Chaos data:/,
+  logHeading: /Chaos data:\s*(?=\{)/g,
+  signature: /"run_uuid"\s*:|"telemetry"\s*:\s*\{\s*"scenarios"|Chaos data:/,
   recognises: (document) => {
     const telemetry = telemetryIn(document);
     return telemetry.has("scenarios") && (telemetry !== document || telemetry.has("run_uuid"));
@@ -42,7 +43,7 @@ function readRun(document: Field, scenarios: readonly Scenario[]): Run {
   const telemetry = telemetryIn(document);
   const times = scenarios.flatMap(({ start, end = start }) => [start, end]).sort((a, b) => Number(a - b));
   const [start = 0n] = times;
-  const checks = collapse([
+  const checks = mergeRepeatedChecks([
     ...scenarios.flatMap((scenario) => scenario.checks),
     ...healthChecksOf(telemetry, start),
     ...alertsOf(document.get("critical_alerts")),
@@ -79,7 +80,7 @@ function scenarioOf(scenario: Field): Scenario {
   const affected = scenario.get("affected_pods");
   const [recovered, lost] = [affected.get("recovered").items(), affected.get("unrecovered").items()];
   const settings = settingsIn(scenario.get("parameters"), either("parameters_base64", "parametersBase64"));
-  const fault = faultOf(word(scenario.get("scenario_type")), settings);
+  const fault = faultOf(optionalName(scenario.get("scenario_type")), settings);
   // The same status stands for a pod that did not come back and for a scenario that could not run.
   const ran = Number(exit.value) === 0 || lost.length > 0;
   const selections = /^(?:node|hog|zone|cluster_shut|network_chaos|managedcluster)/.test(fault)
@@ -160,7 +161,7 @@ function selectionsOf(settings: readonly Field[], pods: readonly Field[]): Selec
   });
   const seen = pods
     .slice(0, 100)
-    .map((pod) => ({ space: word(pod.get("namespace")), name: word(pod.get("pod_name")) }));
+    .map((pod) => ({ space: optionalName(pod.get("namespace")), name: optionalName(pod.get("pod_name")) }));
   const podsIn = (namespace: string | undefined): string[] =>
     seen.flatMap(({ space, name }) => (name && (namespace ?? space) === space ? name : []));
   const spaces = [...new Set(seen.map(({ space }) => space))].sort();
@@ -199,7 +200,7 @@ function healthChecksOf(telemetry: Field, start: bigint): Check[] {
 function alertsOf(alerts: Field): Check[] {
   const fired = (key: string, phase: Check["phase"]): Check[] =>
     (alerts.has(key) ? alerts.get(key).items() : []).map((alert) => ({
-      name: `alert ${(alert.has("alertname") && word(alert.get("alertname"))) || "without a name"}`,
+      name: `alert ${(alert.has("alertname") && optionalName(alert.get("alertname"))) || "without a name"}`,
       phase,
       passed: false,
     }));

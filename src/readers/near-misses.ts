@@ -1,37 +1,17 @@
-import { stripVTControlCharacters } from "node:util";
 import type { Reading } from "./reader.ts";
-import { topologyFormatOf } from "./topology/formats.ts";
+import { topologySourceOf } from "./topology/registry.ts";
 
-const MISSES: readonly (readonly [mark: RegExp, list: "skipped" | "refused", reason: string])[] = [
-  [
-    /^API Version: +(?:litmuschaos\.io|chaos-mesh\.org)\//m,
-    "refused",
-    "this is the text of `kubectl describe`. Export the objects with `kubectl get … -o yaml`",
-  ],
-  [
-    /^\d{4}-\S+ \S+ \[INFO\] Starting kraken/m,
-    "skipped",
-    'a Krkn log with no "Chaos data" in it: the run has not ended, crashed, or is of a Krkn too old to report',
-  ],
-];
+const KUBECTL_DESCRIBE = /^API Version: +(?:litmuschaos\.io|chaos-mesh\.org)\//m;
+const KRKN_LOG = /^\d{4}-\S+ \S+ \[INFO\] Starting kraken/m;
+const NO_REPORT =
+  'a Krkn log with no "Chaos data" in it: the run has not ended, crashed, or is of a Krkn too old to report';
 
-/** Explains a file that holds no run but was plainly meant for us. False if it is no such file. */
-export function explainMiss(text: string, reading: Reading): boolean {
-  const format = topologyFormatOf(text);
-  const [, list, reason] = format
-    ? ([undefined, "skipped", `a ${format} file, not a run. Use \`chaosgraph topology import\``] as const)
-    : (MISSES.find(([mark]) => mark.test(text)) ?? []);
-  if (list && reason) reading[list].push(reason);
-  return list !== undefined;
-}
-
-/** What copying from a terminal or a web page did to a file that would otherwise be ours. */
-export function pastingFault(text: string, bearsMark: (text: string) => boolean): string | undefined {
-  const head = text.slice(0, 100_000);
-  const uncoloured = stripVTControlCharacters(head);
-  if (!bearsMark(uncoloured.replaceAll("\u00a0", " "))) return undefined;
-  if (head.trimStart().startsWith("```")) return "a Markdown fence comes before the content. Remove the fences";
-  if (/^\s*(?:\/[/*]|#).*\n\s*[{[]/.test(head)) return "a comment comes before the JSON, which allows none. Remove it";
-  if (uncoloured !== head) return "it holds a terminal's colour codes. Save it again with colours turned off";
-  return head.includes("\u00a0") ? "it holds no-break spaces. Replace them with plain ones" : undefined;
+/** Why a file that was plainly meant for us holds no run. Undefined for any other file. */
+export function nearMissIn(text: string): Partial<Reading> | undefined {
+  const source = topologySourceOf(text);
+  if (source) return { skipped: [`${source.description}, not a run. Use \`chaosgraph topology import\``] };
+  if (KUBECTL_DESCRIBE.test(text)) {
+    return { refused: ["this is the text of `kubectl describe`. Export the objects with `kubectl get … -o yaml`"] };
+  }
+  return KRKN_LOG.test(text) ? { skipped: [NO_REPORT] } : undefined;
 }

@@ -1,4 +1,3 @@
-import { ChaosGraphError } from "../base/errors.ts";
 import type { Definition } from "../model/definition.ts";
 import type { Run } from "../model/run.ts";
 import type { Field } from "../parse/field.ts";
@@ -18,41 +17,21 @@ export interface Reading {
 
 export interface Reader {
   /** Found in the text of every such file, so that a broken one is refused rather than passed over. */
-  readonly mark: RegExp;
+  readonly signature: RegExp;
+  /** For a tool that prints its JSON result into a log: matches, globally, the text just before the result. */
+  readonly logHeading?: RegExp;
   recognises(document: Field): boolean;
   /** Adds what the document holds to `reading`. Throws ChaosGraphError for a bad one. `file` is all documents. */
   read(document: Field, reading: Reading, file: readonly Field[]): void;
 }
 
 /** Matches one of these keys, in JSON or at the top level of TOON. */
-export function keyMark(...keys: readonly string[]): RegExp {
+export function keySignature(...keys: readonly string[]): RegExp {
   const key = `(?:${keys.join("|")})`;
   return new RegExp(`^${key}[:[]|"${key}"\\s*:`, "m");
 }
 
-/** Reads one part of a file, so that a bad part does not cost the good ones. */
-export function attempt(reading: Reading, read: () => void): void {
-  try {
-    read();
-  } catch (error) {
-    if (!(error instanceof ChaosGraphError)) throw error;
-    reading.refused.push(error.message);
-  }
-}
-
-export const MAX_REFUSALS = 100;
-
-export function attemptEach(parts: readonly Field[], reading: Reading, read: (part: Field) => void): void {
-  for (const part of parts) {
-    if (reading.refused.length >= MAX_REFUSALS) {
-      reading.refused.push(`${part.path} and what follows were not read. Correct the entries above, then ingest again`);
-      return;
-    }
-    attempt(reading, () => read(part));
-  }
-}
-
-/** Zero where the end is unknown. */
+/** A duration, which is zero where the end is unknown. */
 export function millisecondsBetween(start: bigint, end: bigint | undefined): number {
   return end === undefined || end < start ? 0 : Number((end - start) / 1_000_000n);
 }

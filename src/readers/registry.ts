@@ -1,16 +1,20 @@
 import { ChaosGraphError } from "../base/errors.ts";
+import { attemptEach } from "../parse/attempt.ts";
 import { documentsIn } from "../parse/documents.ts";
 import type { Field } from "../parse/field.ts";
+import { pastingDamage } from "../parse/pasting.ts";
 import { textOf } from "../parse/syntax.ts";
+import { UNDECODABLE, undecodableName } from "../parse/text.ts";
 import { awsFis, awsFisOther } from "./aws-fis.ts";
 import { chaosMesh, chaosMeshStatus } from "./chaos-mesh.ts";
 import { chaosToolkitExperiment, chaosToolkitJournal } from "./chaostoolkit.ts";
 import { krkn } from "./krkn.ts";
-import { emptyKubernetesList, isKubernetesObject, objectInWords } from "./shared/kubernetes.ts";
 import { litmus } from "./litmus/result.ts";
-import { explainMiss, pastingFault } from "./near-misses.ts";
-import { attempt, attemptEach, type Reader, type Reading } from "./reader.ts";
+import { nearMissIn } from "./near-misses.ts";
+import type { Reader, Reading } from "./reader.ts";
 import { runRecord } from "./run-record/record.ts";
+import { describeObject, emptyKubernetesList, isKubernetesObject } from "./shared/kubernetes.ts";
+import { namesIn } from "./shared/names.ts";
 import { tumultDefinition, tumultGamedayPlan, tumultPluginManifest } from "./tumult/definition.ts";
 import { tumultGamedayJournal, tumultJournal } from "./tumult/journal.ts";
 
@@ -36,7 +40,8 @@ const READERS: readonly Reader[] = [
   chaosToolkitExperiment,
 ];
 
-/** A file of this length is not worth parsing unless it bears a reader's mark. */
+const LOG_HEADINGS = READERS.flatMap((reader) => reader.logHeading ?? []);
+/** A file of this length is not worth parsing unless it has a reader's signature. */
 const LARGE = 1_000_000;
 const UNKNOWN =
   "not in a format that ChaosGraph reads. Give a result of Tumult, Chaos Toolkit, LitmusChaos, Chaos Mesh, " +
@@ -45,30 +50,39 @@ const UNKNOWN =
 /** Reads one file, whatever its name. Bad input is never thrown: it is reported in `refused`. */
 export function readDocument(bytes: Uint8Array): Reading {
   const reading: Reading = { runs: [], definitions: [], skipped: [], refused: [], warnings: [] };
-  attempt(reading, () => {
+  try {
     const text = textOf(bytes);
-    const isMarked = (): boolean => bearsMark(text);
-    try {
-      if ((text.length < LARGE || isMarked()) && readAll(documentsIn(text, isMarked, reading), reading)) return;
-    } catch (error) {
-      if (!(error instanceof ChaosGraphError) || isMarked()) throw error;
-    }
-    if (reading.refused.length > 0 || explainMiss(text, reading)) return;
-    reading.unrecognised = true;
-    reading.refused.push(pastingFault(text, bearsMark) ?? UNKNOWN);
-  });
-  return reading;
+    if (readDocuments(text, reading) || reading.refused.length > 0) return reading;
+    const nearMiss = nearMissIn(text);
+    return {
+      ...reading,
+      ...(nearMiss ?? { unrecognised: true, refused: [pastingDamage(text, hasSignature) ?? UNKNOWN] }),
+    };
+  } catch (error) {
+    if (!(error instanceof ChaosGraphError)) throw error;
+    return { ...reading, refused: [...reading.refused, error.message] };
+  }
 }
 
-/** False if none of the documents is ours. */
-function readAll(documents: readonly Field[], reading: Reading): boolean {
-  if (!documents.some(readerOf)) return false;
-  attemptEach(documents, reading, (document) => {
-    const reader = readerOf(document);
-    if (reader) reader.read(document, reading, documents);
-    else if (isKubernetesObject(document)) reading.skipped.push(`${objectInWords(document)} is of no chaos tool`);
-    else document.refuse(`is ${UNKNOWN}`);
-  });
+/** False if the text holds no document of ours. */
+function readDocuments(text: string, reading: Reading): boolean {
+  const isOurs = (): boolean => hasSignature(text);
+  if (text.length >= LARGE && !isOurs()) return false;
+  try {
+    const documents = documentsIn(text, { isOurs, logHeadings: LOG_HEADINGS }, reading.refused);
+    if (!documents.some(readerOf)) return false;
+    attemptEach(documents, reading.refused, (document) => {
+      const reader = readerOf(document);
+      if (reader) reader.read(document.from(text), reading, documents);
+      else if (isKubernetesObject(document)) reading.skipped.push(`${describeObject(document)} is of no chaos tool`);
+      else document.refuse(`is ${UNKNOWN}`);
+    });
+  } catch (error) {
+    if (!(error instanceof ChaosGraphError) || isOurs()) throw error;
+    return false;
+  }
+  const spoilt = text.includes(UNDECODABLE) && undecodableName(namesIn(reading));
+  if (spoilt) reading.warnings.push(`${spoilt}. Save the file as UTF-8, forget its runs, and ingest it again.`);
   return true;
 }
 
@@ -76,6 +90,6 @@ function readerOf(document: Field): Reader | undefined {
   return READERS.find((reader) => reader.recognises(document));
 }
 
-function bearsMark(text: string): boolean {
-  return READERS.some((reader) => reader.mark.test(text));
+function hasSignature(text: string): boolean {
+  return READERS.some((reader) => reader.signature.test(text));
 }

@@ -18,7 +18,7 @@ export function urlsIn(words: readonly string[]): ServiceRef[] {
 }
 
 /** An HTTP request. One to Toxiproxy's API hits the proxy that its path names, not Toxiproxy. */
-export function request(method: string, url: string, body = ""): StepEffects {
+export function effectsOfRequest(method: string, url: string, body = ""): StepEffects {
   const [, proxy, toxics] = /\/proxies\/([^/?]+)(\/toxics)?/.exec(url) ?? [];
   if (proxy && (toxics || url.includes(":8474/"))) {
     const services = serviceCalled(proxy, "toxiproxy");
@@ -36,7 +36,7 @@ const curl: Program = (args) => {
   const method = options.values("-X", "--request")[0]?.toUpperCase() ?? (body.length > 0 ? "POST" : "GET");
   const urls = [...options.values("--url"), ...options.operands];
   const url = urls.find((operand) => operand.includes("://")) ?? urls.find((operand) => !/^\d+$/.test(operand));
-  return request(method, url ?? "", body.join());
+  return effectsOfRequest(method, url ?? "", body.join());
 };
 
 const toxiproxy: Program = (args) => {

@@ -1,7 +1,7 @@
 import type { Category, ServiceRef } from "../../model/run.ts";
 import { serviceCalled } from "../services/address.ts";
-import { fault, type Inspect, inside, type Program, type StepEffects, signalled } from "./effects.ts";
 import { servicesOfSelector } from "../services/kubernetes.ts";
+import { effectsOfSignal, fault, type Inspect, type Program, runInside, type StepEffects } from "./effects.ts";
 import { flags, leadingOptions, parseOptions } from "./options.ts";
 
 const GLOBAL = flags("-H --host -c --context --config -l --log-level --connection --url -n --namespace");
@@ -45,7 +45,7 @@ const compose: Program = (args, inspect) => {
 function manage(verb: string, args: readonly string[], via: string, inspect: Inspect): StepEffects {
   if (verb === "exec") {
     const [container, ...command] = leadingOptions(args, EXEC).rest;
-    return inside(serviceCalled(container, via), inspect(command));
+    return runInside(serviceCalled(container, via), inspect(command));
   }
   if (/^(?:ps|logs|inspect|top|wait|port|attach|stats)$/.test(verb)) return look(verb, args, via);
 
@@ -55,7 +55,7 @@ function manage(verb: string, args: readonly string[], via: string, inspect: Ins
     (pair) => pair.split("=")[0] ?? "",
   );
   if (scaled.length > 0) return fault(named(scaled, via), "outage");
-  if (verb === "kill") return signalled(options.values("-s", "--signal")[0], services);
+  if (verb === "kill") return effectsOfSignal(options.values("-s", "--signal")[0], services);
   if (verb === "unpause") return { effect: "undo", services };
   if (verb === "start" || verb === "up") return { effect: "revive", services };
   if (verb === "update") return fault(services, options.values("--replicas").length > 0 ? "outage" : "resource");
@@ -80,13 +80,13 @@ function run(args: readonly string[], inspect: Inspect): StepEffects {
   const usesEntrypoint =
     tool === "pumba" || command.length === 0 || command[0]?.startsWith("-") || command[0]?.includes("://");
   const entrypoint = options.values("--entrypoint")[0] ?? (usesEntrypoint && command[0] !== tool ? tool : undefined);
-  const finding = inspect(entrypoint ? [entrypoint, ...command] : command);
+  const effects = inspect(entrypoint ? [entrypoint, ...command] : command);
   const joined = options.values("--network", "--net", "--pid").filter((mode) => mode.startsWith("container:"));
   const containers = named(
     joined.map((mode) => mode.slice("container:".length)),
     "docker",
   );
-  return inside(containers.length > 0 ? containers : finding.services, finding);
+  return runInside(containers.length > 0 ? containers : effects.services, effects);
 }
 
 const PUMBA_CATEGORIES: Readonly<Record<string, Category>> = {
@@ -108,7 +108,7 @@ const pumba: Program = (args) => {
   const labels = parseOptions(args, PUMBA).values("--label");
   const containers = named(options.operands.slice(hasEffect ? 1 : 0), "pumba");
   const services = containers.length > 0 ? containers : servicesOfSelector(labels.join());
-  if (verb === "kill") return signalled(options.values("-s", "--signal")[0], services);
+  if (verb === "kill") return effectsOfSignal(options.values("-s", "--signal")[0], services);
   if (verb === "exec") return fault(services);
   return fault(
     services,

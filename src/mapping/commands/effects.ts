@@ -19,32 +19,32 @@ export type Inspect = (command: readonly string[] | string) => StepEffects;
 /** Knows one program. `args` are the words after its name. */
 export type Program = (args: readonly string[], inspect: Inspect) => StepEffects;
 
-export const NOTHING: StepEffects = { effect: "none", services: [] };
+export const NO_EFFECT: StepEffects = { effect: "none", services: [] };
 
 export function fault(services: readonly ServiceRef[], category?: Category): StepEffects {
   return { effect: "fault", services, category };
 }
 
 /** A command run inside a container or on a host, which is then what it hits. */
-export function inside(services: readonly ServiceRef[], command: StepEffects): StepEffects {
+export function runInside(services: readonly ServiceRef[], command: StepEffects): StepEffects {
   return { ...command, services, effect: command.effect === "none" ? "fault" : command.effect };
 }
 
 const PRECEDENCE: readonly Effect[] = ["fault", "revive", "undo", "look"];
 
 /** Several commands in a row. One fault among them makes a fault; what is only looked at counts last. */
-export function together(findings: readonly StepEffects[]): StepEffects {
-  const ranked = PRECEDENCE.map((effect) => findings.filter((finding) => finding.effect === effect));
+export function inSequence(commands: readonly StepEffects[]): StepEffects {
+  const ranked = PRECEDENCE.map((effect) => commands.filter((command) => command.effect === effect));
   const leading = ranked.find((group) => group.length > 0) ?? [];
-  const naming = ranked.find((group) => group.some((finding) => finding.services.length > 0)) ?? [];
+  const naming = ranked.find((group) => group.some((command) => command.services.length > 0)) ?? [];
   return {
     effect: leading[0]?.effect ?? "none",
-    services: naming.flatMap((finding) => finding.services),
-    category: leading.find((finding) => finding.category)?.category,
+    services: naming.flatMap((command) => command.services),
+    category: leading.find((command) => command.category)?.category,
   };
 }
 
 /** SIGCONT resumes a process; every other signal stops, freezes or disturbs it. */
-export function signalled(signal: string | undefined, services: readonly ServiceRef[]): StepEffects {
+export function effectsOfSignal(signal: string | undefined, services: readonly ServiceRef[]): StepEffects {
   return /^(?:SIG)?CONT$|^18$/i.test(signal ?? "") ? { effect: "undo", services } : fault(services, "outage");
 }

@@ -1,6 +1,6 @@
 import type { Category } from "../../model/run.ts";
 import { isLoopback, serviceCalled, withPort } from "../services/address.ts";
-import { fault, inside, type Program, type StepEffects, signalled } from "./effects.ts";
+import { effectsOfSignal, fault, type Program, runInside, type StepEffects } from "./effects.ts";
 import { flags, leadingOptions, parseOptions } from "./options.ts";
 
 const SSH = flags("-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w");
@@ -15,14 +15,14 @@ const ssh: Program = (args, inspect) => {
   const host = withPort(serviceCalled(destination, "ssh"), before.values("-p")[0] ?? after.values("-p")[0]);
   const remote = inspect(after.rest.join(" "));
   const workloads = remote.services.filter((service) => WORKLOAD_RULES.has(service.via) && !isLoopback(service));
-  return inside(workloads.length > 0 ? workloads : host, remote);
+  return runInside(workloads.length > 0 ? workloads : host, remote);
 };
 
 function manageUnits(verb: string, units: readonly string[], signal?: string): StepEffects {
   const services = units.flatMap((unit) =>
     serviceCalled(unit.replace(/(?:@.*)?\.(?:service|socket)$|@.*/, ""), "systemctl"),
   );
-  if (verb === "kill") return signalled(signal, services);
+  if (verb === "kill") return effectsOfSignal(signal, services);
   if (verb === "thaw" || verb === "unmask") return { effect: "undo", services };
   if (verb === "start") return { effect: "revive", services };
   if (/^(?:status|show|is-)/.test(verb)) return { effect: "look", services };
@@ -37,8 +37,8 @@ const systemctl: Program = (args) => {
 
 const kill: Program = (args) => {
   const signal = /(?:^| )(?:-s |--signal[= ]|-)(\w+)/g;
-  const signals = Array.from(args.join(" ").matchAll(signal), ([, name]) => signalled(name, []));
-  return signals.find((finding) => finding.effect === "undo") ?? fault([], "outage");
+  const signals = Array.from(args.join(" ").matchAll(signal), ([, name]) => effectsOfSignal(name, []));
+  return signals.find((effects) => effects.effect === "undo") ?? fault([], "outage");
 };
 
 const tc: Program = (args) => {

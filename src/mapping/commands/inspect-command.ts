@@ -3,7 +3,7 @@ import { categoryIn } from "../category.ts";
 import { serviceCalled } from "../services/address.ts";
 import { CLIENT_PROGRAMS, urlsIn } from "./clients.ts";
 import { CONTAINER_PROGRAMS } from "./containers.ts";
-import { fault, NOTHING, type Program, type StepEffects, together } from "./effects.ts";
+import { fault, inSequence, NO_EFFECT, type Program, type StepEffects } from "./effects.ts";
 import { HOST_PROGRAMS } from "./hosts.ts";
 import { KUBERNETES_PROGRAMS } from "./kubectl.ts";
 import { flags, leadingOptions } from "./options.ts";
@@ -49,11 +49,11 @@ const PROGRAMS: ReadonlyMap<string, Program> = new Map(
 export function inspectCommand(command: readonly string[] | string, depth = 0): StepEffects {
   if (depth > MAX_NESTING) return fault([]);
   if (typeof command !== "string") return inspectWords(command, depth);
-  return together(
+  return inSequence(
     commandsOf(command).map(({ words, writes }) => {
-      const finding = inspectWords(words, depth);
+      const effects = inspectWords(words, depth);
       // Even `echo` changes something when it writes to a file.
-      if (finding.effect !== "none" || writes.length === 0) return finding;
+      if (effects.effect !== "none" || writes.length === 0) return effects;
       return fault([], writes.some((file) => /^\/etc\/(?:hosts|resolv\.conf)$/.test(file)) ? "dns" : undefined);
     }),
   );
@@ -61,19 +61,19 @@ export function inspectCommand(command: readonly string[] | string, depth = 0): 
 
 function inspectWords(words: readonly string[], depth: number): StepEffects {
   const start = words.findIndex((word) => !ASSIGNMENT.test(word) && !KEYWORD.test(word));
-  if (start < 0) return NOTHING;
+  if (start < 0) return NO_EFFECT;
   const [path = "", ...args] = words.slice(start);
   const name = (path.split(/[/\\]/).at(-1) ?? "").replace(/\.exe$/i, "");
-  if (INERT.test(name)) return NOTHING;
+  if (INERT.test(name)) return NO_EFFECT;
 
   const program = PROGRAMS.get(name);
-  const finding =
+  const effects =
     program?.(args, (inner) => inspectCommand(inner, depth + 1)) ?? fault(urlsIn(args).slice(0, 1), categoryIn(name));
-  if (finding.services.length > 0) return finding;
+  if (effects.services.length > 0) return effects;
   // Tumult's plugin scripts, and database clients, are told their target in the environment.
   const services = words.slice(0, start).flatMap((word) => {
     const [, variable = "", value] = ASSIGNMENT.exec(word) ?? [];
     return TARGET_VARIABLE.test(variable) ? serviceCalled(value, variable) : [];
   });
-  return { ...finding, services };
+  return { ...effects, services };
 }

@@ -1,7 +1,7 @@
 import type { ServiceRef } from "../../model/run.ts";
 import { serviceCalled } from "../services/address.ts";
-import { fault, inside, type Program } from "./effects.ts";
 import { serviceOfPod, servicesOfSelector } from "../services/kubernetes.ts";
+import { fault, type Program, runInside } from "./effects.ts";
 import { flags, parseOptions } from "./options.ts";
 
 const VALUED = flags(`-n --namespace -l --selector -c --container -o --output -f --filename -k --kustomize -p --patch -s
@@ -39,7 +39,7 @@ const kubectl: Program = (args, inspect) => {
 
   if (verb === "exec" || verb === "debug") {
     const command = options.rest.length > 0 ? options.rest : operands.slice(1);
-    return inside(resources(operands.slice(0, 1), "pod", namespace), inspect(command));
+    return runInside(resources(operands.slice(0, 1), "pod", namespace), inspect(command));
   }
   const implied = /^(?:drain|cordon|uncordon)$/.test(verb)
     ? "node"

@@ -1,14 +1,15 @@
-import { compact } from "../../base/collections.ts";
+import { derived } from "../../base/cache.ts";
+import { append, compact } from "../../base/collections.ts";
 import { isObject } from "../../base/json.ts";
 import type { Field } from "../../parse/field.ts";
 import { MAX_STEPS } from "../../parse/limits.ts";
 import { secretsIn } from "../../redact/known-secrets.ts";
 import { isSecretName } from "../../redact/patterns.ts";
 import { Redactor } from "../../redact/redactor.ts";
-import { familyOf, isOfGroup, labelsOf, namespaceOf, type Selection, word } from "../shared/kubernetes.ts";
+import { generatedFrom, isOfGroup, labelsOf, namespaceOf, optionalName, type Selection } from "../shared/kubernetes.ts";
 
 /** What an engine knows about the run that a result now holds. */
-export interface Launch {
+export interface EngineRun {
   readonly spec: Field;
   /** The name without its random ending, where Kubernetes generated it. */
   readonly family?: string;
@@ -17,38 +18,32 @@ export interface Launch {
   readonly checksHealth: boolean;
 }
 
-const exports = new WeakMap<readonly Field[], LitmusExport>();
-
 /** The engines and results of one file, joined by name. */
 export class LitmusExport {
   readonly #engines = new Map<string, Field[]>();
-  readonly #named = new Set<string>();
+  readonly #enginesWithResults = new Set<string>();
 
   private constructor(file: readonly Field[]) {
     for (const object of file.filter((document) => isOfGroup(document, "litmuschaos.io"))) {
       const key = keyOf(object);
-      if (object.object().kind === "ChaosResult") this.#named.add(key);
-      if (object.object().kind !== "ChaosEngine") continue;
-      if (!this.#engines.get(key)?.push(object)) this.#engines.set(key, [object]);
+      if (object.object().kind === "ChaosResult") this.#enginesWithResults.add(key);
+      if (object.object().kind === "ChaosEngine") append(this.#engines, key, object);
     }
   }
 
-  static of(file: readonly Field[]): LitmusExport {
-    const known = exports.get(file) ?? new LitmusExport(file);
-    exports.set(file, known);
-    return known;
-  }
+  /** Each file is joined once, however many results it holds. */
+  static readonly of = derived((file: readonly Field[]) => new LitmusExport(file));
 
   static engineName(result: Field): string | undefined {
-    return word(result.get("spec").get("engine")) ?? word(result.get("spec").get("engineName"));
+    return optionalName(result.get("spec").get("engine")) ?? optionalName(result.get("spec").get("engineName"));
   }
 
   hasResultOf(engine: Field): boolean {
-    return this.#named.has(keyOf(engine));
+    return this.#enginesWithResults.has(keyOf(engine));
   }
 
   /** Undefined if the engine is absent, or has been recreated or restarted since: it then speaks of another run. */
-  launchOf(result: Field, experiment: string): Launch | undefined {
+  engineRunOf(result: Field, experiment: string): EngineRun | undefined {
     const labels = result.get("metadata").get("labels");
     const [uid, job] = [labels.get("chaosUID").plain, labels.get("job-name").plain];
     for (const engine of this.#engines.get(keyOf(result)) ?? []) {
@@ -60,7 +55,7 @@ export class LitmusExport {
       if (job && !(entry.get("experimentPod").plain || job).startsWith(job.slice(0, 58))) continue;
       return {
         spec,
-        family: familyOf(engine),
+        family: generatedFrom(engine),
         created: metadata.get("creationTimestamp").optional?.time(),
         ended: entry.get("lastUpdateTime").optional?.time(),
         // Its default has changed between releases, so only an engine that asks for it is believed.
@@ -95,35 +90,35 @@ function secretVariables(value: unknown): string[] {
 const MACHINE_FAULT = /^(?:node|kubelet|docker-service|ec2|ebs|aws|gcp|azure|vm)-/;
 
 /** What the engine aimed at, and failing that, what the result says was hit. Nodes and machines are no services. */
-export function selectionsOf(result: Field, experiment: string, launch: Launch | undefined): Selection[] {
+export function selectionsOf(result: Field, experiment: string, engineRun: EngineRun | undefined): Selection[] {
   const targets = result.get("status").get("history").get("targets").items();
   const hit = (kinds: RegExp): string[] => {
-    const chosen = targets.filter((target) => kinds.test(word(target.get("kind")) ?? ""));
-    return [...new Set(chosen.flatMap((target) => word(target.get("name")) ?? []))].slice(-20);
+    const chosen = targets.filter((target) => kinds.test(optionalName(target.get("kind")) ?? ""));
+    return [...new Set(chosen.flatMap((target) => optionalName(target.get("name")) ?? []))].slice(-20);
   };
   const [names, pods] = [hit(/^(?:deployment(?:config)?|statefulset|daemonset|rollout)s?$/i), hit(/^pods?$/i)];
-  if (!launch) return [{ names, pods }];
+  if (!engineRun) return [{ names, pods }];
   // An engine for a node's fault often names an application too, but only as the one to watch.
   if ((MACHINE_FAULT.test(experiment) || hit(/./).length > 0) && names.length + pods.length === 0) return [];
 
-  const listed = (entry: Field): string[] => word(entry.get("names"))?.split(/ *, */) ?? [];
-  const selectors = launch.spec.get("selectors");
+  const listed = (entry: Field): string[] => optionalName(entry.get("names"))?.split(/ *, */) ?? [];
+  const selectors = engineRun.spec.get("selectors");
   const selected = [
     ...selectors
       .get("workloads")
       .items(MAX_STEPS)
       .map((one) => ({
-        namespace: word(one.get("namespace")),
+        namespace: optionalName(one.get("namespace")),
         labels: labelsOf(one.get("labels")),
         names: listed(one),
       })),
     ...selectors
       .get("pods")
       .items(MAX_STEPS)
-      .map((one) => ({ namespace: word(one.get("namespace")), pods: listed(one) })),
+      .map((one) => ({ namespace: optionalName(one.get("namespace")), pods: listed(one) })),
   ];
   if (selected.length > 0) return selected.map(compact);
-  const app = launch.spec.get("appinfo");
-  const namespace = word(app.get("appns")) ?? namespaceOf(result);
+  const app = engineRun.spec.get("appinfo");
+  const namespace = optionalName(app.get("appns")) ?? namespaceOf(result);
   return [compact({ namespace, labels: labelsOf(app.get("applabel")), names, pods })];
 }

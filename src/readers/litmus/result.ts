@@ -5,9 +5,9 @@ import type { Check, Outcome, Run, Status } from "../../model/run.ts";
 import type { Field } from "../../parse/field.ts";
 import { MAX_STEPS } from "../../parse/limits.ts";
 import type { Redactor } from "../../redact/redactor.ts";
-import { isOfGroup, namespaceOf, objectInWords, word } from "../shared/kubernetes.ts";
 import { millisecondsBetween, type Reader, type Reading } from "../reader.ts";
-import { type Launch, LitmusExport, selectionsOf } from "./export.ts";
+import { describeObject, isOfGroup, namespaceOf, optionalName } from "../shared/kubernetes.ts";
+import { type EngineRun, LitmusExport, selectionsOf } from "./export.ts";
 
 const VERDICTS = ["pass", "fail", "error", "stopped", "awaited", "n/a"] as const;
 type Verdict = (typeof VERDICTS)[number];
@@ -16,11 +16,11 @@ const EXPORT = "`kubectl get chaosengines,chaosresults -A -o yaml`";
 const DAY_NS = 86_400_000_000_000n;
 
 export const litmus: Reader = {
-  mark: /apiVersion["']?: *["']?litmuschaos\.io\//,
+  signature: /apiVersion["']?: *["']?litmuschaos\.io\//,
   recognises: (document) => isOfGroup(document, "litmuschaos.io"),
   read(object, reading, file) {
     const kind = object.get("kind").text();
-    const skip = (why: string): void => void reading.skipped.push(`${objectInWords(object)} ${why}`);
+    const skip = (why: string): void => void reading.skipped.push(`${describeObject(object)} ${why}`);
     if (kind === "ChaosResult") readResult(object, LitmusExport.of(file), reading);
     else if (kind !== "ChaosEngine") skip("is no result of a run");
     else if (LitmusExport.of(file).hasResultOf(object)) return;
@@ -33,33 +33,35 @@ function readResult(result: Field, exported: LitmusExport, reading: Reading): vo
   const [metadata, spec, status] = [result.get("metadata"), result.get("spec"), result.get("status")];
   const state = status.get("experimentStatus").optional ?? status.get("experimentstatus").optional;
   const summary = state ?? spec.get("experimentstatus");
-  const verdict = word(summary.get("verdict")) ? summary.get("verdict").oneOf(VERDICTS) : "awaited";
+  const verdict = optionalName(summary.get("verdict")) ? summary.get("verdict").oneOf(VERDICTS) : "awaited";
   if (verdict === "awaited" || verdict === "n/a") {
-    reading.skipped.push(`${objectInWords(result)} is still running, or its pod died before a verdict`);
+    reading.skipped.push(`${describeObject(result)} is still running, or its pod died before a verdict`);
     return;
   }
-  const experiment = word(spec.get("experiment")) ?? word(spec.get("experimentName")) ?? metadata.get("name").name();
-  const launch = exported.launchOf(result, experiment);
+  const experiment =
+    optionalName(spec.get("experiment")) ?? optionalName(spec.get("experimentName")) ?? metadata.get("name").name();
+  const engineRun = exported.engineRunOf(result, experiment);
   const redactor = exported.redactorFor(result);
   const probes = probesOf(status, verdict === "stopped", redactor);
   const ending = endingOf(verdict, summary, probes, redactor);
   const isBreak = ending.status === "deviated" || ending.status === "halted";
   const isUnplaced = isBreak && mayHaveFailedBefore(status, summary);
   const { status: ended, outcome, checks, reason } = isUnplaced ? { ...ending, ...UNPLACED } : ending;
-  if (verdict === "pass" && launch?.checksHealth) checks.push({ name: HEALTH_CHECK, phase: "after", passed: true });
+  if (verdict === "pass" && engineRun?.checksHealth) checks.push({ name: HEALTH_CHECK, phase: "after", passed: true });
 
   const { series, number, id } = identityOf(result, verdict);
-  const { start, end, dated } = timesOf(result, launch, number <= (verdict === "error" ? 0 : 1));
+  const { start, end, dated } = timesOf(result, engineRun, number <= (verdict === "error" ? 0 : 1));
   if (!dated) {
     const guess = start === 0n ? "counts as older than any other" : `is filed as no earlier than ${formatTime(start)}`;
     reading.warnings.push(
-      `${objectInWords(result)} does not say when its run took place, so that run ${guess}. ` +
+      `${describeObject(result)} does not say when its run took place, so that run ${guess}. ` +
         `Its engine tells, until it runs again: export both with ${EXPORT}.`,
     );
   }
   // ChaosCenter makes a new engine, with a random name, for every run of a workflow.
-  const owner = word(metadata.get("labels").get("workflow_name")) ?? launch?.family ?? LitmusExport.engineName(result);
-  const input = { selections: selectionsOf(result, experiment, launch) };
+  const owner =
+    optionalName(metadata.get("labels").get("workflow_name")) ?? engineRun?.family ?? LitmusExport.engineName(result);
+  const input = { selections: selectionsOf(result, experiment, engineRun) };
   const run: Run = {
     tool: "litmus",
     id,
@@ -84,7 +86,7 @@ function readResult(result: Field, exported: LitmusExport, reading: Reading): vo
       series,
       number,
       uncounted: verdict === "error" || undefined,
-      lacks: dated ? (launch ? undefined : "engine") : "time",
+      lacks: dated ? (engineRun ? undefined : "engine") : "time",
     }),
   };
   reading.runs.push(compact(run));
@@ -95,8 +97,10 @@ function identityOf(result: Field, verdict: Verdict): { series: string; number: 
   const metadata = result.get("metadata");
   const history = result.get("status").get("history");
   const number = ["passedRuns", "failedRuns", "stoppedRuns"].reduce((sum, key) => sum + countOf(history.get(key)), 0);
-  const object = word(metadata.get("uid")) ?? `${namespaceOf(result)}/${metadata.get("name").name()}`;
-  const job = ["chaosUID", "job-name", "controller-uid"].map((label) => word(metadata.get("labels").get(label)));
+  const object = optionalName(metadata.get("uid")) ?? `${namespaceOf(result)}/${metadata.get("name").name()}`;
+  const job = ["chaosUID", "job-name", "controller-uid"].map((label) =>
+    optionalName(metadata.get("labels").get(label)),
+  );
   const series = `litmus-${sha256(object).slice(0, 12)}`;
   return { series, number, id: `${series}-${number}-${sha256(JSON.stringify([job, verdict])).slice(0, 6)}` };
 }
@@ -109,16 +113,16 @@ function countOf(field: Field): number {
 /** A result's creation is the start of its first run only. Of a later one, Litmus keeps just the end. */
 function timesOf(
   result: Field,
-  launch: Launch | undefined,
+  engineRun: EngineRun | undefined,
   isFirst: boolean,
 ): { start: bigint; end?: bigint; dated: boolean } {
   const metadata = result.get("metadata");
   const created = metadata.get("creationTimestamp").optional?.time();
   const writes = metadata.get("managedFields").items(MAX_STEPS);
   const written = writes.flatMap((entry) => entry.get("time").optional?.time() ?? []);
-  const end = launch?.ended ?? written.sort((a, b) => Number(a - b)).at(-1);
+  const end = engineRun?.ended ?? written.sort((a, b) => Number(a - b)).at(-1);
   // Errors may have come before the first counted run: then the engine is newer, or the end is far off.
-  const isOwn = created !== undefined && (launch?.created ?? 0n) <= created && (end ?? created) - created < DAY_NS;
+  const isOwn = created !== undefined && (engineRun?.created ?? 0n) <= created && (end ?? created) - created < DAY_NS;
   if (isFirst && isOwn) return { start: created, end, dated: true };
   return end === undefined ? { start: created ?? 0n, dated: false } : { start: end, dated: true };
 }
@@ -137,10 +141,10 @@ function probesOf(status: Field, wasStopped: boolean, redactor: Redactor): Check
     const state = probe.get("status");
     // Before September 2022 the status was a map from each phase to its verdict.
     const verdicts: [string, Field][] = state.has("verdict")
-      ? [[word(probe.get("mode")) ?? "", state.get("verdict")]]
+      ? [[optionalName(probe.get("mode")) ?? "", state.get("verdict")]]
       : state.entries().sort(([a], [b]) => (a < b ? 1 : -1));
     return verdicts.flatMap(([mode, verdict]): Check[] => {
-      const said = /^(?:(passed)|failed|(better luck))/i.exec(word(verdict) ?? "");
+      const said = /^(?:(passed)|failed|(better luck))/i.exec(optionalName(verdict) ?? "");
       // Those releases do the same when a person stops the run.
       if (!said || (said[2] && wasStopped)) return [];
       const passed = said[1] !== undefined;
@@ -174,7 +178,7 @@ function errorOf(summary: Field): Field {
 }
 
 function errorCodeOf(summary: Field): string {
-  return word(errorOf(summary).get("errorCode")) ?? "";
+  return optionalName(errorOf(summary).get("errorCode")) ?? "";
 }
 
 interface Ending {

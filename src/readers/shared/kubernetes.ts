@@ -19,32 +19,32 @@ export function isOfGroup(document: Field, group: string): boolean {
 }
 
 export function namespaceOf(object: Field): string {
-  return word(object.get("metadata").get("namespace")) ?? "default";
+  return optionalName(object.get("metadata").get("namespace")) ?? "default";
 }
 
 /** `PodChaos shop/kill-cart`, for messages. */
-export function objectInWords(object: Field): string {
+export function describeObject(object: Field): string {
   const metadata = object.get("metadata");
-  const name = word(metadata.get("name")) ?? word(metadata.get("generateName")) ?? "";
-  return shorten(`${word(object.get("kind")) ?? "object"} ${namespaceOf(object)}/${name}`, 200);
+  const name = optionalName(metadata.get("name")) ?? optionalName(metadata.get("generateName")) ?? "";
+  return shorten(`${optionalName(object.get("kind")) ?? "object"} ${namespaceOf(object)}/${name}`, 200);
 }
 
 /** A name that may be missing or empty. */
-export function word(field: Field): string | undefined {
+export function optionalName(field: Field): string | undefined {
   const text = field.optional?.name();
   return text ? redactor.text(text) : undefined;
 }
 
 /** A label selector, given as text or as a map. */
 export function labelsOf(selector: Field): string | undefined {
-  if (!isObject(selector.value)) return word(selector);
+  if (!isObject(selector.value)) return optionalName(selector);
   const labels = selector.entries().map(([key, value]) => `${key}=${value.optional?.text() ?? ""}`);
   return redactor.text(labels.sort().join()) || undefined;
 }
 
 /** The stem from which an object's name was generated, if it was. */
-export function familyOf(object: Field): string | undefined {
-  return word(object.get("metadata").get("generateName"))?.replace(/-$/, "");
+export function generatedFrom(object: Field): string | undefined {
+  return optionalName(object.get("metadata").get("generateName"))?.replace(/-$/, "");
 }
 
 // Kubernetes draws its suffixes from an alphabet without vowels.
@@ -57,7 +57,7 @@ export function withoutSuffix(name: string | undefined, count = 1): string | und
 
 /** What kubectl prints when there is nothing to export, which is no fault in a job run from cron. */
 export const emptyKubernetesList: Reader = {
-  mark: /^items: \[\]$/m,
+  signature: /^items: \[\]$/m,
   recognises: (document) =>
     isKubernetesObject(document) &&
     document.get("kind").plain.endsWith("List") &&

@@ -26,7 +26,7 @@ export class StepOrder {
 }
 
 /** A step at `index` of its list, with its rank only if that says more than the index. */
-export function placed(step: Step, index: number, rank: number | undefined): Step {
+export function withRank(step: Step, index: number, rank: number | undefined): Step {
   return compact({ ...step, rank: rank === index ? undefined : rank });
 }
 
@@ -34,7 +34,7 @@ export function placed(step: Step, index: number, rank: number | undefined): Ste
  * One check for each probe and phase, however often it was repeated: its first failure, or else its last pass. It bears
  * the time of the last with that result, which says what faults it can speak for.
  */
-export function collapse(checks: readonly Check[]): Check[] {
+export function mergeRepeatedChecks(checks: readonly Check[]): Check[] {
   const kept = new Map<string, Check>();
   for (const check of checks) {
     const key = `${check.phase} ${check.steps_begun === undefined} ${check.name}`;

@@ -1,12 +1,21 @@
-import type { DeclaredService } from "../../model/topology.ts";
+import { indexBy } from "../../base/collections.ts";
 import type { Field } from "../../parse/field.ts";
-import { isOfGroup, objectInWords, word } from "../shared/kubernetes.ts";
-import type { Placed } from "./declarations.ts";
+import { describeObject, isOfGroup, optionalName } from "../shared/kubernetes.ts";
+import type { Declarations } from "./declarations.ts";
+import { type Collector, type TopologyFile, type TopologySource, yamlOrJsonDocuments } from "./source.ts";
+
+const SIGNATURE = /^(?:- |[ \t{]{0,8})["']?apiVersion["']?: *["']?backstage\.io\/|"apiVersion": ?"backstage\.io\//m;
+
+export const backstage: TopologySource = {
+  description: "a Backstage catalog",
+  recognises: (text) => SIGNATURE.test(text),
+  collector: (warnings) => new BackstageCatalog(warnings),
+};
 
 const KINDS = ["component", "resource", "api", "system", "domain", "group", "user", "location", "template"];
 const REFERENCE = /^(?:([a-z]+):)?(?:([\w-]+)\/)?(\w[\w.-]*)$/i;
 
-/** In lower case, as Backstage compares them. */
+/** Names an entity. In lower case, as Backstage compares them. */
 interface Reference {
   readonly kind?: string;
   readonly namespace: string;
@@ -24,7 +33,7 @@ interface Entity extends Reference {
 }
 
 /** The components and resources of a catalog, whose references lead across its files. */
-export class BackstageCatalog {
+class BackstageCatalog implements Collector {
   readonly #entities: Entity[] = [];
   readonly #warnings: string[];
 
@@ -32,26 +41,31 @@ export class BackstageCatalog {
     this.#warnings = warnings;
   }
 
-  add(entity: Field, place: string): void {
+  add(text: string, { path, named }: TopologyFile): void {
+    if (!named && /\$\{\{|\{%/.test(text)) this.#warnings.push(`${path}: passed over, as it is a template.`);
+    else for (const entity of yamlOrJsonDocuments(text)) this.#addEntity(entity, path);
+  }
+
+  #addEntity(entity: Field, place: string): void {
     if (!isOfGroup(entity, "backstage.io")) return;
     const kind = entity.get("kind").text().toLowerCase();
     if (kind === "location") this.#warnings.push(`${place}: a Location is not followed. Import its files too.`);
     if (!KINDS.includes(kind))
-      this.#warnings.push(`${place}: ${objectInWords(entity)} is of no known kind, and is left out.`);
+      this.#warnings.push(`${place}: ${describeObject(entity)} is of no known kind, and is left out.`);
     if (kind !== "component" && kind !== "resource") return;
     const [metadata, spec] = [entity.get("metadata"), entity.get("spec")];
-    const namespace = word(metadata.get("namespace"))?.toLowerCase() ?? "default";
+    const namespace = optionalName(metadata.get("namespace"))?.toLowerCase() ?? "default";
     const references = (key: string, assumed?: string): Reference[] =>
       spec
         .get(key)
         .items()
         .map((field) => referenceOf(field, namespace, assumed));
-    const clusterName = word(metadata.get("annotations").get("backstage.io/kubernetes-id"));
+    const clusterName = optionalName(metadata.get("annotations").get("backstage.io/kubernetes-id"));
     this.#entities.push({
       ...referenceOf(metadata.get("name"), namespace, kind),
       place,
       isLibrary: spec.get("type").value === "library",
-      owner: word(spec.get("owner"))?.replace(/^(?:group:|user:)?(?:default\/)?/i, ""),
+      owner: optionalName(spec.get("owner"))?.replace(/^(?:group:|user:)?(?:default\/)?/i, ""),
       aliases: clusterName && /^[\w.-]+$/.test(clusterName) ? [clusterName] : [],
       needs: [...references("dependsOn"), ...references("consumesApis", "api")],
       neededBy: references("dependencyOf"),
@@ -59,7 +73,7 @@ export class BackstageCatalog {
     });
   }
 
-  services(): Placed<DeclaredService>[] {
+  declarations(): Declarations {
     const running = this.#entities.filter(({ isLibrary }) => !isLibrary);
     const libraries = new Set(this.#entities.filter(({ isLibrary }) => isLibrary).map(keyOf));
     const defined = new Set(running.map(({ namespace, name }) => `${namespace}/${name}`));
@@ -68,27 +82,23 @@ export class BackstageCatalog {
       .flatMap(({ needs, neededBy }) => [...needs, ...neededBy])
       .filter(({ name }) => !names.has(name));
     const known = [...running, ...outside];
-    const homes = new Map(known.map(({ name, namespace }) => [name, namespace]));
+    const namespaces = new Map(known.map(({ name, namespace }) => [name, namespace]));
     const shared = new Set(
-      known.filter(({ name, namespace }) => homes.get(name) !== namespace).map(({ name }) => name),
+      known.filter(({ name, namespace }) => namespaces.get(name) !== namespace).map(({ name }) => name),
     );
     // A name that several namespaces use stands for several services.
     const nameOf = ({ name, namespace }: Reference): string =>
-      namespace !== "default" && (shared.has(name) || (homes.get(name) ?? namespace) !== namespace)
+      namespace !== "default" && (shared.has(name) || (namespaces.get(name) ?? namespace) !== namespace)
         ? `${name}.${namespace}`
         : name;
-    const providers = new Map<string, Entity[]>();
-    for (const entity of running) {
-      for (const api of entity.provides)
-        if (!providers.get(keyOf(api))?.push(entity)) providers.set(keyOf(api), [entity]);
-    }
+    const providers = indexBy(running, ({ provides }) => provides.map(keyOf));
     const resolve = (reference: Reference): string[] => {
       const isService = ["component", "resource", "api"].includes(reference.kind ?? "component");
       if (!isService || libraries.has(keyOf(reference))) return [];
       return (providers.get(keyOf(reference)) ?? [reference]).map(nameOf);
     };
 
-    return running.flatMap((entity) => {
+    const services = running.flatMap((entity) => {
       const { place, owner, namespace } = entity;
       const name = nameOf(entity);
       const aliases = name === entity.name ? entity.aliases : [...entity.aliases, `${namespace}/${entity.name}`];
@@ -103,6 +113,7 @@ export class BackstageCatalog {
         ...dependents.map((other) => ({ name: nameOf(other), aliases: [], place, depends_on: [name] })),
       ];
     });
+    return { services };
   }
 }
 
@@ -110,8 +121,8 @@ function keyOf({ kind = "component", namespace, name }: Reference): string {
   return `${kind}:${namespace}/${name}`;
 }
 
-function referenceOf(field: Field, home: string, assumed: string | undefined): Reference {
-  const [, kind = assumed, namespace = home, name = ""] =
+function referenceOf(field: Field, ownNamespace: string, assumed: string | undefined): Reference {
+  const [, kind = assumed, namespace = ownNamespace, name = ""] =
     REFERENCE.exec(field.name().trim().toLowerCase()) ?? field.refuse("must have the form [kind:][namespace/]name");
   return { kind, namespace, name };
 }

@@ -1,16 +1,31 @@
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { ChaosGraphError } from "../../base/errors.ts";
-import type { DeclaredService } from "../../model/topology.ts";
 import type { Field } from "../../parse/field.ts";
 import { MAX_DEPTH } from "../../parse/limits.ts";
 import { REPLACEMENT } from "../../parse/yaml.ts";
-import type { Placed } from "./declarations.ts";
+import type { Declarations } from "./declarations.ts";
+import { type Collector, type TopologyFile, type TopologySource, yamlOrJsonDocuments } from "./source.ts";
+
+const FILE_NAME = /compose[^/\\]*\.(?:ya?ml|json)$/i;
+const TOP_KEY = /^["']?services["']?:[ \t]*(?:[#&{!].*)?$|^include:[ \t]*$|"services"\s*:\s*\{/m;
+// CI and Helm files have `services` or `include` too, but not these below them.
+const SERVICE_KEY =
+  /\b(?:image|build|depends_on|extends|container_name|environment|ports)["']?:|compose[\w.-]{0,99}\.ya?ml/;
+
+export const compose: TopologySource = {
+  description: "a Docker Compose file",
+  recognises: (text, file) =>
+    TOP_KEY.test(text) && (file?.named || FILE_NAME.test(file?.path ?? "") || SERVICE_KEY.test(text)),
+  // `compose.yaml` goes before its overlays, which have longer names.
+  order: ({ path }) => basename(path).length,
+  collector: (warnings) => new ComposeProject(warnings),
+};
 
 const PLAIN_NAME = /^\w[\w.-]*$/;
 const LINKING_KEYS = ["depends_on", "links", "volumes_from", "network_mode", "ipc", "pid"];
 const NAMING_KEYS = ["container_name", "hostname"];
 
-interface Part {
+interface ComposeService {
   readonly place: string;
   /** The folder of its project. */
   readonly folder: string;
@@ -19,33 +34,41 @@ interface Part {
 }
 
 /** The files of a Compose project, each laid over those before it. */
-export class ComposeProject {
-  readonly #parts = new Map<string, Part>();
+class ComposeProject implements Collector {
+  readonly #services = new Map<string, ComposeService>();
   /** The `name` that a project's files give it, by folder. */
   readonly #projects = new Map<string, string>();
   readonly #warnings: string[];
+  /** Compose takes the files that it is given for one project, which lives where the first does. */
+  #folder: string | undefined;
 
   constructor(warnings: string[]) {
     this.#warnings = warnings;
   }
 
-  add(file: Field, path: string, folder: string): void {
+  add(text: string, { path, named }: TopologyFile): void {
+    if (named) this.#folder ??= dirname(path);
+    else if (!FILE_NAME.test(path)) return;
+    for (const file of yamlOrJsonDocuments(text)) this.#merge(file, path, this.#folder ?? dirname(path));
+  }
+
+  #merge(file: Field, path: string, folder: string): void {
     if (file.has("include")) this.#warnings.push(`${path}: include is not followed. Import those files with this one.`);
     if (file.get("name").optional) this.#projects.set(folder, textOf(file.get("name")));
     if (file.get("services").has(REPLACEMENT)) {
-      for (const [name, part] of this.#parts) if (part.folder === folder) this.#parts.delete(name);
+      for (const [name, known] of this.#services) if (known.folder === folder) this.#services.delete(name);
     }
     for (const [name, given] of untagged(file.get("services")).entries()) {
       if (!PLAIN_NAME.test(name) || name.length > 253) {
         file.get("services").refuse("has a key that is no service name. Use letters, digits, dots, _ and -");
       }
       const service = untagged(given);
-      if (service !== given) this.#parts.delete(name);
+      if (service !== given) this.#services.delete(name);
       if (service !== given && !service.optional) continue;
-      const part = this.#parts.get(name) ?? { place: path, folder, names: new Map() };
-      this.#parts.set(name, part);
+      const known = this.#services.get(name) ?? { place: path, folder, names: new Map() };
+      this.#services.set(name, known);
       for (const key of [...LINKING_KEYS, ...NAMING_KEYS, "networks", "extends"]) {
-        if (service.has(key)) overlay(part.names, key, service.get(key));
+        if (service.has(key)) overlay(known.names, key, service.get(key));
       }
       if (service.get("extends").has("file")) {
         this.#warnings.push(`${path}: "${name}" extends another file, whose dependencies it is not given.`);
@@ -53,25 +76,26 @@ export class ComposeProject {
     }
   }
 
-  services(): Placed<DeclaredService>[] {
-    return [...this.#parts].map(([name, { place, folder, names }]) => {
+  declarations(): Declarations {
+    const services = [...this.#services].map(([name, { place, folder, names }]) => {
       const project = (this.#projects.get(folder) ?? basename(folder).replace(/[^\w-]/g, "")).toLowerCase();
       const container = names.get("container_name") ?? (project ? [`${project}-${name}-1`] : []);
       const aliases = [...container, ...(names.get("hostname") ?? []), ...(names.get("networks") ?? [])];
       return { name, place, depends_on: this.#dependencies(name), aliases: aliases.filter(isPlain) };
     });
+    return { services };
   }
 
   #dependencies(name: string): string[] {
-    const lineage = new Set([name]);
-    for (const one of lineage) {
-      for (const base of this.#parts.get(one)?.names.get("extends") ?? []) lineage.add(base);
-      if (lineage.size > MAX_DEPTH) {
+    const extended = new Set([name]);
+    for (const one of extended) {
+      for (const base of this.#services.get(one)?.names.get("extends") ?? []) extended.add(base);
+      if (extended.size > MAX_DEPTH) {
         throw new ChaosGraphError(`"${name}": extends is nested more than ${MAX_DEPTH} levels deep. Shorten the chain`);
       }
     }
-    const all = [...lineage].flatMap((one) =>
-      LINKING_KEYS.flatMap((key) => this.#parts.get(one)?.names.get(key) ?? []),
+    const all = [...extended].flatMap((one) =>
+      LINKING_KEYS.flatMap((key) => this.#services.get(one)?.names.get(key) ?? []),
     );
     if (!all.every(isPlain)) this.#warnings.push(`A dependency of "${name}" is no plain name, and is left out.`);
     return all.filter(isPlain);

@@ -2,25 +2,29 @@ import { closest } from "fastest-levenshtein";
 import { ChaosGraphError } from "../../base/errors.ts";
 import { compareText } from "../../base/text.ts";
 import type { DeclaredExperiment, DeclaredService, Topology } from "../../model/topology.ts";
+import { undecodableName } from "../../parse/text.ts";
 
 /** `place` names the file and the line. */
 export type Placed<Entry> = Entry & { readonly place: string };
 
-/** Reduces an address to a service's name. It must be the rule that runs are mapped by, or the two would never meet. */
-export type Naming = (address: string) => string | undefined;
-
-/** What the files of one import declare, before it is checked as a whole. */
+/** What a source's files declare, before it is checked as a whole. */
 export interface Declarations {
-  readonly serviceName: Naming;
-  readonly services: Placed<DeclaredService>[];
-  readonly experiments: Placed<DeclaredExperiment>[];
-  readonly warnings: string[];
+  readonly services: readonly Placed<DeclaredService>[];
+  readonly experiments?: readonly Placed<DeclaredExperiment>[];
+}
+
+/** A warning for each entry with an undecodable byte in one of its names. */
+export function undecodableNames({ services, experiments = [] }: Declarations): string[] {
+  return [...services, ...experiments].flatMap(({ place, ...entry }) => {
+    const spoilt = undecodableName(Object.values(entry).flat().map(String));
+    return spoilt ? `${place}: ${spoilt}. Save the file as UTF-8, and import it again.` : [];
+  });
 }
 
 /** Throws unless every name means one thing and every dependency is declared. */
-export function topologyOf({ services, experiments }: Declarations): Topology {
-  claimNames("service", services, ({ name }) => name);
-  claimNames("experiment", experiments, ({ title }) => title);
+export function topologyOf({ services, experiments = [] }: Declarations): Topology {
+  refuseSharedNames("service", services, ({ name }) => name);
+  refuseSharedNames("experiment", experiments, ({ title }) => title);
   const names = new Set(services.map(({ name }) => name));
   for (const { name, depends_on, place } of services) {
     const unknown = depends_on.find((dependency) => !names.has(dependency));
@@ -38,7 +42,7 @@ export function topologyOf({ services, experiments }: Declarations): Topology {
   };
 }
 
-function claimNames<Entry extends Placed<{ aliases: readonly string[] }>>(
+function refuseSharedNames<Entry extends Placed<{ aliases: readonly string[] }>>(
   what: string,
   entries: readonly Entry[],
   nameOf: (entry: Entry) => string,

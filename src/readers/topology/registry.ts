@@ -1,80 +1,61 @@
-import { basename, dirname } from "node:path";
 import { ChaosGraphError } from "../../base/errors.ts";
 import type { Topology } from "../../model/topology.ts";
-import { Field } from "../../parse/field.ts";
-import { parseDocument } from "../../parse/syntax.ts";
-import { decodeText } from "../../parse/text.ts";
-import { parseYaml } from "../../parse/yaml.ts";
-import { pastingFault } from "../near-misses.ts";
-import { BackstageCatalog } from "./backstage.ts";
-import { ComposeProject } from "./compose.ts";
-import { type Declarations, type Naming, topologyOf } from "./declarations.ts";
-import { addDiscovered } from "./discovery.ts";
-import { topologyFormatOf } from "./formats.ts";
-import { PlacedError, readTumultTopology } from "./tumult.ts";
+import { pastingDamage } from "../../parse/pasting.ts";
+import { decodeText, refuseUnmarkedUtf16 } from "../../parse/text.ts";
+import { backstage } from "./backstage.ts";
+import { compose } from "./compose.ts";
+import { topologyOf, undecodableNames } from "./declarations.ts";
+import { withDiscovered } from "./discovery.ts";
+import type { ServiceNaming, TopologyFile, TopologySource } from "./source.ts";
+import { tumultTopology } from "./tumult.ts";
 
-export interface TopologyFile {
-  readonly path: string;
-  readonly bytes: Uint8Array;
-  /** False for a file merely found in a folder, which is passed over unless it is a topology. */
-  readonly named: boolean;
+export type { TopologyFile } from "./source.ts";
+
+/** Files that were written for other ends. The first source that recognises a file reads it. */
+const SOURCES: readonly TopologySource[] = [backstage, compose];
+
+const UNKNOWN = `neither ${SOURCES.map(({ description }) => description)
+  .reverse()
+  .join(" nor ")}. Name one, or a TOML topology`;
+
+export function topologySourceOf(text: string, file?: TopologyFile): TopologySource | undefined {
+  return [...SOURCES, tumultTopology].find((source) => source.recognises(text, file));
 }
 
-const COMPOSE_FILE = /compose[^/\\]*\.(?:ya?ml|json)$/i;
-
-/** One topology from all the files. Throws for the first fault, naming its place, since half a topology misleads. */
+/** One topology from all the files. Throws for the first error, naming its place, since half a topology misleads. */
 export function readTopology(
   files: readonly TopologyFile[],
-  serviceName: Naming,
+  serviceName: ServiceNaming,
 ): { topology: Topology; warnings: string[] } {
-  const found: Declarations = { serviceName, services: [], experiments: [], warnings: [] };
-  const [compose, backstage] = [new ComposeProject(found.warnings), new BackstageCatalog(found.warnings)];
-  // Compose takes the files that it is given for one project, which lives where the first does.
-  let home: string | undefined;
-  for (const { path, bytes, named } of inMergeOrder(files)) {
-    const text = decodeText(bytes);
-    const format = topologyFormatOf(text, named || COMPOSE_FILE.test(path));
+  const warnings: string[] = [];
+  const written = tumultTopology.collector(warnings, serviceName);
+  const collectors = new Map(SOURCES.map((source) => [source, source.collector(warnings, serviceName)]));
+  const inputs = files.map((file) => {
+    const text = decodeText(file.bytes);
+    const source = topologySourceOf(text, file);
+    return { file, text, source, order: file.named ? Number.MAX_SAFE_INTEGER : (source?.order?.(file) ?? 0) };
+  });
+  for (const { file, text, source } of inputs.sort((a, b) => a.order - b.order)) {
     try {
-      if (format === "Backstage catalog" && !named && /\$\{\{|\{%/.test(text)) {
-        found.warnings.push(`${path}: passed over, as it is a template.`);
-      } else if (format === "Backstage catalog") {
-        for (const entity of documentsOf(text)) backstage.add(entity, path);
-      } else if (format === "Docker Compose") {
-        if (named) home ??= dirname(path);
-        else if (!COMPOSE_FILE.test(path)) continue;
-        for (const file of documentsOf(text)) compose.add(file, path, home ?? dirname(path));
-      } else if (!format && named && /\.(?:ya?ml|json)$/i.test(path)) {
-        throw new ChaosGraphError(
-          "neither a Docker Compose file nor a Backstage catalog. Name one, or a TOML topology",
-        );
-      } else if (format || named) readTumultTopology(text, path, found);
+      refuseUnmarkedUtf16(text);
+      if (source) (collectors.get(source) ?? written).add(text, file);
+      else if (file.named && /\.(?:ya?ml|json)$/i.test(file.path)) throw new ChaosGraphError(UNKNOWN);
+      else if (file.named) written.add(text, file);
     } catch (error) {
-      if (!(error instanceof ChaosGraphError) || error instanceof PlacedError) throw error;
-      const isSyntax = /not valid|neither/.test(error.message);
-      const pasted = isSyntax ? pastingFault(text, (cleaned) => topologyFormatOf(cleaned) !== undefined) : undefined;
-      throw new ChaosGraphError(`${path}: ${error.message}${pasted ? `. Also, ${pasted}` : ""}`);
+      if (!(error instanceof ChaosGraphError)) throw error;
+      const damage =
+        /not valid|neither/.test(error.message) && pastingDamage(text, (clean) => !!topologySourceOf(clean));
+      throw new ChaosGraphError(`${file.path}: ${error.message}${damage ? `. Also, ${damage}` : ""}`);
     }
   }
-  addDiscovered([...backstage.services(), ...compose.services()], found);
-  if (found.services.length + found.experiments.length === 0) {
-    const where = files.length === 1 ? `${files[0]?.path}: no` : "No";
-    throw new ChaosGraphError(
-      `${where} service is declared. Add a [[service]] entry with a name for each, ` +
-        "or give files with Compose services or Backstage components",
-    );
-  }
-  return { topology: topologyOf(found), warnings: found.warnings };
-}
 
-/** Named files keep their order. In a folder, `compose.yaml` goes before its overlays, which have longer names. */
-function inMergeOrder(files: readonly TopologyFile[]): TopologyFile[] {
-  const rank = ({ path, named }: TopologyFile): number =>
-    named ? Number.MAX_SAFE_INTEGER : COMPOSE_FILE.test(path) ? basename(path).length : 0;
-  return files.toSorted((a, b) => rank(a) - rank(b));
-}
-
-/** Backstage's API gives its entities as one JSON list. */
-function documentsOf(text: string): Field[] {
-  const documents = /^\s*(?:\{\s*"|\[\s*\{)/.test(text) ? [new Field(parseDocument(text, "JSON"))] : parseYaml(text);
-  return documents.flatMap((document) => (Array.isArray(document.value) ? document.list() : document));
+  const declared = written.declarations();
+  const discovered = [...collectors.values()].flatMap((collector) => collector.declarations().services);
+  warnings.push(...undecodableNames({ ...declared, services: [...declared.services, ...discovered] }));
+  const topology = topologyOf({ ...declared, services: withDiscovered(declared.services, discovered, warnings) });
+  if (topology.services.length + topology.experiments.length > 0) return { topology, warnings };
+  throw new ChaosGraphError(
+    `${files.length === 1 ? `${files[0]?.path}: no` : "No"} service is declared. ` +
+      "Add a [[service]] entry with a name for each, or give files with Compose services or Backstage components",
+  );
 }

@@ -5,28 +5,36 @@ import type { JsonObject } from "../../base/json.ts";
 import { shorten, wellFormed } from "../../base/text.ts";
 import type { DeclaredExperiment, DeclaredService } from "../../model/topology.ts";
 import { Field } from "../../parse/field.ts";
-import type { Declarations, Naming, Placed } from "./declarations.ts";
+import type { Placed } from "./declarations.ts";
+import type { ServiceNaming, TopologySource } from "./source.ts";
 
 const SERVICE_KEYS = ["name", "depends_on", "tier", "owner", "aliases"];
 const EXPERIMENT_KEYS = ["title", "aliases", "retired"];
 
-export function isTumultTopology(text: string): boolean {
-  return /^[ \t]*(?:\[\[?[ \t]*(?:services?|experiments?)[ \t]*\]|service[ \t]*=[ \t]*\[)/m.test(text);
-}
-
 /** Tumult's topology file, with our `aliases` and `[[experiment]]` entries. */
-export function readTumultTopology(text: string, file: string, found: Declarations): void {
-  const root = new Field(parseToml(text));
-  warnOfSlips(root, ["service", "experiment"], file, found);
-  for (const [entry, place] of entriesOf(root, "service", text, file)) {
-    warnOfSlips(entry, SERVICE_KEYS, place, found);
-    found.services.push(at(place, () => readService(entry, found.serviceName)));
-  }
-  for (const [entry, place] of entriesOf(root, "experiment", text, file)) {
-    warnOfSlips(entry, EXPERIMENT_KEYS, place, found);
-    found.experiments.push(at(place, () => readExperiment(entry)));
-  }
-}
+export const tumultTopology: TopologySource = {
+  description: "a topology file",
+  recognises: (text) => /^[ \t]*(?:\[\[?[ \t]*(?:services?|experiments?)[ \t]*\]|service[ \t]*=[ \t]*\[)/m.test(text),
+  collector(warnings, serviceName) {
+    const services: Placed<DeclaredService>[] = [];
+    const experiments: Placed<DeclaredExperiment>[] = [];
+    return {
+      add(text, { path }) {
+        const root = new Field(parseToml(text));
+        warnOfMisspeltKeys(root, ["service", "experiment"], path, warnings);
+        for (const [entry, line] of entriesOf(root, "service", text)) {
+          warnOfMisspeltKeys(entry, SERVICE_KEYS, `${path}: ${line}`, warnings);
+          services.push(readAt(path, line, () => readService(entry, serviceName)));
+        }
+        for (const [entry, line] of entriesOf(root, "experiment", text)) {
+          warnOfMisspeltKeys(entry, EXPERIMENT_KEYS, `${path}: ${line}`, warnings);
+          experiments.push(readAt(path, line, () => readExperiment(entry)));
+        }
+      },
+      declarations: () => ({ services, experiments }),
+    };
+  },
+};
 
 function parseToml(text: string): JsonObject {
   try {
@@ -38,30 +46,27 @@ function parseToml(text: string): JsonObject {
   }
 }
 
-/** The parser keeps no positions, but the nth entry is under the nth header. */
-function entriesOf(root: Field, table: string, text: string, file: string): [Field, string][] {
+/** Each entry of a table, with its line. The parser keeps no positions, but the nth entry is under the nth header. */
+function entriesOf(root: Field, table: string, text: string): [Field, string][] {
   const list = root.get(table);
   if (list.optional && !Array.isArray(list.value)) list.refuse(`must be a list. Head each entry [[${table}]]`);
   const header = new RegExp(`^\\s*\\[\\[\\s*${table}\\s*\\]\\]`);
   const lines = text.split("\n").flatMap((line, index) => (header.test(line) ? [index + 1] : []));
   return list.items().map((entry, index) => {
     const line = lines[index];
-    return [new Field(entry.object()), `${file}: ${line ? `line ${line}` : entry.path}`];
+    return [new Field(entry.object()), line ? `line ${line}` : entry.path];
   });
 }
 
-/** A problem inside an entry, which already names its file. */
-export class PlacedError extends ChaosGraphError {}
-
-function at<Entry>(place: string, read: () => Entry): Placed<Entry> {
+function readAt<Entry>(path: string, line: string, read: () => Entry): Placed<Entry> {
   try {
-    return { ...read(), place };
+    return { ...read(), place: `${path}: ${line}` };
   } catch (error) {
-    throw error instanceof ChaosGraphError ? new PlacedError(`${place}: ${error.message}`) : error;
+    throw error instanceof ChaosGraphError ? new ChaosGraphError(`${line}: ${error.message}`) : error;
   }
 }
 
-function readService(entry: Field, serviceName: Naming): DeclaredService {
+function readService(entry: Field, serviceName: ServiceNaming): DeclaredService {
   const name = (field: Field): string =>
     serviceName(textOf(field).replace(/^svc:(?!\d+$)/, "")) ??
     field.refuse('is no service name. Write one such as "db"');
@@ -96,9 +101,9 @@ function listOf(field: Field): Field[] {
 }
 
 /** Tumult ignores unknown keys, and so do we, but one that is nearly ours was probably meant to be. */
-function warnOfSlips(entry: Field, keys: readonly string[], place: string, found: Declarations): void {
+function warnOfMisspeltKeys(entry: Field, keys: readonly string[], place: string, warnings: string[]): void {
   for (const [key] of entry.entries()) {
     const meant = keys.includes(key) ? undefined : keys.find((ours) => distance(ours, key.toLowerCase()) <= 2);
-    if (meant) found.warnings.push(`${place}: "${shorten(key, 40)}" is ignored. Did you mean "${meant}"?`);
+    if (meant) warnings.push(`${place}: "${shorten(key, 40)}" is ignored. Did you mean "${meant}"?`);
   }
 }

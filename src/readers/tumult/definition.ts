@@ -5,11 +5,11 @@ import { MAX_STEPS } from "../../parse/limits.ts";
 import { secretsIn } from "../../redact/known-secrets.ts";
 import { Redactor } from "../../redact/redactor.ts";
 import { Providers } from "../providers.ts";
-import { keyMark, type Reader } from "../reader.ts";
+import { keySignature, type Reader } from "../reader.ts";
 import { readNames, readRegulatory, readTarget } from "./blocks.ts";
 
 export const tumultDefinition: Reader = {
-  mark: /^method\[\d|^steady_state_hypothesis:|"activity_type"\s*:/m,
+  signature: /^method\[\d|^steady_state_hypothesis:|"activity_type"\s*:/m,
   recognises(document) {
     const method = document.has("method") ? document.get("method") : undefined;
     if (!method || !Array.isArray(method.value)) return false;
@@ -19,7 +19,7 @@ export const tumultDefinition: Reader = {
 };
 
 export const tumultGamedayPlan: Reader = {
-  mark: keyMark("compliance_maps"),
+  signature: keySignature("compliance_maps"),
   recognises(document) {
     const experiments = document.has("title") ? document.get("experiments") : undefined;
     return Array.isArray(experiments?.value) && experiments.list().some((entry) => entry.has("path"));
@@ -28,7 +28,7 @@ export const tumultGamedayPlan: Reader = {
 };
 
 export const tumultPluginManifest: Reader = {
-  mark: /^actions\[\d/m,
+  signature: /^actions\[\d/m,
   recognises: (document) => ["name", "version", "actions", "probes"].every((key) => document.has(key)),
   read: (_document, reading) => reading.skipped.push("a Tumult plugin manifest, not a run"),
 };

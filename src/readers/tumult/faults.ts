@@ -2,7 +2,7 @@ import { compact } from "../../base/collections.ts";
 import { namesCleanup, wordsOf } from "../../model/action-names.ts";
 import { isApplied, type Status, type Step } from "../../model/run.ts";
 import type { TumultFault } from "../../model/stored-run.ts";
-import { placed } from "../shared/step-order.ts";
+import { withRank } from "../shared/step-order.ts";
 
 // Tumult's rows list a run's faults and the services of each, but not which step was which.
 
@@ -39,7 +39,7 @@ export function withFaults(
       const { name, provider, services } = fault;
       return compact({ name, outcome: ranToEnd && !taken.has(fault) ? "succeeded" : "not_run", provider, services });
     });
-  return [...begun.map((step, index) => placed(step, index, step.rank)), ...rest];
+  return [...begun.map((step, index) => withRank(step, index, step.rank)), ...rest];
 }
 
 /** Tumult records a step that it cut off as failed too. */

@@ -1,26 +1,27 @@
 import { encode, rawString } from "@toon-format/toon";
 import { ChaosGraphError } from "../../base/errors.ts";
 import { isObject, type Json, type JsonObject } from "../../base/json.ts";
+import { attemptEach } from "../../parse/attempt.ts";
 import { Field } from "../../parse/field.ts";
 import { parseDocument, syntaxOf, textOf } from "../../parse/syntax.ts";
 import { isSecretName, REDACTED } from "../../redact/patterns.ts";
 import { redactor } from "../../redact/redactor.ts";
-import { attemptEach, keyMark, type Reader } from "../reader.ts";
+import { keySignature, type Reader } from "../reader.ts";
 import { readRun } from "./run.ts";
 
 export const tumultJournal: Reader = {
-  mark: keyMark("experiment_title", "method_results"),
+  signature: keySignature("experiment_title", "method_results"),
   recognises: (document) => document.has("experiment_title") || document.has("method_results"),
   read: (document, reading) => reading.runs.push(readRun(document)),
 };
 
 export const tumultGamedayJournal: Reader = {
-  mark: keyMark("gameday_id", "experiment_journals"),
+  signature: keySignature("gameday_id", "experiment_journals"),
   recognises: (document) => document.has("gameday_id") || document.has("experiment_journals"),
   read(document, reading) {
     const journals = document.get("experiment_journals").list();
     if (journals.length === 0) reading.skipped.push("a gameday in which no experiment ran");
-    attemptEach(journals, reading, (journal) => reading.runs.push(readRun(journal)));
+    attemptEach(journals, reading.refused, (journal) => reading.runs.push(readRun(journal)));
   },
 };
 
@@ -28,7 +29,9 @@ export const tumultGamedayJournal: Reader = {
 export function decodeJournal(bytes: Uint8Array): JsonObject {
   const text = textOf(bytes);
   const syntax = syntaxOf(text);
-  const journal = new Field(syntax && tumultJournal.mark.test(text) ? parseDocument(text, syntax) : undefined);
+  const journal = new Field(
+    syntax && tumultJournal.signature.test(text) ? parseDocument(text, syntax) : undefined,
+  ).from(text);
   if (!tumultJournal.recognises(journal)) {
     throw new ChaosGraphError(
       "not the journal of one Tumult run. Give a file that `tumult run` wrote, or ingest this one",

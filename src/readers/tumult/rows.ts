@@ -15,7 +15,7 @@ import {
 import type { TumultFault } from "../../model/stored-run.ts";
 import type { ActivityRow, TumultRows } from "../../model/tumult-rows.ts";
 import { redactor } from "../../redact/redactor.ts";
-import { collapse, isWorthKeeping } from "../shared/step-order.ts";
+import { isWorthKeeping, mergeRepeatedChecks } from "../shared/step-order.ts";
 import { withFaults } from "./faults.ts";
 import { guardCheck } from "./run.ts";
 
@@ -41,7 +41,7 @@ export function runFromRows(rows: TumultRows): Run {
     started_at_ns: rows.started_at_ns,
     duration_ms: rows.duration_ms,
     steps: stepsOf(rows, method, status),
-    checks: collapse([
+    checks: mergeRepeatedChecks([
       ...hypothesisChecks(rows, "before", rows.hypothesis_before_met),
       ...methodChecks(method),
       ...(halt ? [guardCheck(halt)] : []),

@@ -3,7 +3,7 @@ import { type Check, type Halt, type Outcome, type Run, STATUSES, type Status, t
 import type { Field } from "../../parse/field.ts";
 import { MAX_STEPS } from "../../parse/limits.ts";
 import { redactor } from "../../redact/redactor.ts";
-import { collapse, isWorthKeeping, placed, StepOrder } from "../shared/step-order.ts";
+import { isWorthKeeping, mergeRepeatedChecks, StepOrder, withRank } from "../shared/step-order.ts";
 import { readRegulatory, readTarget } from "./blocks.ts";
 
 interface Result {
@@ -44,8 +44,8 @@ export function readRun(journal: Field): Run {
     status,
     started_at_ns: String(start),
     duration_ms: duration,
-    steps: actions.map((action, index) => placed(toStep(action), index, order.rankOf(action.start))),
-    checks: collapse([
+    steps: actions.map((action, index) => withRank(toStep(action), index, order.rankOf(action.start))),
+    checks: mergeRepeatedChecks([
       ...hypothesisChecks(journal.get("steady_state_before"), "before"),
       ...probes.map((probe) => ({ ...toCheck(probe, "during"), steps_begun: order.begunBy(probe.end) })),
       ...(halt ? [guardCheck(halt)] : []),
