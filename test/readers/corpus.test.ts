@@ -1,41 +1,16 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { ingestPaths } from "../../src/ingest/from-paths.ts";
-import { importTopology, topologyFiles } from "../../src/ingest/topology.ts";
-import { chaosgraphJson } from "../support/command.ts";
+import { serviceName } from "../../src/mapping/services/address.ts";
+import { readTopology } from "../../src/readers/topology/registry.ts";
 import { CORPUS, describeCorpus } from "../support/corpus.ts";
-import { scratch } from "../support/scratch.ts";
-import {
-  action,
-  experiment,
-  journal,
-  python,
-  result,
-  shell,
-  toolkitAction,
-  toolkitJournal,
-  toolkitResult,
-  toon,
-} from "./documents.ts";
-import {
-  bytesOf,
-  fisExperiment,
-  gist,
-  krknLog,
-  krknReport,
-  litmusResult,
-  meshFault,
-  newStore,
-  storedRuns,
-  yaml,
-} from "./samples.ts";
+import { gist, oldestFirst, read } from "./samples.ts";
 
 const RUNNING = /still running|still in progress/;
 const KRKN = "deviated broke krkn::pod_disruption_scenarios→cart krkn::application_outages_scenarios→payments";
 
 interface Fate {
-  /** What the stored runs say, or how many there are where expected.tsv has the detail. */
+  /** What the runs say, or how many there are where expected.tsv has the detail. */
   runs?: string[] | number;
   definitions?: number;
   skipped?: RegExp;
@@ -49,6 +24,8 @@ const declares = (services, dependencies): Fate => ({ skipped: /topology import/
 /** The model-labelled fate of every file, each taken alone. The first pattern that matches its path decides. */
 const TABLE: [RegExp, Fate][] = [
   [/SOURCES.md|LICENSE|NOTICE|expected.tsv/, { refused: /not in a format/ }],
+  // Manifests, traces, metrics and other tools' schemas: none may be mistaken for a run.
+  [/^(discovery|schemas)\b/, { refused: /not in a format/ }],
   [/tumult.*topology.toml/, { skipped: /topology import/ }],
   [/tumult.*gameday.journal/, { runs: 4 }],
   [/tumult.*journal.toon/, { runs: 1 }],
@@ -111,51 +88,18 @@ describeCorpus("every file of the corpus", () => {
     statSync(join(CORPUS, path)).isFile(),
   );
 
-  it.each(files)("%s", async (file) => {
+  it.each(files)("%s", (file) => {
     const [, fate] = TABLE.find(([pattern]) => pattern.test(file)) ?? expect.fail("The table lacks this file.");
     const { runs = 0, definitions = 0, skipped, refused, topology } = fate;
-    const [store, paths] = [newStore(), [join(CORPUS, file)]];
-    const report = await ingestPaths(store, paths);
-    const noted = (reason) => (reason ? [{ reason: expect.stringMatching(reason) }] : []);
-    expect(report).toMatchObject({ definitions, skips: noted(skipped), refused: noted(refused) });
-    if (typeof runs === "number") expect(report.ingested).toBe(runs);
-    else expect((await storedRuns(store)).map(gist)).toEqual(runs);
+    const bytes = readFileSync(join(CORPUS, file));
+    const reading = read(bytes);
+    const noted = (reason) => (reason ? [expect.stringMatching(reason)] : []);
+    expect(reading).toMatchObject({ skipped: noted(skipped), refused: noted(refused) });
+    expect(reading.definitions).toHaveLength(definitions);
+    if (typeof runs === "number") expect(new Set(reading.runs.map(({ id }) => id)).size).toBe(runs);
+    else expect(oldestFirst(reading.runs).map(gist)).toEqual(runs);
     if (!topology) return;
-    const { services } = (await importTopology(store, await topologyFiles(store, paths))).topology;
+    const { services } = readTopology([{ path: join(CORPUS, file), bytes, named: true }], serviceName).topology;
     expect([services.length, services.flatMap((service) => service.depends_on).length]).toEqual(topology);
   });
-
-  it("gives one map of the OpenTelemetry demo, with its database's blast radius", async () => {
-    const folder = scratch();
-    const paths = ["otel-demo.compose.yaml", "otel-demo.compose.full.yaml"].map((name) =>
-      join(CORPUS, "topology", name),
-    );
-    expect(await chaosgraphJson(folder, ["topology", "import", ...paths])).toMatchObject({ services: 23 });
-    const { services } = await chaosgraphJson(folder, ["blast-radius", "svc:astronomy-db"]);
-    expect(Object.fromEntries(services.map(({ id, distance }) => [id, distance]))).toEqual({
-      "svc:astronomy-db": 0,
-      "svc:product-catalog": 1,
-      "svc:checkout": 2,
-      "svc:frontend": 2,
-      "svc:recommendation": 2,
-      "svc:frontend-proxy": 3,
-      "svc:load-generator": 3,
-    });
-  });
-});
-
-it("counts the runs of all six tools together in a service's coverage", async () => {
-  const poison = toolkitAction("poison", python("break_dns", { service: "db" }));
-  const folder = scratch({
-    "runs/cut.toon": toon(experiment({ method: [action("cut", shell("pumba netem loss db"))] })),
-    "runs/cut.journal.toon": toon(journal({ method_results: [result("cut")] })),
-    "runs/toolkit.json": bytesOf(toolkitJournal({ plan: { method: [poison] }, run: [toolkitResult(poison)] })),
-    "runs/litmus.yaml": yaml(litmusResult()),
-    "runs/mesh.yaml": yaml(meshFault()),
-    "runs/fis.json": bytesOf(fisExperiment()),
-    "runs/kraken.report": krknLog(krknReport()),
-  });
-  expect(await chaosgraphJson(folder, ["ingest", "runs"])).toMatchObject({ ingested: 6 });
-  const { services } = await chaosgraphJson(folder, ["coverage-gaps", "--service", "db"]);
-  expect(services).toMatchObject([{ id: "svc:db", untested: ["data"], unchecked: ["latency"], broke: [] }]);
 });

@@ -2,10 +2,10 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { ChaosGraphError } from "../../src/base/errors.ts";
 import { mapRun } from "../../src/mapping/map-run.ts";
-import { serviceName } from "../../src/mapping/services/index.ts";
-import { MAX_YAML_LENGTH } from "../../src/parse/limits.ts";
+import { serviceName } from "../../src/mapping/services/address.ts";
+import { MAX_FILE_BYTES } from "../../src/parse/limits.ts";
 import { readTopology } from "../../src/readers/topology/registry.ts";
-import { journal, json, toolkitJournal } from "./documents.ts";
+import { experiment, journal, json, result, toolkitJournal, toon } from "./documents.ts";
 import {
   bytesOf,
   fisExperiment,
@@ -116,42 +116,104 @@ it("takes Python's bare NaN", () => {
   expect(read(pretty(krknReport({ total: 0 })).replace('"total": 0', '"total": NaN'))).toEqual(read(krknReport()));
 });
 
-const head = yaml(meshFault());
-const laughs = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`).join("\n");
-const tower = Array.from({ length: 300 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}]`).join("\n");
 it.each([
-  ["deep nesting", `${head}x: ${"[".repeat(100_000)}`, /nested more than 200/],
-  ["nesting through aliases", `${head}a0: &a0 x\n${tower}`, /nested more than 200/],
-  ["alias expansion", `${head}a0: &a0 x\n${laughs}`, /aliases expand to more than 100000/],
-  ["an alias inside its anchor", `${head}x: &x [*x]`, /no whole anchor/],
-  ["a huge line", `${head}x: ${"y".repeat(MAX_YAML_LENGTH)}`, /more than 8 MiB of YAML/],
-  ["a huge map", head + Array.from({ length: 20_000 }, (_, n) => `k${n}: v\n`).join(""), /more than 10000 entries/],
-  ["endless blank lines", head + "\n".repeat(200_000), /more than 200000 lines/],
-  ["a line of endless values", `${head}x: [${"[a,a],".repeat(70_000)}]`, /more than 200000 lines/],
-  ["a line of endless tags", `${head}x: ${"!a ".repeat(100_000)}`, /line \d+: not valid YAML\. /],
-  ["a list that was cut short", yaml(list(meshFault())).replace("kind: List", ""), /kind is missing.*cut short/],
-  ["exports joined without a divider", head + head, /line \d+: a key is repeated/],
+  ["Tumult journal", journal({ halt: { guard_name: "g" }, target: { system: "db" } })],
+  ["Tumult experiment", experiment()],
+  ["Chaos Toolkit journal", toolkitJournal({ plan: { tags: ["a"], configuration: { a: "b" } } })],
+])("never throws when any field of a %s has the wrong type", (_name, document) => {
+  function* variants(value) {
+    yield* [null, 7, "x", true, [], {}, [[]], [null], { toString: 1 }];
+    for (const key of typeof value === "object" && value ? Object.keys(value) : []) {
+      for (const wrong of variants(value[key])) yield Object.assign(structuredClone(value), { [key]: wrong });
+    }
+  }
+  for (const variant of variants(document)) {
+    const { runs, definitions, refused, skipped } = read(json(variant));
+    expect([...runs.map((run) => mapRun(run)), ...definitions, ...refused, ...skipped]).not.toEqual([]);
+  }
+});
+
+it.each([
+  ["nothing", " \n", /empty/],
+  ["too much", Buffer.alloc(MAX_FILE_BYTES + 1, "a"), /larger than 64 MB/],
+  ["an unknown status", toon(journal({ status: "great" })), /^status must be one of aborted/],
+  ["a bad step", toon(journal({ method_results: [result("a", { status: 1 })] })), /^method_results\[0\]\.status/],
+  ["a long title", toon(journal({ experiment_title: "x".repeat(1001) })), /^experiment_title is longer than 1000/],
+  ["a line break in the id", toon(journal({ experiment_id: "a\nb" })), /^experiment_id .* control/],
+  ["a NUL in the id", json(journal({ experiment_id: "a\0b" })), /^experiment_id .* control/],
+  ["a time before 1970", toon(journal({ started_at_ns: -1 })), /^started_at_ns .* between 1970/],
+  ["a time beyond 64 bits", toon(journal({ started_at_ns: String(2n ** 63n) })), /^started_at_ns .* between 1970/],
+  ["an impossible date", json(toolkitJournal({ start: "2026-02-30T00:00:00" })), /^start must be a time/],
+  ["a stray word", json(journal()).replace('"completed"', "oops"), /^line 4: not valid JSON/],
+  ["a missing row", toon(journal()).replace("method_results[1]", "method_results[2]"), /^line \d+: not valid TOON/],
+  ["deep JSON", `{"chaoslib-version": "1",\n"run": ${"[".repeat(100_000)}`, /^line 2: nested more than 200/],
+  [
+    "deep TOON",
+    `experiment_title: x\n${Array.from({ length: 300 }, (_, n) => `${"  ".repeat(n)}a:`).join("\n")}`,
+    /^line 203: nested/,
+  ],
+  ["a deep table header", `experiment_title: x\nrows[1]{${"a{".repeat(20_000)}`, /^line 2: nested/],
+  ["an endless line", `experiment_title: x\nnote: ${"a".repeat(1_000_001)}`, /^line 2: longer than/],
 ])("refuses %s", (_name, content, reason) => {
-  expect(read(content)).toMatchObject({ runs: [], refused: [expect.stringMatching(reason)] });
-});
-
-it("passes over a README that quotes a manifest", () => {
-  expect(read(`# Drills\n\nApply this:\n\n\`\`\`yaml\n${head}\`\`\`\n`).unrecognised).toBe(true);
+  expect(read(content)).toEqual({
+    runs: [],
+    definitions: [],
+    skipped: [],
+    warnings: [],
+    refused: [expect.stringMatching(reason)],
+  });
 });
 
 it.each([
-  ["Markdown fence", `\`\`\`yaml\n${head}\`\`\`\n`],
-  ["comment", `// from Tuesday\n${pretty(record())}`],
-  ["colour codes", head.replace(/^.+$/gm, "\u001b[32m$&\u001b[0m")],
-  ["no-break spaces", head.replaceAll(": ", ":\u00a0")],
-])("names what pasting left behind: %s", (cause, content) => {
-  expect(read(content).refused).toEqual([expect.stringContaining(cause)]);
+  ["prose that quotes a journal", `# Notes\n\nA journal looks like this:\n\n${toon(journal())}`],
+  ["other JSON", '{"name": "shop", "version": "1.0.0"}'],
+  ["other, broken JSON", '{"compilerOptions": { // comment'],
+  ["YAML", "jobs:\n  build:\n    - run: make\n"],
+  ["a picture", Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 1, 2])],
+])("does not recognise %s", (_name, content) => {
+  expect(read(content)).toMatchObject({ unrecognised: true, runs: [], refused: [expect.any(String)] });
 });
 
-it("takes a record's title however an editor composed it", () => {
-  expect(read(record({ title: "Cafe\u0301\u00a0drill" }))).toEqual(read(record({ title: "Caf\u00e9 drill" })));
+it.each([
+  [/dry run/, json(toolkitJournal({ plan: { dry: "actions" } }))],
+  [/in progress/, json(toolkitJournal({ status: null }))],
+  [/Chaos Toolkit experiment/, json(toolkitJournal().experiment)],
+  [/gameday plan/, toon({ title: "Q3", experiments: [{ path: "a.toon" }] })],
+  [/plugin manifest/, toon({ name: "acme", version: "1", actions: [], probes: [] })],
+])("skips %s", (reason, text) => {
+  expect(read(text)).toMatchObject({
+    runs: [],
+    definitions: [],
+    refused: [],
+    skipped: [expect.stringMatching(reason)],
+  });
 });
 
-it.each([1772528400, "1772528400.0", 1772528400000])("takes %j for a time since 1970", (startTime) => {
-  expect(read(fisExperiment({ startTime }))).toEqual(read(fisExperiment()));
+it.each([
+  ["a gameday", (runs) => toon({ gameday_id: "g", experiment_journals: runs }), /^experiment_journals\[1\]\.status/],
+  ["a list", json, /^\[1\]\.status/],
+])("keeps the good runs of %s", (_name, write, reason) => {
+  expect(read(write([journal(), journal({ status: "?" })]))).toMatchObject({
+    runs: [{ id: "run-1" }],
+    refused: [expect.stringMatching(reason)],
+  });
+});
+
+it.each([
+  krknReport({
+    scenario: {
+      exit_status: 1,
+      affected_pods: { error: "opensesame77 refused" },
+      parameters: [{ bmc_password: "opensesame77" }],
+    },
+  }),
+  meshFault({
+    spec: { request_headers: { Authorization: "opensesame77" } },
+    record: { injectedCount: 0, events: [{ operation: "Apply", type: "Failed", message: "opensesame77 refused" }] },
+  }),
+  record({ id: "https://ci:opensesame77@ci.test/1" }),
+])("keeps no credential that a message or an id repeats (%#)", (document) => {
+  const reading = read(document);
+  expect(reading.runs).toHaveLength(1);
+  expect(JSON.stringify(reading)).not.toContain("opensesame77");
 });

@@ -25,6 +25,12 @@ export function gist(run) {
   return [status, verdict, ...faults].join(" ");
 }
 
+/** The gist of each run in a file, then why anything was skipped or refused. */
+export function outcome(content) {
+  const { runs, skipped, refused } = read(content);
+  return [...runs.map(gist), ...skipped, ...refused].join("\n");
+}
+
 export function newStore() {
   const store = openStore(join(scratch(), "graph.duckdb"));
   onTestFinished(() => store.close());
@@ -37,11 +43,13 @@ export async function ingest(store, content) {
   return ingestion.finish();
 }
 
-/** Oldest first. */
 export async function storedRuns(store) {
   if ((await store.stamp()) === undefined) return [];
   const { known } = await store.read(async (session) => findRuns(session, await ownRunIds(session), store.name));
-  const runs = [...known.values()].map(({ record }) => record.run);
+  return oldestFirst([...known.values()].map(({ record }) => record.run));
+}
+
+export function oldestFirst(runs) {
   return runs.sort((a, b) => Number(BigInt(a.started_at_ns) - BigInt(b.started_at_ns)) || (a.id < b.id ? -1 : 1));
 }
 

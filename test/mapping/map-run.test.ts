@@ -1,16 +1,11 @@
 import { describe, expect, it } from "vitest";
 import { mapRun } from "../../src/mapping/map-run.ts";
-import { matchesDefinition, withDefinition } from "../../src/mapping/pairing.ts";
-import { ARTICLES, FRAMEWORKS, findArticle } from "../../src/model/articles.ts";
+import { withDefinition } from "../../src/mapping/pairing.ts";
 import {
-  action,
   at,
-  experiment,
   HEALTH,
   hypothesis,
-  journal,
   json,
-  native,
   probe,
   probeResult,
   python,
@@ -21,14 +16,8 @@ import {
   toolkitAction,
   toolkitJournal,
   toolkitResult,
-  toon,
 } from "../readers/documents.ts";
-
-const runOf = (overrides) => read(toon(journal(overrides))).runs[0];
-const definitionOf = (overrides) => read(toon(experiment(overrides))).definitions[0];
-const map = (ran, defined, corrections) => mapRun(withDefinition(runOf(ran), definitionOf(defined)), corrections);
-const TOLERANCE = { tolerance: { type: "range", from: 0, to: 5 } };
-const HIT = action("hit", shell("docker pause db"));
+import { definitionOf, HIT, map, runOf, TOLERANCE } from "./mapped.ts";
 
 describe("a Tumult run", () => {
   const halt = { guard_name: "errors", breached_at_ns: at(14) };
@@ -167,111 +156,5 @@ describe("a Chaos Toolkit run", () => {
     const plan = { configuration: { name }, method: [toolkitAction("hit", python("stop", { service: "$name" }))] };
     const { outline } = mapRun(read(json(toolkitJournal({ plan }))).runs[0]);
     expect(outline.injections[0].hits.map((found) => found.service)).toEqual(services);
-  });
-});
-
-describe("pairing", () => {
-  const [a, b, c] = ["a", "b", "c"].map((name) => action(name, shell(`docker stop ${name}`)));
-
-  it.each([
-    ["completed", "ab", [a, b], true],
-    ["completed", "ba", [{ ...a, background: true }, b], true],
-    ["completed", "a", [a, b], false],
-    ["completed", "ac", [a, b], false],
-    ["completed", "aa", [a], false],
-    ["aborted", "", [a, b], true],
-    ["halted", "a", [a, b], true],
-    ["halted", "b", [a, b], false],
-    ["halted", "ac", [a, b, { ...c, background: true }], true],
-  ])("a run %s after the steps %j, case %#", (status, names, method, expected) => {
-    expect(
-      matchesDefinition(
-        runOf({ status, method_results: [...names].map((name) => result(name)) }),
-        definitionOf({ method }),
-      ),
-    ).toBe(expected);
-  });
-
-  it("needs the same title, after substitution", () => {
-    const configuration = { name: { type: "inline", value: "Cart" } };
-    expect(matchesDefinition(runOf({}), definitionOf({ title: "Other" }))).toBe(false);
-    expect(matchesDefinition(runOf({}), definitionOf({ title: "${config.name} survives", configuration }))).toBe(true);
-  });
-
-  it("adds the steps that never ran, as meant but not applied", () => {
-    const { outline } = map({ status: "halted", method_results: [result("a")] }, { method: [a, b] });
-    expect(outline.injections).toMatchObject([
-      { fault: "fault:a", attrs: { process: "sh" }, applied: true },
-      { fault: "fault:b", applied: false, hits: [{ service: "svc:b" }] },
-    ]);
-  });
-});
-
-describe("the target", () => {
-  const target = { system: "cart", environment: "staging" };
-  const proxy = (upstream) => [action("hit", native("tumult-net", "inject_latency", { upstream }))];
-  const configuration = { to: { type: "inline", value: "db:1" } };
-
-  it.each([
-    [{ method: proxy("db:1"), target }, {}, { service: "svc:db", via: "upstream" }],
-    [
-      { method: proxy("127.0.0.1:1"), target },
-      {},
-      { service: "svc:cart", via: "target.system", endpoint: "127.0.0.1:1" },
-    ],
-    [{ method: proxy("127.0.0.1:1") }, {}, { service: "svc:127.0.0.1" }],
-    [{ method: proxy("${to}"), target }, {}, { service: "svc:cart" }],
-    [{ method: proxy("${config.to}"), configuration }, {}, { service: "svc:db" }],
-    [
-      { method: proxy("${config.to}"), configuration },
-      { variables: { "config.to": "queue" } },
-      { service: "svc:queue" },
-    ],
-    [{ method: proxy("db:1"), target }, { service: "ledger" }, { service: "svc:ledger", via: "--service" }],
-  ])("case %#", (defined, corrections, hit) => {
-    expect(map({}, defined, corrections).outline.injections[0].hits).toMatchObject([hit]);
-  });
-
-  it("gives the environment: --env, then the journal's, then the definition's", () => {
-    const ran = { target: { system: "cart", environment: "lab" } };
-    const mappings = [map(ran, { target }, { environment: "prod" }), map(ran, { target }), map({}, { target })];
-    expect(mappings.map(({ outline }) => outline.environment)).toEqual(["prod", "lab", "staging"]);
-  });
-
-  it("is kept for a run with no fault", () => {
-    expect(mapRun(runOf({ target, method_results: [] })).outline.targets).toEqual([
-      { service: "svc:cart", via: "target.system" },
-    ]);
-  });
-});
-
-describe("controls", () => {
-  it("are 16 articles of 7 frameworks, each found by its own name", () => {
-    expect([ARTICLES.length, FRAMEWORKS.length]).toEqual([16, 7]);
-    expect(ARTICLES.map((article) => findArticle(article.framework, article.control_id))).toEqual(ARTICLES);
-  });
-
-  it.each([
-    ["dora", "Article 25", "DORA/Art.25"],
-    ["DORA", "DORA-Art25", "DORA/Art.25"],
-    ["SOC 2", "cc7.5", "SOC2/CC7.5"],
-    ["ISO27001", "Annex A 5.30", "ISO-27001/A.5.30"],
-    ["PCI", "PCI-DSS Requirement 12.10.2", "PCI-DSS/Req.12.10.2"],
-    ["NIS 2", "art21(2)(c)", "NIS2/Art.21(2)(c)"],
-    ["Basel III", "Principle 4", "Basel-III/OpResPrinciple4"],
-    ["Basel III", "BCBS 239 Principle 4", undefined],
-    ["DORA", "Art. 2(5)", undefined],
-    ["DORA", "rts1774.art26", undefined],
-    ["GDPR", "Art. 25", undefined],
-  ])("%s %s is %s", (framework, control, id) => {
-    expect(findArticle(framework, control)?.id).toBe(id && `compliance:${id}`);
-  });
-
-  it("come from the regulatory block and from tags, and those that match nothing are reported", () => {
-    const regulatory = { frameworks: ["DORA", "NIS2"], requirements: [{ id: "Art. 25" }, { id: "Art. 99" }] };
-    expect(map({ regulatory }, { tags: ["SOC2:CC7.5", "team:cart", "DORA:Art.98"] })).toMatchObject({
-      outline: { articles: ["compliance:DORA/Art.25", "compliance:SOC2/CC7.5"] },
-      unmatched: ["Art. 99", "DORA:Art.98"],
-    });
   });
 });

@@ -1,0 +1,34 @@
+import { mapRun } from "../../src/mapping/map-run.ts";
+import { withDefinition } from "../../src/mapping/pairing.ts";
+import {
+  action,
+  experiment,
+  journal,
+  json,
+  read,
+  shell,
+  toolkitAction,
+  toolkitJournal,
+  toon,
+} from "../readers/documents.ts";
+
+export const runOf = (overrides) => read(toon(journal(overrides))).runs[0];
+export const definitionOf = (overrides) => read(toon(experiment(overrides))).definitions[0];
+export const map = (ran, defined, corrections) =>
+  mapRun(withDefinition(runOf(ran), definitionOf(defined)), corrections);
+export const TOLERANCE = { tolerance: { type: "range", from: 0, to: 5 } };
+export const HIT = action("hit", shell("docker pause db"));
+
+// Every case goes through a reader, so that redaction is shown to leave the services alone.
+export function injectionsOf(providers, plan = {}) {
+  const method = providers.map((given, index) =>
+    toolkitAction(`s${index}`, typeof given === "string" ? shell(given) : given),
+  );
+  return mapRun(read(json(toolkitJournal({ plan: { method, ...plan } }))).runs[0]).outline.injections;
+}
+export const hitsOf = (provider) => injectionsOf([provider])[0].hits;
+export const servicesOf = (provider) =>
+  hitsOf(provider)
+    .map((hit) => hit.service.slice(4))
+    .join(" ");
+export const plugin = (module, func, input = {}) => ({ type: "python", module, func, arguments: input });

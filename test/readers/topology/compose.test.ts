@@ -1,0 +1,55 @@
+import { expect, it } from "vitest";
+import { BASE, imported } from "./imported.ts";
+
+it("reads Compose services, dependencies and container names, and no environment", () => {
+  const reading = imported({ "/srv/shop/compose.yaml": BASE });
+  expect(reading).toEqual({
+    services: {
+      cache: { depends_on: [], aliases: ["shop-cache-1"] },
+      db: { depends_on: [], aliases: ["shop-postgres"] },
+      web: { depends_on: ["cache", "db"], aliases: ["shop-web-1"] },
+      worker: { depends_on: ["cache", "db"], aliases: ["shop-worker-1"] },
+    },
+    warnings: [],
+  });
+});
+
+it.each([
+  ["depends_on: [queue]", ["cache", "db", "queue"]],
+  ["depends_on: !override [queue]", ["cache", "queue"]],
+  ["depends_on: !reset []", ["cache"]],
+])("lays an overlay with %s over the base file of a folder", (line, expected) => {
+  const files = {
+    "compose.a.yaml": `services:\n  web:\n    ${line}\n`,
+    "compose.yaml": BASE,
+    ".ci.yml": "services:\n  x:\n    image: x",
+  };
+  const { services, warnings } = imported(files, false);
+  expect(services.web.depends_on).toEqual(expected);
+  expect(services.x).toBeUndefined();
+  expect(warnings).toEqual(expected.includes("queue") ? [expect.stringContaining('depends on "queue"')] : []);
+});
+
+it("gives an overlay's services the project's name, wherever the overlay lies", () => {
+  const files = {
+    "/srv/app/compose.yaml": "name: ${PROJECT:-shop}\nservices:\n  web:\n",
+    "/srv/app/deploy/prod.yaml": "services:\n  db:\n",
+  };
+  expect(imported(files).services).toMatchObject({ web: { aliases: ["shop-web-1"] }, db: { aliases: ["shop-db-1"] } });
+});
+
+it("lets an overlay replace all services", () => {
+  const { services } = imported({ "compose.yaml": BASE, "only.yaml": "services: !override\n  db:\n    image: db\n" });
+  expect(Object.keys(services)).toEqual(["db"]);
+});
+
+it.each([
+  [`\`\`\`yaml${BASE}\`\`\`\n`, /Markdown fence/],
+  [BASE.replaceAll(": ", ":\u00a0"), /no-break spaces/],
+  [
+    { services: Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`s${n}`, { extends: `s${n + 1}` }])) },
+    /nested more than 200/,
+  ],
+])("names why it refuses a Compose file (%#)", (content, cause) => {
+  expect(() => imported({ "compose.yaml": content })).toThrow(cause);
+});
