@@ -30,7 +30,7 @@ export function faultsOf(run: Run, corrections: Corrections, variables: Variable
     effects: inspectStep(step, variables),
   }));
   const stated = statedServiceOf(run, corrections, variables);
-  const namespace = resolved(run.target?.namespace, variables);
+  const namespace = resolveVariables(run.target?.namespace, variables);
   return withoutCleanup(steps, run.rollbacks).map(({ step, rank, effects }) => {
     const services = corrections.service
       ? stated
@@ -48,7 +48,7 @@ export function faultsOf(run: Run, corrections: Corrections, variables: Variable
 /** The service that the run as a whole is said to be about. */
 export function statedServiceOf(run: Run, corrections: Corrections, variables: Variables | undefined): ServiceRef[] {
   if (corrections.service) return serviceStated(corrections.service.replace(/^svc:/, ""), "--service");
-  const system = resolved(run.target?.system, variables);
+  const system = resolveVariables(run.target?.system, variables);
   return system ? serviceStated(system, "target.system") : [];
 }
 
@@ -58,7 +58,7 @@ function withoutAddress(service: ServiceRef): ServiceRef[] {
   return serviceStated(service.name, service.via).map((found) => ({ ...service, ...found }));
 }
 
-export function resolved(text: string | undefined, variables: Variables | undefined): string | undefined {
+export function resolveVariables(text: string | undefined, variables: Variables | undefined): string | undefined {
   const value = text && substitute(text, variables);
   return value && !value.includes("${") ? value : undefined;
 }
@@ -98,7 +98,7 @@ function withoutCleanup(steps: readonly Inspected[], rollbacks: readonly Step[])
   const hit = new Set<string>();
   const kept = steps.filter(({ effects: { effect, services } }) => {
     const names = services.length > 0 ? services.map((service) => service.name) : [""];
-    if (effect === "undo" || (effect === "revive" && names.every((name) => hit.has(name)))) return false;
+    if (effect === "undo" || (effect === "start" && names.every((name) => hit.has(name)))) return false;
     if (effect === "fault") for (const name of names) hit.add(name);
     return true;
   });

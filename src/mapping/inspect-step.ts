@@ -54,7 +54,7 @@ function inspectPlugin(plugin: string, action: string, input: JsonObject): StepE
   const delays = action === "start_proxy" && Number(input.delay_ms) > 0;
   const category = delays ? "latency" : categoryOf(plugin, action);
   return {
-    effect: startsService(action) || command.effect === "revive" ? "revive" : "fault",
+    effect: startsService(action) || command.effect === "start" ? "start" : "fault",
     services,
     category: command.category ?? (category === "other" ? categoryInArguments(input) : category),
   };

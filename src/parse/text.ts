@@ -17,8 +17,14 @@ export function refuseUnmarkedUtf16(text: string): void {
   }
 }
 
-/** Says what is wrong with the first name that holds an undecodable byte, if any does. The caller adds the cure. */
-export function undecodableName(names: readonly (string | undefined)[]): string | undefined {
-  const name = names.find((one) => one?.includes(UNDECODABLE));
-  return name && `"${shorten(name, 80)}" holds a byte that is not UTF-8, so it will not match that name in other files`;
+/** Text under these keys is only shown. Any other may become part of an id, as a step's arguments name its service. */
+const NO_NAME = new Set(["observed", "expected", "safe_condition", "error", "reason"]);
+
+/** Says what is wrong with the first name in `record` that holds an undecodable byte. The caller adds the cure. */
+export function undecodableName(record: unknown): string | undefined {
+  if (typeof record === "string" && record.includes(UNDECODABLE)) {
+    return `"${shorten(record, 80)}" holds a byte that is not UTF-8, so it will not match that name in other files`;
+  }
+  const entries = typeof record === "object" ? Object.entries(record ?? {}) : [];
+  return entries.map(([key, value]) => (NO_NAME.has(key) ? undefined : undecodableName(value))).find(Boolean);
 }

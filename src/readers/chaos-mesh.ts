@@ -65,8 +65,8 @@ interface Progress {
   readonly end?: bigint;
   /** Why it was not injected. */
   readonly problem?: string;
-  /** Why it could not be lifted. */
-  readonly stuck?: string;
+  /** Why the fault could not be removed. */
+  readonly recoveryError?: string;
   /** `namespace/pod`, and perhaps `/container`. */
   readonly pods: readonly string[];
 }
@@ -75,11 +75,13 @@ interface Progress {
 function readFault(object: Field, fault: string): Run | string {
   const [metadata, spec, status] = [object.get("metadata"), object.get("spec"), object.get("status")];
   const experiment = status.get("experiment");
-  const isOld = experiment.has("phase");
-  if (!isOld && !experiment.has("desiredPhase")) return "has not run";
+  const isVersion1 = experiment.has("phase");
+  if (!isVersion1 && !experiment.has("desiredPhase")) return "has not run";
   // A failure's message can repeat the spec.
-  const messages = new Redactor(secretsIn(spec.value));
-  const progress = isOld ? oldProgress(status, messages) : progressOf(experiment, ONE_SHOT.test(fault), messages);
+  const specRedactor = new Redactor(secretsIn(spec.value));
+  const progress = isVersion1
+    ? version1Progress(status, specRedactor)
+    : progressOf(experiment, ONE_SHOT.test(fault), specRedactor);
   if (!progress.ended) return "is still running";
   const annotation = metadata.get("annotations").get("experiment.chaos-mesh.org/pause").plain;
   const conditions = status.get("conditions").items();
@@ -107,7 +109,7 @@ function readFault(object: Field, fault: string): Run | string {
   return compact<Run>({
     tool: "chaos-mesh",
     // In version 1 a single object repeats on its schedule.
-    id: isOld && spec.has("scheduler") ? `${uid}-${start / NS_PER_SECOND}` : uid,
+    id: isVersion1 && spec.has("scheduler") ? `${uid}-${start / NS_PER_SECOND}` : uid,
     title,
     status: !progress.injected ? "failed" : paused && !ONE_SHOT.test(fault) ? "interrupted" : "completed",
     reason: progress.injected ? undefined : [problem, progress.problem].filter(Boolean).join(": "),
@@ -115,40 +117,41 @@ function readFault(object: Field, fault: string): Run | string {
     duration_ms: millisecondsBetween(start, progress.end),
     steps: [compact(step)],
     checks: [],
-    rollbacks: progress.stuck ? [{ name: "recover", outcome: "failed", error: progress.stuck }] : [],
+    rollbacks: progress.recoveryError ? [{ name: "recover", outcome: "failed", error: progress.recoveryError }] : [],
   });
 }
 
-function progressOf(experiment: Field, isOneShot: boolean, messages: Redactor): Progress {
+function progressOf(experiment: Field, isOneShot: boolean, specRedactor: Redactor): Progress {
   const records = experiment.get("containerRecords").items();
   const eventsOf = (record: Field): Field[] => record.get("events").items();
   const events = records.flatMap(eventsOf);
   const is = (event: Field | undefined, operation: string, type: string): boolean =>
     event?.get("operation").value === operation && event.get("type").value === type;
   const message = (event: Field | undefined): string | undefined =>
-    event && (messages.output(event.get("message").value) ?? "no reason given");
+    event && (specRedactor.output(event.get("message").value) ?? "no reason given");
   const phases = records.map((record) => optionalName(record.get("phase")) ?? "");
   const injected =
     phases.includes("Injected") ||
     records.some((record) => Number(record.get("injectedCount").optional?.text()) > 0) ||
     events.some((event) => is(event, "Apply", "Succeeded"));
-  const stuck = records.map((record) => eventsOf(record).at(-1)).find((last) => is(last, "Recover", "Failed"));
+  const recoveryError = records.map((record) => eventsOf(record).at(-1)).find((last) => is(last, "Recover", "Failed"));
   const problem = events.findLast((event) => is(event, "Apply", "Failed"));
   const stopped = experiment.get("desiredPhase").oneOf(["run", "stop"]) === "stop";
-  const lifted = phases.every((phase) => phase === "Not Injected") || stuck !== undefined || (!injected && !!problem);
+  const lifted =
+    phases.every((phase) => phase === "Not Injected") || recoveryError !== undefined || (!injected && !!problem);
   const times = events.flatMap((event) => event.get("timestamp").optional?.time() ?? []);
-  const isSilent = records.length > 0 && events.length === 0;
+  const keepsNoEvents = records.length > 0 && events.length === 0;
   return {
     ended: (stopped && lifted) || (isOneShot && injected && (stopped || phases.every((one) => one === "Injected"))),
     injected,
     end: times.sort((a, b) => Number(a - b)).at(-1),
-    problem: isSilent ? "this release of Chaos Mesh keeps no record that shows it" : message(problem),
-    stuck: message(stuck),
+    problem: keepsNoEvents ? "this release of Chaos Mesh keeps no record that shows it" : message(problem),
+    recoveryError: message(recoveryError),
     pods: records.flatMap((record) => optionalName(record.get("id")) ?? []),
   };
 }
 
-function oldProgress(status: Field, messages: Redactor): Progress {
+function version1Progress(status: Field, specRedactor: Redactor): Progress {
   const experiment = status.get("experiment");
   const phase = optionalName(experiment.get("phase")) ?? "";
   const pods = experiment.get("podRecords").items();
@@ -157,7 +160,7 @@ function oldProgress(status: Field, messages: Redactor): Progress {
     injected: phase !== "Failed" && pods.length > 0,
     start: experiment.get("startTime").optional?.time(),
     end: experiment.get("endTime").optional?.time(),
-    problem: messages.output(status.get("failedMessage").value ?? experiment.get("reason").value),
+    problem: specRedactor.output(status.get("failedMessage").value ?? experiment.get("reason").value),
     pods: pods.map((pod) => `${optionalName(pod.get("namespace"))}/${optionalName(pod.get("name"))}`),
   };
 }
@@ -190,7 +193,7 @@ function selectionsOf(object: Field, records: readonly string[]): Selection[] {
     const listed = selector.get("pods").entries();
     const names = (list: Field): string[] => list.items(MAX_STEPS).flatMap((name) => optionalName(name) ?? []);
     if (listed.length > 0)
-      return listed.map(([space, pods]) => ({ namespace: redactor.text(space), pods: names(pods) }));
+      return listed.map(([podNamespace, pods]) => ({ namespace: redactor.text(podNamespace), pods: names(pods) }));
 
     const expressions = selector
       .get("expressionSelectors")
@@ -201,7 +204,8 @@ function selectionsOf(object: Field, records: readonly string[]): Selection[] {
     const given = names(selector.get("namespaces"));
     const namespaces = given.length > 0 ? given : [picked[0]?.[0] ?? namespaceOf(object)];
     return namespaces.slice(0, 20).map((namespace) => {
-      const pods = index === 0 ? picked.filter(([space]) => space === namespace).map(([, pod = ""]) => pod) : [];
+      const pods =
+        index === 0 ? picked.filter(([podNamespace]) => podNamespace === namespace).map(([, pod = ""]) => pod) : [];
       return { namespace, labels, pods: pods.slice(0, 100) };
     });
   });

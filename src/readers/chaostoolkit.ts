@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
-import { compact } from "../base/collections.ts";
+import { compact, indexBy } from "../base/collections.ts";
+import { sha256 } from "../base/digest.ts";
 import { isObject, type Json } from "../base/json.ts";
 import type { Check, Outcome, Run, Status, Step } from "../model/run.ts";
 import type { Field } from "../parse/field.ts";
@@ -7,7 +7,7 @@ import { MAX_STEPS } from "../parse/limits.ts";
 import { secretsIn } from "../redact/known-secrets.ts";
 import { Redactor } from "../redact/redactor.ts";
 import { Providers } from "./providers.ts";
-import { keySignature, type Reader } from "./reader.ts";
+import { keySignature, millisecondsBetween, type Reader } from "./reader.ts";
 import { isWorthKeeping, mergeRepeatedChecks, StepOrder, withRank } from "./shared/step-order.ts";
 
 const ENDINGS = ["completed", "failed", "aborted", "interrupted"] as const;
@@ -46,7 +46,7 @@ function readRun(journal: Field, probesRan: boolean): Run {
   const title = experiment.get("title").name();
   const ending = journal.get("status").oneOf(ENDINGS);
   const start = journal.get("start").time();
-  const end = journal.get("end").optional?.time() ?? start;
+  const end = journal.get("end").optional?.time();
   const results = journal.get("run").list(MAX_STEPS);
 
   const redactor = new Redactor(
@@ -67,7 +67,7 @@ function readRun(journal: Field, probesRan: boolean): Run {
     status,
     reason: status === "failed" && ending === "aborted" ? "Chaos Toolkit met an unexpected error" : undefined,
     started_at_ns: String(start),
-    duration_ms: end > start ? Number((end - start) / 1_000_000n) : 0,
+    duration_ms: millisecondsBetween(start, end),
     steps,
     checks,
     rollbacks: readSteps(experiment.get("rollbacks"), journal.get("rollbacks").items(MAX_STEPS), context).map(
@@ -94,7 +94,7 @@ interface Context {
 /** A journal has no id, but no machine starts one experiment twice in the same microsecond. */
 function runId(title: string, start: bigint, node: Json | undefined): string {
   const identity = JSON.stringify([title, String(start), node ?? null]);
-  return `ctk-${createHash("sha256").update(identity).digest("hex").slice(0, 16)}`;
+  return `ctk-${sha256(identity).slice(0, 16)}`;
 }
 
 /** The journal's own `status` says little: `completed` covers a missed hypothesis and failed actions too. */
@@ -137,11 +137,7 @@ function startOf(result: Field, fallback: bigint): bigint {
 
 /** The planned actions, each with its result if it began, and then any that ran without being planned. */
 function readSteps(plan: Field, results: readonly Field[], context: Context): Step[] {
-  const waiting = new Map<string, Field[]>();
-  for (const result of results.filter(isActionResult)) {
-    const name = result.get("activity").get("name").name();
-    if (!waiting.get(name)?.push(result)) waiting.set(name, [result]);
-  }
+  const waiting = indexBy(results.filter(isActionResult), (result) => [result.get("activity").get("name").name()]);
   const planned = plan
     .items(MAX_STEPS)
     .map((entry) => (entry.has("ref") ? (context.declared.get(entry.get("ref").value) ?? entry) : entry))

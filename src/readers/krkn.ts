@@ -102,7 +102,7 @@ function scenarioOf(scenario: Field): Scenario {
   };
 }
 
-/** The message can repeat a scenario's settings. */
+/** Krkn's message can repeat a scenario's settings, so their secrets are removed from it. */
 function errorOf(affected: Field, settings: readonly Field[]): string | undefined {
   return new Redactor(secretsIn(settings.map(({ value }) => value))).output(affected.get("error").value);
 }
@@ -126,7 +126,7 @@ function settingsIn(parameters: Field, encoded: Field): Field[] {
   }
 }
 
-/** The type is the first that the scenario's plugin declares, so for the general plugin the file knows better. */
+/** Krkn gives one type to every scenario of its general plugin, so there the `id` in the scenario's file is used. */
 function faultOf(type: string | undefined, settings: readonly Field[]): string {
   const id = settings.map((map) => map.get("id").value).find((value) => typeof value === "string");
   const isGeneral = type === undefined || /^(?:pod_disruption|plugin)_scenarios$/.test(type);

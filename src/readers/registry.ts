@@ -14,7 +14,6 @@ import { nearMissIn } from "./near-misses.ts";
 import type { Reader, Reading } from "./reader.ts";
 import { runRecord } from "./run-record/record.ts";
 import { describeObject, emptyKubernetesList, isKubernetesObject } from "./shared/kubernetes.ts";
-import { namesIn } from "./shared/names.ts";
 import { tumultDefinition, tumultGamedayPlan, tumultPluginManifest } from "./tumult/definition.ts";
 import { tumultGamedayJournal, tumultJournal } from "./tumult/journal.ts";
 
@@ -81,8 +80,8 @@ function readDocuments(text: string, reading: Reading): boolean {
     if (!(error instanceof ChaosGraphError) || isOurs()) throw error;
     return false;
   }
-  const spoilt = text.includes(UNDECODABLE) && undecodableName(namesIn(reading));
-  if (spoilt) reading.warnings.push(`${spoilt}. Save the file as UTF-8, forget its runs, and ingest it again.`);
+  const problem = text.includes(UNDECODABLE) && undecodableName([reading.runs, reading.definitions]);
+  if (problem) reading.warnings.push(`${problem}. Save the file as UTF-8, forget its runs, and ingest it again.`);
   return true;
 }
 

@@ -57,7 +57,7 @@ const ASSIGNMENTS = {
   ),
 };
 /** `scott/tiger@db` */
-const LOGONS = {
+const ORACLE_LOGONS = {
   ...programPatterns(ORACLE_CLIENT),
   logon: /((?:^|[\s=])["']?[\w$#]+\/)(?:"[^"]*"|[^\s@"']+)/,
 };
@@ -86,7 +86,7 @@ const UNMISTAKABLE: readonly Shape[] = [
 
 const READS_SECRET = String.raw`(?:--(?:[a-z]+-)*(?:password|passphrase|token|secret)-stdin|--with-token|\bsudo -S|\bchpasswd)\b`;
 
-const LIKELY: readonly Shape[] = [
+const LIKELY_SECRETS: readonly Shape[] = [
   // `user:password@host`, but not `latency:200ms@checkout`.
   [/(?<![^\s"'=(])[\w.-]+:(?![\d.]{1,6}(?:%|m?s)@)[^\s/"']{1,256}@(?!sha256:)(?=[\w[$])/g, ""],
   [
@@ -107,14 +107,15 @@ const LIKELY: readonly Shape[] = [
 ];
 
 // `auth:8080` is an address, so a colon counts only when no port follows it.
-const NAMED = /(?<![\w.-])([\w.-]{2,80})(?:\\?["']? ?(?:=>?|:(?!\/\/|\d{1,5}\b)) *|(?<=(?<![\w.-])--[\w-]+) +(?!-))/g;
+const NAME_BEFORE_VALUE =
+  /(?<![\w.-])([\w.-]{2,80})(?:\\?["']? ?(?:=>?|:(?!\/\/|\d{1,5}\b)) *|(?<=(?<![\w.-])--[\w-]+) +(?!-))/g;
 const NAMED_VALUE = new RegExp(`\\[redacted\\]|(?:(?:Bearer|Basic|Token) +)?${VALUE}`, "y");
 const ENVIRONMENT_NAME = /^[A-Z][A-Z\d_]+$/;
 /** Variables set on a command line that say what is attacked. */
 export const TARGET_VARIABLE = /(?:^|_|^PG)(?:HOST|CONTAINER|CONTAINER_ID|SERVICE|TARGET|TARGET_IP|UPSTREAM|POD)$/;
 
 /** `token: expired` says what became of a secret, and not what it is. */
-const STATE =
+const SECRET_STATUS =
   /^(?:expired|invalid|missing|revoked|required|rejected|denied|failed|malformed|rotation|revocation|not|no)(?![^\s.,;])/i;
 
 /** In a description, `Auth: 500ms of latency` is a heading and what follows it. */
@@ -125,27 +126,29 @@ function isProse(name: string, rest: string): boolean {
 function maskNamedValues(text: string, isCommand: boolean): string {
   let result = "";
   let copied = 0;
-  NAMED.lastIndex = 0;
-  for (let match = NAMED.exec(text); match; match = NAMED.exec(text)) {
+  NAME_BEFORE_VALUE.lastIndex = 0;
+  for (let match = NAME_BEFORE_VALUE.exec(text); match; match = NAME_BEFORE_VALUE.exec(text)) {
     const name = match[1] ?? "";
     const isEnvironment = isCommand && match[0] === `${name}=` && ENVIRONMENT_NAME.test(name);
-    const rest = match[0] === `${name}: ` ? text.slice(NAMED.lastIndex, NAMED.lastIndex + 40) : undefined;
-    const isHeading = rest !== undefined && (STATE.test(rest) || (!isCommand && isProse(name, rest)));
+    const rest =
+      match[0] === `${name}: ` ? text.slice(NAME_BEFORE_VALUE.lastIndex, NAME_BEFORE_VALUE.lastIndex + 40) : undefined;
+    const isHeading = rest !== undefined && (SECRET_STATUS.test(rest) || (!isCommand && isProse(name, rest)));
     if (isHeading || !(isEnvironment ? !TARGET_VARIABLE.test(name) : isSecretName(name))) continue;
-    NAMED_VALUE.lastIndex = NAMED.lastIndex;
+    NAMED_VALUE.lastIndex = NAME_BEFORE_VALUE.lastIndex;
     if (!NAMED_VALUE.test(text)) continue;
-    result += text.slice(copied, NAMED.lastIndex) + REDACTED;
-    copied = NAMED.lastIndex = NAMED_VALUE.lastIndex;
+    result += text.slice(copied, NAME_BEFORE_VALUE.lastIndex) + REDACTED;
+    copied = NAME_BEFORE_VALUE.lastIndex = NAMED_VALUE.lastIndex;
   }
   return result + text.slice(copied);
 }
 
 // Most names and outputs have none of these, and need no closer look.
-const SUSPECT = /[:=@_/]|\s-|^-|bearer|basic|passw|identified|auth|eyJ|A[KS]IA|AIza|hvs\.|hooks|glpat-|xox|sk-/i;
+const MAY_HOLD_SECRET =
+  /[:=@_/]|\s-|^-|bearer|basic|passw|identified|auth|eyJ|A[KS]IA|AIza|hvs\.|hooks|glpat-|xox|sk-/i;
 
 /** For a title or a name. It makes an id, so masking a mere likeness of a secret would merge different things. */
 export function maskUnmistakable(text: string): string {
-  if (!SUSPECT.test(text)) return text;
+  if (!MAY_HOLD_SECRET.test(text)) return text;
   return UNMISTAKABLE.reduce((masked, [shape, replacement]) => masked.replace(shape, replacement), text)
     .replace(/\bBasic +([A-Za-z\d+/]{6,}={0,2})/g, (whole, encoded: string) =>
       /^[ -~]{4,}$/.test(Buffer.from(encoded, "base64").toString("latin1")) ? `Basic ${REDACTED}` : whole,
@@ -157,14 +160,14 @@ export function maskUnmistakable(text: string): string {
 
 /** In a command, the values of environment variables go too. */
 export function maskSecrets(text: string, isCommand = false): string {
-  if (!SUSPECT.test(text)) return text;
+  if (!MAY_HOLD_SECRET.test(text)) return text;
   let masked = text;
   for (const { inLine, flagInLine } of COMMANDS) {
     masked = masked.replace(inLine, (command) => command.replace(flagInLine, `$1${REDACTED}`));
   }
-  masked = masked.replace(ASSIGNMENTS.inLine, maskAssignments).replace(LOGONS.inLine, maskLogon);
+  masked = masked.replace(ASSIGNMENTS.inLine, maskAssignments).replace(ORACLE_LOGONS.inLine, maskLogon);
   masked = maskUnmistakable(masked);
-  for (const [shape, replacement] of LIKELY) masked = masked.replace(shape, replacement);
+  for (const [shape, replacement] of LIKELY_SECRETS) masked = masked.replace(shape, replacement);
   return maskNamedValues(masked, isCommand);
 }
 
@@ -176,7 +179,7 @@ function maskAssignments(command: string): string {
 }
 
 function maskLogon(command: string): string {
-  return command.replace(LOGONS.logon, `$1${REDACTED}`);
+  return command.replace(ORACLE_LOGONS.logon, `$1${REDACTED}`);
 }
 
 /** The same for a command that is already split into words, where a flag and its value are apart. */
@@ -184,7 +187,7 @@ export function maskWords(words: readonly string[]): string[] {
   const flags = new Set<RegExp>();
   let secretFollows = false;
   const assigns = words.findIndex((word) => ASSIGNMENTS.program.test(word));
-  const logsOn = words.findIndex((word) => LOGONS.program.test(word));
+  const logsOn = words.findIndex((word) => ORACLE_LOGONS.program.test(word));
   return words.map((word, index) => {
     if (secretFollows) {
       secretFollows = false;
@@ -196,7 +199,7 @@ export function maskWords(words: readonly string[]): string[] {
     if (flag?.startsWith("-") && !secretFollows && (!flag.startsWith("--") || word[flag.length] === "=")) {
       return flag + REDACTED;
     }
-    if (logsOn >= 0 && index > logsOn && LOGONS.logon.test(word)) return maskSecrets(maskLogon(word), true);
+    if (logsOn >= 0 && index > logsOn && ORACLE_LOGONS.logon.test(word)) return maskSecrets(maskLogon(word), true);
     // Here a value runs to the end of its word, spaces and all.
     const name = /^([\w.-]+)=/.exec(word)?.[1];
     if (assigns >= 0 && index > assigns) {

@@ -5,7 +5,7 @@ import { isSecretName, maskSecrets, maskUnmistakable, maskWords, REDACTED } from
 const OUTPUT_LENGTH = 200;
 const TEXT_LENGTH = 8192;
 const MAX_SECRETS = 1000;
-const WITHHELD = /^(?:.*[_-])?(?:headers?|cookies?|env|envs|environ|env_vars|secrets)$/i;
+const HOLDS_SECRETS = /^(?:.*[_-])?(?:headers?|cookies?|env|envs|environ|env_vars|secrets)$/i;
 const COMMAND_KEY = /^(?:cmd|command|commands|args|script)$/;
 
 // Default passwords that are also what services are called. They are removed where a password stands, and only there.
@@ -61,8 +61,8 @@ export class Redactor {
     return Object.fromEntries(
       Object.entries(object).map(([key, value = null]) => {
         const isSecret = isSecretName(key) || (namesSecret && key === "value");
-        const isBag = WITHHELD.test(key) || (key === "environment" && typeof value === "object");
-        if (isBag || (isSecret && typeof value !== "boolean")) return [this.text(key), REDACTED];
+        const holdsSecrets = HOLDS_SECRETS.test(key) || (key === "environment" && typeof value === "object");
+        if (holdsSecrets || (isSecret && typeof value !== "boolean")) return [this.text(key), REDACTED];
         const isCommand = typeof value === "string" && COMMAND_KEY.test(key);
         return [this.text(key), isCommand ? this.command(value) : this.#value(value)];
       }),

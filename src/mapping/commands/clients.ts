@@ -27,7 +27,7 @@ export function effectsOfRequest(method: string, url: string, body = ""): StepEf
   }
   const services = serviceAt(url, "url");
   if (/:8474\/reset$|\/chaosmonkey\/disable$/.test(url)) return { effect: "undo", services };
-  return method === "GET" || method === "HEAD" ? { effect: "look", services } : fault(services);
+  return method === "GET" || method === "HEAD" ? { effect: "read", services } : fault(services);
 }
 
 const curl: Program = (args) => {
@@ -71,7 +71,7 @@ function databaseClient(portFlag: string): Program {
 export const CLIENT_PROGRAMS: Readonly<Record<string, Program>> = {
   curl,
   wget: (args) => ({
-    effect: args.some((arg) => /^--(?:post|method)/.test(arg)) ? "fault" : "look",
+    effect: args.some((arg) => /^--(?:post|method)/.test(arg)) ? "fault" : "read",
     services: urlsIn(args),
   }),
   "toxiproxy-cli": toxiproxy,

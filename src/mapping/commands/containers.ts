@@ -14,7 +14,7 @@ const LIFECYCLE =
 const RUN = flags(`-v --volume --mount -e --env --env-file --name --network --net --pid --ipc -p --publish -u --user -w
   --workdir --cap-add --cap-drop --entrypoint -l --label -m --memory --cpus --platform --pull --add-host --device
   --security-opt --restart -h --hostname --volumes-from --dns --tmpfs --ulimit`);
-const LOOK = flags("-f --filter --format -n --tail --since --until --type");
+const READING = flags("-f --filter --format -n --tail --since --until --type");
 const PUMBA =
   flags(`-d --duration -i --interface --interval -t --time --target -j --jitter -c --correlation -p --percent
   -s --signal -l --limit --log-level --label -H --host -r --rate --tc-image --iptables-image --stress-image --stressors
@@ -31,23 +31,23 @@ const docker: Program = (args, inspect) => {
   const [verb = "", ...rest] = words[0] === "container" || words[0] === "service" ? words.slice(1) : words;
   if (verb === "compose") return compose(rest, inspect);
   if (verb === "run") return run(rest, inspect);
-  if (verb !== "network") return manage(verb, rest, "docker", inspect);
+  if (verb !== "network") return containerCommand(verb, rest, "docker", inspect);
   const [action, , container] = parseOptions(rest, LIFECYCLE).operands;
   const services = serviceCalled(container, "docker");
-  return action === "connect" ? { effect: "revive", services } : fault(services, "network");
+  return action === "connect" ? { effect: "start", services } : fault(services, "network");
 };
 
 const compose: Program = (args, inspect) => {
   const [verb = "", ...rest] = leadingOptions(args, COMPOSE).rest;
-  return manage(verb, rest, "compose", inspect);
+  return containerCommand(verb, rest, "compose", inspect);
 };
 
-function manage(verb: string, args: readonly string[], via: string, inspect: Inspect): StepEffects {
+function containerCommand(verb: string, args: readonly string[], via: string, inspect: Inspect): StepEffects {
   if (verb === "exec") {
     const [container, ...command] = leadingOptions(args, EXEC).rest;
     return runInside(serviceCalled(container, via), inspect(command));
   }
-  if (/^(?:ps|logs|inspect|top|wait|port|attach|stats)$/.test(verb)) return look(verb, args, via);
+  if (/^(?:ps|logs|inspect|top|wait|port|attach|stats)$/.test(verb)) return readingCommand(verb, args, via);
 
   const options = parseOptions(args, verb === "rm" ? flags("") : LIFECYCLE);
   const services = named([...options.operands, ...options.rest], via);
@@ -57,19 +57,19 @@ function manage(verb: string, args: readonly string[], via: string, inspect: Ins
   if (scaled.length > 0) return fault(named(scaled, via), "outage");
   if (verb === "kill") return effectsOfSignal(options.values("-s", "--signal")[0], services);
   if (verb === "unpause") return { effect: "undo", services };
-  if (verb === "start" || verb === "up") return { effect: "revive", services };
+  if (verb === "start" || verb === "up") return { effect: "start", services };
   if (verb === "update") return fault(services, options.values("--replicas").length > 0 ? "outage" : "resource");
   return /^(?:stop|pause|restart|rm|down)$/.test(verb) ? fault(services, "outage") : fault([]);
 }
 
-function look(verb: string, args: readonly string[], via: string): StepEffects {
+function readingCommand(verb: string, args: readonly string[], via: string): StepEffects {
   // To `logs`, `-f` means follow.
-  const options = parseOptions(verb === "logs" ? args.filter((arg) => arg !== "-f") : args, LOOK);
+  const options = parseOptions(verb === "logs" ? args.filter((arg) => arg !== "-f") : args, READING);
   const filtered = options.values("-f", "--filter").flatMap((filter) => {
     const [, kind, value = ""] = /^(name|label)=\^?\/?(.*?)\$?$/.exec(filter) ?? [];
     return kind === "label" ? servicesOfSelector(value) : serviceCalled(value, via);
   });
-  return { effect: "look", services: [...named(options.operands.slice(0, 1), via), ...filtered] };
+  return { effect: "read", services: [...named(options.operands.slice(0, 1), via), ...filtered] };
 }
 
 /** A new container is a tool, not a target. The target is what the tool is pointed at, or whose namespaces it joins. */

@@ -1,10 +1,10 @@
 import type { Category, ServiceRef } from "../../model/run.ts";
 
 /**
- * What a call does to its services. `undo` is always clean-up; `revive` only after a fault on the same service.
- * `look` reads, as a health check does, and `none` has no service at all, as `echo` and `sleep`.
+ * What a call does to its services. `undo` is always clean-up; `start` is so only after a fault on the same service.
+ * `read` changes nothing, as a health check, and `none` has no service at all, as `echo` and `sleep`.
  */
-export type Effect = "fault" | "undo" | "revive" | "look" | "none";
+export type Effect = "fault" | "undo" | "start" | "read" | "none";
 
 /** What can be told from one provider or command. */
 export interface StepEffects {
@@ -30,9 +30,9 @@ export function runInside(services: readonly ServiceRef[], command: StepEffects)
   return { ...command, services, effect: command.effect === "none" ? "fault" : command.effect };
 }
 
-const PRECEDENCE: readonly Effect[] = ["fault", "revive", "undo", "look"];
+const PRECEDENCE: readonly Effect[] = ["fault", "start", "undo", "read"];
 
-/** Several commands in a row. One fault among them makes a fault; what is only looked at counts last. */
+/** Several commands in a row. One fault among them makes a fault; a service that is only read counts last. */
 export function inSequence(commands: readonly StepEffects[]): StepEffects {
   const ranked = PRECEDENCE.map((effect) => commands.filter((command) => command.effect === effect));
   const leading = ranked.find((group) => group.length > 0) ?? [];

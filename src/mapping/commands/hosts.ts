@@ -24,8 +24,8 @@ function manageUnits(verb: string, units: readonly string[], signal?: string): S
   );
   if (verb === "kill") return effectsOfSignal(signal, services);
   if (verb === "thaw" || verb === "unmask") return { effect: "undo", services };
-  if (verb === "start") return { effect: "revive", services };
-  if (/^(?:status|show|is-)/.test(verb)) return { effect: "look", services };
+  if (verb === "start") return { effect: "start", services };
+  if (/^(?:status|show|is-)/.test(verb)) return { effect: "read", services };
   return fault(services, /^(?:stop|restart|freeze|mask|disable|reboot|poweroff)$/.test(verb) ? "outage" : undefined);
 }
 
@@ -43,7 +43,7 @@ const kill: Program = (args) => {
 
 const tc: Program = (args) => {
   if (args.includes("del") || args.includes("delete")) return { effect: "undo", services: [] };
-  if (args.includes("show")) return { effect: "look", services: [] };
+  if (args.includes("show")) return { effect: "read", services: [] };
   return fault([], args.includes("delay") ? "latency" : "network");
 };
 

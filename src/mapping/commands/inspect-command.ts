@@ -12,7 +12,7 @@ import { commandsOf } from "./shell.ts";
 const MAX_NESTING = 12;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const KEYWORD = /^(?:if|then|elif|else|while|until|do|!|\{)$/;
-const INERT =
+const HARMLESS_PROGRAMS =
   /^(?:echo|printf|sleep|true|false|:|exit|set|cd|export|wait|test|\[\[?|fi|done|for|\}|cat|grep|head|tail|tr|cut|awk|sort|shuf|wc|jq|seq|pgrep|pidof|trap)$/;
 
 /** A program that runs the rest of its words as a command, after `operands` of its own. */
@@ -64,7 +64,7 @@ function inspectWords(words: readonly string[], depth: number): StepEffects {
   if (start < 0) return NO_EFFECT;
   const [path = "", ...args] = words.slice(start);
   const name = (path.split(/[/\\]/).at(-1) ?? "").replace(/\.exe$/i, "");
-  if (INERT.test(name)) return NO_EFFECT;
+  if (HARMLESS_PROGRAMS.test(name)) return NO_EFFECT;
 
   const program = PROGRAMS.get(name);
   const effects =

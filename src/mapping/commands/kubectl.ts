@@ -13,8 +13,8 @@ const POD = /^(?:po|pods?)$/;
 const NODE = /^(?:no|nodes?)$/;
 const WORKLOAD =
   /^(?:deploy|deployments?|sts|statefulsets?|ds|daemonsets?|rs|replicasets?|svc|services?|dc|deploymentconfigs?|rollouts?|ep|endpoints)(?:\.|$)/;
-const LOOKING = /^(?:get|describe|logs|wait|top|port-forward|rollout status|rollout history)$/;
-const TAKING_DOWN = /^(?:delete|scale|drain|cordon|taint|rollout restart)$/;
+const READING_VERBS = /^(?:get|describe|logs|wait|top|port-forward|rollout status|rollout history)$/;
+const OUTAGE_VERBS = /^(?:delete|scale|drain|cordon|taint|rollout restart)$/;
 
 /** Takes `pod a b`, `pod/a deploy/b`, or names alone when the verb implies their type. */
 function resources(operands: readonly string[], implied: string | undefined, namespace?: string): ServiceRef[] {
@@ -51,11 +51,11 @@ const kubectl: Program = (args, inspect) => {
   const selector = selectsNodes ? "" : options.values("-l", "--selector").join();
   const services = found.length > 0 ? found : servicesOfSelector(selector, namespace);
 
-  if (LOOKING.test(verb)) return { effect: "look", services };
+  if (READING_VERBS.test(verb)) return { effect: "read", services };
   const endsChaos = verb === "delete" && /^[a-z]*chaos(?:engines?)?(?:\/|$)/i.test(operands[0] ?? "");
   if (verb === "uncordon" || endsChaos) return { effect: "undo", services };
-  if (verb === "rollout undo" || verb === "rollout resume") return { effect: "revive", services };
-  return fault(services, TAKING_DOWN.test(verb) ? "outage" : verb === "set resources" ? "resource" : undefined);
+  if (verb === "rollout undo" || verb === "rollout resume") return { effect: "start", services };
+  return fault(services, OUTAGE_VERBS.test(verb) ? "outage" : verb === "set resources" ? "resource" : undefined);
 };
 
 export const KUBERNETES_PROGRAMS: Readonly<Record<string, Program>> = { kubectl, oc: kubectl };

@@ -65,7 +65,7 @@ export class LitmusExport {
     return undefined;
   }
 
-  /** A probe's message can repeat what its engine gave it. */
+  /** Knows the secrets in the result's engine, since a probe's message can repeat them. */
   redactorFor(result: Field): Redactor {
     const spec = this.#engines.get(keyOf(result))?.at(-1)?.object().spec;
     return new Redactor([...secretsIn(spec), ...secretVariables(spec)]);

@@ -8,6 +8,8 @@ import { notAsExpected } from "../../parse/field.ts";
 import { MAX_NAME_LENGTH, MAX_STEPS } from "../../parse/limits.ts";
 import { redactor } from "../../redact/redactor.ts";
 
+const TOO_MANY = `has more than ${MAX_STEPS} entries. Split the experiment`;
+
 export type RunRecord = Zod.output<ReturnType<typeof declareRunRecord>>;
 
 /**
@@ -24,7 +26,7 @@ export function declareRunRecord() {
   const time = z.string(expecting("a time such as 2026-07-04T09:30:00Z")).meta({ examples: ["2026-07-04T09:30:00Z"] });
   const seconds = expecting("a number of seconds, 0 or more");
   const list = <Item extends Zod.ZodType>(item: Item) =>
-    z.array(item, expecting("a list")).max(MAX_STEPS, `has more than ${MAX_STEPS} entries. Split the experiment`);
+    z.preprocess(cutAtLimit, z.array(item, expecting("a list")).max(MAX_STEPS, TOO_MANY));
   const oneOf = <const Choices extends readonly string[]>(choices: Choices) =>
     z.preprocess(lowerCase, z.enum(choices, expecting(`one of ${choices.join(", ")}`))).nullish();
   // A misspelt `outcome` or `phase` could turn a run into a pass, so no unknown field is let through.
@@ -69,6 +71,11 @@ export function declareRunRecord() {
 /** Titles that look alike must be one experiment, whichever editor they were typed in. */
 function normalName(name: string): string {
   return redactor.text(name.normalize("NFC").replaceAll("\u00a0", " ").trim());
+}
+
+/** Zod checks every entry before the length, which for a list of millions would take long. */
+function cutAtLimit(value: unknown): unknown {
+  return Array.isArray(value) ? value.slice(0, MAX_STEPS + 1) : value;
 }
 
 function lowerCase(value: unknown): unknown {

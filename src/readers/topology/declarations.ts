@@ -16,8 +16,8 @@ export interface Declarations {
 /** A warning for each entry with an undecodable byte in one of its names. */
 export function undecodableNames({ services, experiments = [] }: Declarations): string[] {
   return [...services, ...experiments].flatMap(({ place, ...entry }) => {
-    const spoilt = undecodableName(Object.values(entry).flat().map(String));
-    return spoilt ? `${place}: ${spoilt}. Save the file as UTF-8, and import it again.` : [];
+    const problem = undecodableName(entry);
+    return problem ? `${place}: ${problem}. Save the file as UTF-8, and import it again.` : [];
   });
 }
 

@@ -31,13 +31,13 @@ export function runFromRows(rows: TumultRows): Run {
     technology: textIn(journal, "target_technology"),
     environment: textIn(journal, "target_environment"),
   });
-  const articles = endsOf(rows, "maps_to_compliance");
+  const articles = edgeTargets(rows, "maps_to_compliance");
   return compact({
     tool: "tumult",
     id: rows.id,
-    title: clean(rows.title),
+    title: storableName(rows.title),
     status,
-    reason: stated ? undefined : `Tumult recorded the unknown status ${JSON.stringify(clean(rows.status))}`,
+    reason: stated ? undefined : `Tumult recorded the unknown status ${JSON.stringify(storableName(rows.status))}`,
     started_at_ns: rows.started_at_ns,
     duration_ms: rows.duration_ms,
     steps: stepsOf(rows, method, status),
@@ -58,15 +58,15 @@ export function runFromRows(rows: TumultRows): Run {
 
 /** Whether Tumult mapped the run with its definition, rather than from the journal alone. */
 export function hasDefinition(rows: TumultRows): boolean {
-  if (endsOf(rows, "targets").length > 0 || rows.attrs[idOf("journal", rows.id)]?.target_system) return true;
+  if (edgeTargets(rows, "targets").length > 0 || rows.attrs[idOf("journal", rows.id)]?.target_system) return true;
   const names = new Set(inPhase(rows, "method").map((row) => idOf("fault", row.name)));
   // Fault nodes are shared, and Tumult merges their attrs: one with `activity` as well may owe `process` to another run.
-  return endsOf(rows, "injects").some(
+  return edgeTargets(rows, "injects").some(
     (fault) => !names.has(fault) || (rows.attrs[fault]?.process !== undefined && !rows.attrs[fault].activity),
   );
 }
 
-function clean(text: string): string {
+function storableName(text: string): string {
   return redactor.text(wellFormed(text));
 }
 
@@ -75,7 +75,7 @@ function textIn(attrs: JsonObject, key: string): string | undefined {
   return typeof value === "string" && value !== "" ? redactor.argument(wellFormed(value)) : undefined;
 }
 
-function endsOf(rows: TumultRows, rel: string, src?: string): string[] {
+function edgeTargets(rows: TumultRows, rel: string, src?: string): string[] {
   const edges = rows.edges.filter((edge) => edge.rel === rel && (src === undefined || edge.src === src));
   return [...new Set(edges.map((edge) => edge.dst))].sort();
 }
@@ -93,13 +93,13 @@ function outcomeOf(row: ActivityRow): Outcome {
   return status === "succeeded" ? "succeeded" : status === "skipped" ? "not_run" : "failed";
 }
 
-interface Performed {
+interface MethodRow {
   readonly row: ActivityRow;
   readonly outcome: Outcome;
 }
 
 /** The step that was running when the run was stopped is the last to have started, and is recorded as failed. */
-function methodOf(rows: TumultRows, status: Status): Performed[] {
+function methodOf(rows: TumultRows, status: Status): MethodRow[] {
   const wasStopped = status === "halted" || status === "interrupted";
   const method = rows.activities.length > 0 ? inPhase(rows, "method") : impliedActions(rows, status);
   return method.map((row, index) => {
@@ -121,15 +121,17 @@ function impliedActions(rows: TumultRows, status: Status): ActivityRow[] {
   });
   const failing = rows.attrs[idOf("deviation", rows.id)]?.failing_actions;
   if (Array.isArray(failing) && failing.length > 0) return failing.map((name) => action(String(name), "failed"));
-  return endsOf(rows, "caused_by").map((fault) => action(nameOf(fault), status === "failed" ? "failed" : "succeeded"));
+  return edgeTargets(rows, "caused_by").map((fault) =>
+    action(nameOf(fault), status === "failed" ? "failed" : "succeeded"),
+  );
 }
 
 function toStep(row: ActivityRow, outcome: Outcome): Step {
   const error = outcome === "failed" ? redactor.output(wellFormed(row.error ?? "")) : undefined;
-  return compact({ name: clean(row.name), outcome, error });
+  return compact({ name: storableName(row.name), outcome, error });
 }
 
-function stepsOf(rows: TumultRows, method: readonly Performed[], status: Status): Step[] {
+function stepsOf(rows: TumultRows, method: readonly MethodRow[], status: Status): Step[] {
   const steps = method.filter(({ row }) => isAction(row)).map(({ row, outcome }) => toStep(row, outcome));
   const faults = faultsOf(rows);
   return faults.length > 0 ? withFaults(steps, faults, status) : steps;
@@ -137,11 +139,13 @@ function stepsOf(rows: TumultRows, method: readonly Performed[], status: Status)
 
 function faultsOf(rows: TumultRows): TumultFault[] {
   const defined = hasDefinition(rows);
-  const blamed = endsOf(rows, "caused_by");
-  return endsOf(rows, "injects").map((fault) => {
-    const names = endsOf(rows, "observed_on", fault).map((service) => clean(nameOf(service).replace(/^.*@/s, "")));
+  const blamed = edgeTargets(rows, "caused_by");
+  return edgeTargets(rows, "injects").map((fault) => {
+    const names = edgeTargets(rows, "observed_on", fault).map((service) =>
+      storableName(nameOf(service).replace(/^.*@/s, "")),
+    );
     return {
-      name: clean(nameOf(fault)),
+      name: storableName(nameOf(fault)),
       provider: defined ? providerOf(fault, rows.attrs[fault] ?? {}) : undefined,
       services: [...new Set(names)].filter(Boolean).map((name) => ({ name, via: "tumult" })),
       blamed: blamed.includes(fault) || undefined,
@@ -152,7 +156,7 @@ function faultsOf(rows: TumultRows): TumultFault[] {
 function providerOf(fault: string, attrs: JsonObject): Provider | undefined {
   const path = textIn(attrs, "process");
   if (path !== undefined) return { type: "process", path, arguments: [] };
-  const [, plugin, called] = /^(.+?)::(.+)$/s.exec(clean(nameOf(fault))) ?? [];
+  const [, plugin, called] = /^(.+?)::(.+)$/s.exec(storableName(nameOf(fault))) ?? [];
   return plugin && called && !attrs.activity ? { type: "plugin", plugin, function: called, arguments: {} } : undefined;
 }
 
@@ -160,7 +164,7 @@ function toCheck(row: ActivityRow, phase: Check["phase"]): Check {
   const passed = outcomeOf(row) === "succeeded";
   const observed = row.output || (passed ? "" : (row.error ?? ""));
   return {
-    name: clean(row.name),
+    name: storableName(row.name),
     phase,
     passed,
     observed: isWorthKeeping(passed, observed) ? redactor.output(wellFormed(observed)) : undefined,
@@ -174,7 +178,7 @@ function hypothesisChecks(rows: TumultRows, phase: "before" | "after", met: bool
   return explained ? checks : [...checks, { name: "hypothesis", phase, passed: met }];
 }
 
-function methodChecks(method: readonly Performed[]): Check[] {
+function methodChecks(method: readonly MethodRow[]): Check[] {
   let begun = 0;
   return method.flatMap(({ row, outcome }) => {
     if (isAction(row)) begun++;
@@ -189,7 +193,7 @@ function haltOf(deviation: JsonObject): Halt | undefined {
   if (typeof halt.guard_name !== "string" || halt.guard_name === "") return undefined;
   const { breach_count: count, breached_at_ns: time } = halt;
   return compact({
-    guard_name: clean(halt.guard_name),
+    guard_name: storableName(halt.guard_name),
     observed: redactor.output(textIn(halt, "observed")),
     safe_condition: redactor.output(textIn(halt, "safe_condition")),
     breach_count: typeof count === "number" ? count : undefined,

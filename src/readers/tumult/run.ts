@@ -30,7 +30,7 @@ export function readRun(journal: Field): Run {
   const rollbacks = journal.get("rollback_results").list(MAX_STEPS).map(readResult);
   const halt = readHalt(journal.get("halt"));
 
-  const results = method.map((result) => (wasStopped(result, status, halt) ? stopped(result) : result));
+  const results = method.map((one): Result => (wasStopped(one, status, halt) ? { ...one, outcome: "stopped" } : one));
   const actions = results.filter((result) => result.type === "action");
   const order = new StepOrder(actions.map((action) => action.start));
   const probes = results.filter((result) => result.type === "probe" && hasResult(result));
@@ -83,10 +83,6 @@ function wasStopped(result: Result, status: Status, halt: Halt | undefined): boo
   // Durations are rounded down to the millisecond.
   if (halt?.breached_at_ns && result.end + NS_PER_MS >= BigInt(halt.breached_at_ns)) return true;
   return /cancel|interrupt|halt|killed/i.test(result.field.get("error").optional?.text() ?? "");
-}
-
-function stopped(result: Result): Result {
-  return { ...result, outcome: "stopped" };
 }
 
 function hasResult({ outcome }: Result): boolean {

@@ -59,6 +59,7 @@ it.each([
   [{ title: "hunter2".repeat(200) }, /^title is longer than 1000 characters\. Shorten it$/],
   [{ chaosgraph_run: 2, owner: "hunter2" }, /^chaosgraph_run must be 1/],
   [{ started_at: "hunter2" }, /^started_at must be a time such as/],
+  [{ tags: Array(5000).fill("a") }, /^tags has more than 1000 entries/],
   [{ recovery_s: -1 }, /^recovery_s must be a number of seconds, 0 or more/],
   [{ faults: ["hunter2"] }, /^faults\[0\] must be an object/],
   [{ faults: [{ name: "a", outcome: "hunter2" }] }, /^faults\[0\]\.outcome must be one of succeeded, failed/],
