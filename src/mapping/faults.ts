@@ -30,7 +30,7 @@ export function faultsOf(run: Run, corrections: Corrections, variables: Variable
     effects: inspectStep(step, variables),
   }));
   const stated = statedServiceOf(run, corrections, variables);
-  const namespace = resolveVariables(run.target?.namespace, variables);
+  const namespace = fullyResolved(run.target?.namespace, variables);
   return withoutCleanup(steps, run.rollbacks).map(({ step, rank, effects }) => {
     const services = corrections.service
       ? stated
@@ -48,7 +48,7 @@ export function faultsOf(run: Run, corrections: Corrections, variables: Variable
 /** The service that the run as a whole is said to be about. */
 export function statedServiceOf(run: Run, corrections: Corrections, variables: Variables | undefined): ServiceRef[] {
   if (corrections.service) return serviceStated(corrections.service.replace(/^svc:/, ""), "--service");
-  const system = resolveVariables(run.target?.system, variables);
+  const system = fullyResolved(run.target?.system, variables);
   return system ? serviceStated(system, "target.system") : [];
 }
 
@@ -58,7 +58,7 @@ function withoutAddress(service: ServiceRef): ServiceRef[] {
   return serviceStated(service.name, service.via).map((found) => ({ ...service, ...found }));
 }
 
-export function resolveVariables(text: string | undefined, variables: Variables | undefined): string | undefined {
+export function fullyResolved(text: string | undefined, variables: Variables | undefined): string | undefined {
   const value = text && substitute(text, variables);
   return value && !value.includes("${") ? value : undefined;
 }

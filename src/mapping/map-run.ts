@@ -3,7 +3,7 @@ import { idOf } from "../model/graph.ts";
 import type { Cause, Outline } from "../model/outline.ts";
 import type { Corrections, Run } from "../model/run.ts";
 import { controlsOf } from "./controls.ts";
-import { type Fault, faultsOf, hitsOfFault, resolveVariables, statedServiceOf } from "./faults.ts";
+import { type Fault, faultsOf, fullyResolved, hitsOfFault, statedServiceOf } from "./faults.ts";
 import { variablesOf } from "./variables.ts";
 import { judge } from "./verdict.ts";
 
@@ -34,11 +34,11 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
     experiment: idOf("experiment", run.title),
     status: run.status,
     verdict,
-    environment: corrections.environment ?? resolveVariables(run.target?.environment, variables),
+    environment: corrections.environment ?? fullyResolved(run.target?.environment, variables),
     injections: faults.map((fault) =>
       unchecked.has(fault) ? { ...fault.injection, unchecked: true } : fault.injection,
     ),
-    targets: stated.length > 0 ? hitsOfFault(stated, resolveVariables(run.target?.namespace, variables)) : undefined,
+    targets: stated.length > 0 ? hitsOfFault(stated, fullyResolved(run.target?.namespace, variables)) : undefined,
     causes: run.status === "completed" ? [] : causesOf(faults, suspects),
     articles,
     failing_actions: run.steps.filter((step) => step.outcome === "failed").map((step) => step.name),

@@ -33,7 +33,7 @@ export function runInside(services: readonly ServiceRef[], command: StepEffects)
 const PRECEDENCE: readonly Effect[] = ["fault", "start", "undo", "read"];
 
 /** Several commands in a row. One fault among them makes a fault; a service that is only read counts last. */
-export function inSequence(commands: readonly StepEffects[]): StepEffects {
+export function combinedEffects(commands: readonly StepEffects[]): StepEffects {
   const ranked = PRECEDENCE.map((effect) => commands.filter((command) => command.effect === effect));
   const leading = ranked.find((group) => group.length > 0) ?? [];
   const naming = ranked.find((group) => group.some((command) => command.services.length > 0)) ?? [];

@@ -3,7 +3,7 @@ import { categoryIn } from "../category.ts";
 import { serviceCalled } from "../services/address.ts";
 import { CLIENT_PROGRAMS, urlsIn } from "./clients.ts";
 import { CONTAINER_PROGRAMS } from "./containers.ts";
-import { fault, inSequence, NO_EFFECT, type Program, type StepEffects } from "./effects.ts";
+import { combinedEffects, fault, NO_EFFECT, type Program, type StepEffects } from "./effects.ts";
 import { HOST_PROGRAMS } from "./hosts.ts";
 import { KUBERNETES_PROGRAMS } from "./kubectl.ts";
 import { flags, leadingOptions } from "./options.ts";
@@ -49,7 +49,7 @@ const PROGRAMS: ReadonlyMap<string, Program> = new Map(
 export function inspectCommand(command: readonly string[] | string, depth = 0): StepEffects {
   if (depth > MAX_NESTING) return fault([]);
   if (typeof command !== "string") return inspectWords(command, depth);
-  return inSequence(
+  return combinedEffects(
     commandsOf(command).map(({ words, writes }) => {
       const effects = inspectWords(words, depth);
       // Even `echo` changes something when it writes to a file.
