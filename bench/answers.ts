@@ -57,64 +57,87 @@ export interface Subject {
   readonly server: Server;
 }
 
-export interface Timing {
-  readonly question: Question;
+/** The times of one round's calls. */
+interface Round {
   readonly noop: number[];
   /** By subject. */
   readonly times: Map<string, number[]>;
+}
+
+export interface Timing {
+  readonly question: Question;
+  readonly rounds: Round[];
   readonly tokens: { text: number; structured: number };
 }
 
 /** The calls are made in short turns, so that a busy moment of the machine falls on every server alike. */
 const TURN = 50;
+/** The calls of each round. Other questions come between a question's rounds, so each round warms up again. */
+const WARM_ROUNDS = [
+  { warmUp: 500, measured: 200 },
+  { warmUp: 50, measured: 200 },
+  { warmUp: 50, measured: 200 },
+];
+const COLD_ROUNDS = [{ warmUp: 10, measured: 100 }];
 
 export async function timeQuestions(noop: Server, subjects: readonly Subject[]): Promise<Timing[]> {
-  const timings: Timing[] = [];
-  for (const question of QUESTIONS) {
-    const timing: Timing = {
-      question,
-      noop: [],
-      times: new Map(subjects.map(({ name }) => [name, []])),
-      tokens: { text: 0, structured: 0 },
-    };
-    const [warmUp, measured] = question.budget === "cold" ? [50, 100] : [500, 500];
-    for (let first = 0; first < warmUp + measured; first += TURN) {
-      const calls = Array.from({ length: TURN }, (_, index) => question.args(first + index));
-      const warm = first >= warmUp;
-      for (const _ of calls) {
-        const { ms } = await timed(() => noop.call("noop"));
-        if (warm) timing.noop.push(ms);
-      }
+  const timings = QUESTIONS.map((question): Timing => ({ question, rounds: [], tokens: { text: 0, structured: 0 } }));
+
+  /** Makes the calls numbered `from` up to `to` on every server. */
+  async function timeCalls({ question, tokens }: Timing, from: number, to: number): Promise<Round> {
+    const round: Round = { noop: [], times: new Map(subjects.map(({ name }) => [name, []])) };
+    for (let first = from; first < to; first += TURN) {
+      const calls = Array.from({ length: Math.min(TURN, to - first) }, (_, index) => question.args(first + index));
+      for (const _ of calls) round.noop.push((await timed(() => noop.call("noop"))).ms);
       for (const { name, server } of subjects) {
         for (const args of calls) {
           const { ms, value } = await timed(() => server.call(question.tool, args));
-          if (warm) timing.times.get(name)?.push(ms);
+          round.times.get(name)?.push(ms);
           if (first > 0) continue;
-          timing.tokens.text = Math.max(timing.tokens.text, countTokens(value.text));
-          timing.tokens.structured = Math.max(timing.tokens.structured, countTokens(JSON.stringify(value.structured)));
+          tokens.text = Math.max(tokens.text, countTokens(value.text));
+          tokens.structured = Math.max(tokens.structured, countTokens(JSON.stringify(value.structured)));
         }
       }
     }
-    timings.push(timing);
+    return round;
+  }
+
+  for (const cold of [false, true]) {
+    let first = 0;
+    for (const { warmUp, measured } of cold ? COLD_ROUNDS : WARM_ROUNDS) {
+      for (const timing of timings.filter(({ question }) => (question.budget === "cold") === cold)) {
+        await timeCalls(timing, first, first + warmUp);
+        timing.rounds.push(await timeCalls(timing, first + warmUp, first + warmUp + measured));
+      }
+      first += warmUp + measured;
+    }
   }
   return timings;
 }
 
 export function printTimings(timings: readonly Timing[], subjects: readonly Subject[]): void {
-  const cell = (times: readonly number[] = []): string => `${figure(median(times))} / ${figure(quantile(times, 0.99))}`;
+  const cell = (times: readonly number[]): string => `${figure(median(times))} / ${figure(quantile(times, 0.99))}`;
   printTable(
     "Answers: median / 99th percentile in ms, and the most tokens as text / structured",
     ["Question", "No-op", ...subjects.map(({ name }) => name), "Tokens"],
-    timings.map(({ question, noop, times, tokens }) => [
+    timings.map(({ question, rounds, tokens }) => [
       question.label,
-      cell(noop),
-      ...subjects.map(({ name }) => cell(times.get(name))),
+      cell(rounds.flatMap(({ noop }) => noop)),
+      ...subjects.map(({ name }) => cell(rounds.flatMap(({ times }) => times.get(name) ?? []))),
       `${figure(tokens.text)} / ${figure(tokens.structured)}`,
     ]),
   );
 }
 
-/** Holds the slowest of some questions against a budget, since a budget is met only if all meet it. */
+interface Pair {
+  readonly ms: number;
+  readonly baseMs: number;
+}
+
+/**
+ * Holds the slowest of some questions against a budget, since a budget is met only if all meet it. A question is
+ * judged by the round whose ratio is the median.
+ */
 export function judgeSlowest(
   budgets: Budgets,
   what: string,
@@ -122,12 +145,17 @@ export function judgeSlowest(
   against: { subject: string; base?: string; times: number },
 ): void {
   const { subject, base, times } = against;
-  const [worst] = timings
-    .map((timing) => ({
-      label: timing.question.label,
-      ms: median(timing.times.get(subject) ?? []),
-      baseMs: median((base ? timing.times.get(base) : timing.noop) ?? []),
-    }))
-    .sort((a, b) => b.ms / b.baseMs - a.ms / a.baseMs);
+  const byRatio = (a: Pair, b: Pair): number => a.ms / a.baseMs - b.ms / b.baseMs;
+  const worst = timings
+    .flatMap(({ question, rounds }) => {
+      const pairs = rounds.map((round) => ({
+        label: question.label,
+        ms: median(round.times.get(subject) ?? []),
+        baseMs: median((base ? round.times.get(base) : round.noop) ?? []),
+      }));
+      return pairs.sort(byRatio)[Math.floor(pairs.length / 2)] ?? [];
+    })
+    .sort(byRatio)
+    .at(-1);
   if (worst) budgets.relative(`${what}; the worst is ${worst.label}`, worst.ms, worst.baseMs, times, base ?? "no-op");
 }

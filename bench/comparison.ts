@@ -63,7 +63,7 @@ async function memoryFileOf(store: string): Promise<string> {
 }
 
 const AGREEMENTS = 3;
-const MOST_MS = 4_000;
+const MOST_MS = 2_000;
 
 /** Asks each design for an experiment's fault and service, and times it only once it has given our answer. */
 export async function compareDesigns(sizes: readonly number[]): Promise<void> {

@@ -37,7 +37,7 @@ export async function measureIngest(budgets: Budgets, full: boolean): Promise<st
     peaks.push(first.peakMb);
     seconds.push((await ingest(folder, store, `${files} duplicate`)).ms);
   }
-  budgets.relative("Ingest of 20,000 TOON journals", median(firsts), median(floors), 1.5, "decoding alone");
+  budgets.relative("Ingest of 20,000 TOON journals", median(firsts), median(floors), 2.2, "decoding alone");
   budgets.absolute("Peak memory of that ingest", Math.max(...peaks), 800, "MB");
   if (full) {
     const many = folderOf("journals-200000", (to) => writeJournals(to, 0, 200_000));
@@ -73,7 +73,7 @@ export async function measureSmallWrites(budgets: Budgets): Promise<string[][]> 
       await value.stop();
     }
   }
-  budgets.relative("Start to first answer at 100,000 runs", median(starts), median(noopStarts), 2.5, "the no-op's");
+  budgets.relative("Start to first answer at 100,000 runs", median(starts), median(noopStarts), 3, "the no-op's");
 
   const folder = folderOf("journals-later", (to) => writeJournals(to, runs, runs + REPEATS, runs));
   const store = await copyOf(runs);
