@@ -9,8 +9,8 @@ const BUILD = "test/support/build.ts";
 
 export default defineConfig({
   test: {
-    // The default leaves one core idle.
-    maxWorkers: availableParallelism(),
+    // Some test is always waiting for a lock, a time limit or the disk, and the extra worker takes its core meanwhile.
+    maxWorkers: availableParallelism() + 1,
     // Loading DuckDB and the source costs more than most files' tests, so a worker keeps them for its next file.
     isolate: false,
     setupFiles: "test/support/restore.ts",

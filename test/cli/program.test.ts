@@ -3,15 +3,16 @@ import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { chaosgraph, chaosgraphJson, MAIN } from "../support/command.ts";
 import { DRILL, drillFiles } from "../support/drill.ts";
+import { madeOnce } from "../support/lifetime.ts";
 import { scratch } from "../support/scratch.ts";
 
 const ids = ({ nodes }) => nodes.map(({ id }) => id).sort();
 
-async function filled() {
+const filled = madeOnce(async () => {
   const folder = scratch(drillFiles);
   expect(await chaosgraphJson(folder, ["ingest", "journals"])).toMatchObject({ ingested: 2, refused: [] });
   return folder;
-}
+});
 
 describe("chaosgraph", () => {
   it("is executable, and prints the package's version", () => {

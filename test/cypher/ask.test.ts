@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, it } from "vitest";
+import { madeOnce } from "../support/lifetime.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { manyRuns, testStore } from "../support/test-store.ts";
 import { EXPERIMENTS, LATENCY, LOSS, RUNS, SERVICES, shop } from "./shop.ts";
@@ -310,10 +311,12 @@ const CASES: Record<string, unknown[][]> = {
   ),
 };
 
+const sharedShop = madeOnce(shop);
+
 const sorted = (rows: unknown[][]) => rows.toSorted((a, b) => JSON.stringify(a).localeCompare(JSON.stringify(b)));
 
 it("answers the queries that an agent writes", async () => {
-  const { rows } = await shop();
+  const { rows } = await sharedShop();
   expect(Object.keys(CASES).length).toBeGreaterThanOrEqual(60);
   for (const [query, expected] of Object.entries(CASES)) {
     const order = /RETURN [^}]*ORDER BY [^}]*$/.test(query) ? (all) => all : sorted;
@@ -322,7 +325,7 @@ it("answers the queries that an agent writes", async () => {
 });
 
 it("answers each query in the manual with some rows", async () => {
-  const { ask } = await shop();
+  const { ask } = await sharedShop();
   const page = readFileSync(new URL("../../docs/cypher.md", import.meta.url), "utf8");
   const queries = [...page.matchAll(/```cypher\n([^`]+)```/g)].map(([, query]) => query);
   expect(queries).toHaveLength(10);

@@ -43,11 +43,12 @@ export const TOPOLOGY = SERVICES.map(({ needs, ...service }) =>
 
 export async function shop() {
   const store = testStore();
-  for (const experiment of EXPERIMENTS) {
+  const experiments = EXPERIMENTS.map((experiment) => {
     const { title, fault, on, article } = experiment;
     const runs = RUNS.filter((run) => run.experiment === experiment);
-    await store.add({ title, faults: [`${fault} ${on}:80`], articles: article ? [article] : undefined }, runs as never);
-  }
+    return [{ title, faults: [`${fault} ${on}:80`], articles: article ? [article] : undefined }, runs];
+  });
+  await store.addAll(experiments as never);
   await store.declare(TOPOLOGY);
   const rows = async (query: string, params = {}) => (await store.ask("cypher", { query, params })).rows as unknown[][];
   return { ...store, rows };

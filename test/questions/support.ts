@@ -5,15 +5,15 @@ export const TODAY = "2026-07-01T12:00:00Z";
 
 /** An empty store on a day that stands still, with no plugin in reach. */
 export function emptyStore() {
-  const site = testStore();
-  vi.stubEnv("HOME", site.folder);
+  const made = testStore();
+  vi.stubEnv("HOME", made.folder);
   vi.stubEnv("TUMULT_PLUGIN_PATH", "");
   vi.useFakeTimers({ toFake: ["Date"], now: new Date(TODAY), shouldAdvanceTime: true });
   onTestFinished(() => {
     vi.useRealTimers();
     vi.unstubAllEnvs();
   });
-  return site;
+  return made;
 }
 
 /** A run at 09:00 on a day of 2026, such as `06-30`. */
@@ -78,9 +78,9 @@ export const SHOP_RUNS: [Experiment, RunOf[]][] = [
   ],
 ];
 
-export async function shop(runs = SHOP_RUNS) {
-  const site = emptyStore();
-  await site.declare(SHOP_TOPOLOGY);
-  for (const [experiment, some] of runs) await site.add(experiment, some);
-  return site;
+export async function shop() {
+  const made = emptyStore();
+  await made.declare(SHOP_TOPOLOGY);
+  await made.addAll(SHOP_RUNS);
+  return made;
 }

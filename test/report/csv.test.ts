@@ -1,12 +1,15 @@
 import { expect, it } from "vitest";
 import { csvField } from "../../src/report/csv.ts";
+import { madeOnce } from "../support/lifetime.ts";
 import { daysAgo, shop } from "../web/shop.ts";
 import { digestOf, report, testedRows } from "./support.ts";
+
+const sharedShop = madeOnce(shop);
 
 const gist = ({ control, service, status, run }) => `${control} ${service} ${status} ${run}`;
 
 it("gives each control's evidence with its run, time and the digest of its journal", async () => {
-  const made = await shop();
+  const made = await sharedShop();
   const { content } = await report(made, "evidence.csv", "--framework", "dora");
   expect(content.split("\r\n")).toHaveLength(1 + 4 * 4 + 1);
   const rows = testedRows(content);
@@ -21,7 +24,7 @@ it("gives each control's evidence with its run, time and the digest of its journ
 });
 
 it("shows the evidence as it stood on a date, or in one environment", async () => {
-  const made = await shop();
+  const made = await sharedShop();
   const earlier = await report(made, "e.csv", "--as-of", daysAgo(15).slice(0, 10), "--max-age-days", "365");
   expect(testedRows(earlier.content).map(gist)).toEqual([
     "Art. 25 db evidenced run:db-1",

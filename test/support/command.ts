@@ -1,7 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
+import { whenDone } from "./lifetime.ts";
 
 /** The built command. */
 export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
@@ -30,7 +31,7 @@ export function start(folder: string, args: readonly string[], { env, main = MAI
   // The command may exit without reading its input.
   child.stdin.on("error", () => {});
   const exited = once(child, "close").then(([code]) => ({ code: code as number | null, ...output }));
-  onTestFinished(async () => {
+  whenDone(async () => {
     child.kill("SIGKILL");
     await exited;
   });

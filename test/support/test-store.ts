@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { encode } from "@toon-format/toon";
-import { onTestFinished } from "vitest";
 import { maintenance, tools } from "../../src/tools/catalog/index.ts";
 import { callTool } from "../../src/tools/tool.ts";
 import { Workspace } from "../../src/tools/workspace.ts";
+import { whenDone } from "./lifetime.ts";
 import { scratch, writeFiles } from "./scratch.ts";
 
 export interface Experiment {
@@ -120,7 +120,7 @@ export function testStore(store?: string) {
   const folder = scratch();
   const path = store ?? join(folder, "graph.duckdb");
   const workspace = new Workspace({ store: path });
-  onTestFinished(() => workspace.close());
+  whenDone(() => workspace.close());
   let files = 0;
 
   /** Calls a tool by the name of its command, and gives `{ result, text }`. */
@@ -137,15 +137,21 @@ export function testStore(store?: string) {
     return ask("ingest", { paths: Object.keys(contents).map((name) => join(folder, name)), ...corrections });
   }
 
-  /** Ingests an experiment's definition together with some of its runs. */
-  function add(experiment: Experiment, runs: readonly RunOf[], corrections: Record<string, unknown> = {}) {
-    const base = `experiment-${++files}`;
-    const journals = `[${runs.map((run) => journalOf(experiment, run)).join(",\n")}]`;
-    const contents = { [`${base}/experiment.toon`]: definitionOf(experiment) };
-    return ingest(runs.length > 0 ? { ...contents, [`${base}/journals.json`]: journals } : contents, corrections);
+  /** Ingests experiments' definitions together with some of their runs. One write costs far less than one each. */
+  function addAll(experiments: readonly (readonly [Experiment, readonly RunOf[]])[], corrections = {}) {
+    const contents = {};
+    for (const [experiment, runs] of experiments) {
+      const base = `experiment-${++files}`;
+      contents[`${base}/experiment.toon`] = definitionOf(experiment);
+      if (runs.length === 0) continue;
+      contents[`${base}/journals.json`] = `[${runs.map((run) => journalOf(experiment, run)).join(",\n")}]`;
+    }
+    return ingest(contents, corrections);
   }
+  const add = (experiment: Experiment, runs: readonly RunOf[], corrections: Record<string, unknown> = {}) =>
+    addAll([[experiment, runs]], corrections);
 
   const declare = (toml: string) => ask("topology import", { toml_content: toml });
 
-  return { folder, store: path, workspace, answer, ask, ingest, add, declare };
+  return { folder, store: path, workspace, answer, ask, ingest, add, addAll, declare };
 }

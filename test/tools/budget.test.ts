@@ -60,12 +60,12 @@ it.each([
 ])("keeps within 2,000 tokens when many %s titles share a fault", async (_, title) => {
   const shop = testStore();
   const faults = Array.from({ length: 30 }, (_, index) => `tumult-net::inject_latency service-${index}:80`);
-  for (let index = 0; index < 12; index++) {
-    await shop.add(
+  await shop.addAll(
+    Array.from({ length: 12 }, (_, index) => [
       { title: `${title}${index}`, faults },
       manyRuns(8, (run) => (run % 2 ? "failed" : "completed"), index),
-    );
-  }
+    ]),
+  );
   expect(await dearest(shop)).toBeLessThanOrEqual(2_000);
 });
 
@@ -113,11 +113,11 @@ const SERVICES = 300;
 const STATUSES = ["completed", "deviated", "completed", "halted", "aborted"] as const;
 
 async function largeStore(name: (index: number) => string) {
-  const site = emptyStore();
+  const made = emptyStore();
   // One long chain, and a hub that every third service needs.
   const needs = (index) => (index === 0 ? [] : [...new Set([index - 1, index % 3 ? index - 1 : 0])].map(name));
   const services = Array.from({ length: SERVICES }, (_, at) => [name(at), { depends_on: needs(at), owner: "team-a" }]);
-  await site.declare(topology(Object.fromEntries(services)));
+  await made.declare(topology(Object.fromEntries(services)));
   const files = {};
   for (let at = 0; at < 100; at++) {
     const experiment = {
@@ -129,8 +129,8 @@ async function largeStore(name: (index: number) => string) {
     files[`${at}/experiment.toon`] = definitionOf(experiment);
     files[`${at}/runs.json`] = `[${runs.map((run) => journalOf(experiment, run))}]`;
   }
-  await site.ingest(files);
-  return site;
+  await made.ingest(files);
+  return made;
 }
 
 it.each([

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { madeOnce } from "../support/lifetime.ts";
 import { testStore } from "../support/test-store.ts";
 import {
   clickBox,
@@ -13,10 +14,17 @@ import {
 } from "./browser.ts";
 import { daysAgo, ODD_NAMES, ODD_TARGETS, oddShop, PAUSED_API, SLOW_DB, shop } from "./shop.ts";
 
-async function openShop(address = "", expected?: RegExp) {
+async function servedShop() {
   const made = await shop();
-  const server = await serve(made);
-  return { ...made, ...server, page: await openPage(server.url + address, expected) };
+  return { ...made, ...(await serve(made)) };
+}
+
+const sharedShop = madeOnce(servedShop);
+
+/** A new page on the shop that the tests share. One that changes the shop or stops its server passes `servedShop`. */
+async function openShop(address = "", served = sharedShop, expected?: RegExp) {
+  const made = await served();
+  return { ...made, page: await openPage(made.url + address, expected) };
 }
 
 const idsOn = async (page) => Object.keys(await diagramOn(page)).sort();
@@ -136,7 +144,7 @@ describeInBrowser("the explorer in Chromium", () => {
   });
 
   it("shows a new run without a reload, and keeps the focus, the choice and the map's position", async () => {
-    const { page, add } = await openShop("#/map?service=svc:db");
+    const { page, add } = await openShop("#/map?service=svc:db", servedShop);
     await texts(page.locator("h1")).toEqual(["db✕broke"]);
     const fitted = await diagramOn(page);
     await page.getByRole("button", { name: "Zoom out" }).click();
@@ -210,7 +218,7 @@ describeInBrowser("the explorer in Chromium", () => {
   });
 
   it("says what is wrong with an address, and that the server has gone", async () => {
-    const { page, url, child } = await openShop("#/map?service=svc:cach", /ERR_CONNECTION|ERR_EMPTY/);
+    const { page, url, child } = await openShop("#/map?service=svc:cach", servedShop, /ERR_CONNECTION|ERR_EMPTY/);
     await texts(page.locator(".problem")).toEqual([expect.stringContaining('Did you mean "svc:cache"')]);
     await page.goto(`${url}#/constructor`);
     await texts(page.locator(".problem")).toEqual(['There is no view called "constructor".']);

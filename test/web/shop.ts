@@ -27,13 +27,18 @@ export async function shop() {
     owner = "storage"
     [[service]]
     name = "cache"`);
-  await made.add(SLOW_DB, [
-    { id: "db-1", at: daysAgo(20), environment: "production" },
-    { id: "db-2", at: daysAgo(10), environment: "production", status: "deviated", rollbackFails: true },
-    { id: "db-3", at: daysAgo(5), environment: "staging" },
+  await made.addAll([
+    [
+      SLOW_DB,
+      [
+        { id: "db-1", at: daysAgo(20), environment: "production" },
+        { id: "db-2", at: daysAgo(10), environment: "production", status: "deviated", rollbackFails: true },
+        { id: "db-3", at: daysAgo(5), environment: "staging" },
+      ],
+    ],
+    [PAUSED_API, [{ id: "api-1", at: daysAgo(3) }]],
+    [OLD_CACHE, [{ id: "cache-1", at: daysAgo(200) }]],
   ]);
-  await made.add(PAUSED_API, [{ id: "api-1", at: daysAgo(3) }]);
-  await made.add(OLD_CACHE, [{ id: "cache-1", at: daysAgo(200) }]);
   return made;
 }
 
@@ -61,11 +66,12 @@ export async function oddShop() {
     aliases: [`odd-${at}`],
   }));
   await made.declare(stringify({ service }));
-  for (const [at, title] of ODD_NAMES.entries()) {
-    await made.add({ title, faults: [`sh docker pause odd-${at}`], articles: ["Art. 25"] }, [
-      { id: `odd-${at}`, at: daysAgo(at + 1), status: "deviated", environment: title },
-    ]);
-  }
+  await made.addAll(
+    ODD_NAMES.map((title, at) => [
+      { title, faults: [`sh docker pause odd-${at}`], articles: ["Art. 25"] },
+      [{ id: `odd-${at}`, at: daysAgo(at + 1), status: "deviated", environment: title }],
+    ]),
+  );
   const rows = ODD_NAMES.map((name) => `($$svc:${name}$$, 'service', $$${name}$$, '{"declared": true}')`);
   await sql(made.store, `INSERT INTO graph_nodes VALUES ${rows.join(", ")}`);
   return made;

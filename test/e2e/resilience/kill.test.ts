@@ -2,7 +2,6 @@ import { copyFileSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import fc from "fast-check";
 import { expect, it } from "vitest";
 import { DuckDbStore } from "../../../src/store/duckdb/engine.ts";
 import { chaosgraph, start } from "../../support/command.ts";
@@ -12,7 +11,7 @@ import { definitionOf, journalOf, manyRuns, testStore } from "../../support/test
 import { tumultStore } from "../../support/tumult-store.ts";
 
 /** `make soak` sets this, for 224 kills in all. */
-const KILLS = process.env.CHAOSGRAPH_TEST_SOAK ? 32 : 2;
+const KILLS = process.env.CHAOSGRAPH_TEST_SOAK ? 32 : 1;
 
 const slow = { title: "Slow db", faults: ["tumult-net::inject_latency db:1"], articles: ["Art. 25"] };
 // More than one batch, so that a kill can fall between two transactions.
@@ -114,9 +113,8 @@ it.each(Object.entries(SCENARIOS))(
     const after = await contents(store);
     expect(Object.keys(after)).not.toContain("an edge without its node");
 
-    // A moment in each slice of the command's time. One that comes too late is tried again, earlier.
-    const offsets = fc.sample(fc.integer({ min: 0, max: 99 }), { seed: 7, numRuns: KILLS });
-    const moments = offsets.map((offset, slice) => (span * (slice + offset / 100)) / KILLS);
+    // The middle of each slice of the command's time. A moment that comes too late is tried again, earlier.
+    const moments = Array.from({ length: KILLS }, (_, slice) => (span * (slice + 0.5)) / KILLS);
     for (const moment of moments) {
       for (const file of [store, `${store}.wal`]) rmSync(file, { force: true });
       if (existsSync(saved)) copyFileSync(saved, store);

@@ -9,6 +9,7 @@ import { DRILL, drillFiles, drillJournal } from "../../support/drill.ts";
 import { holdLock, peek } from "../../support/duckdb.ts";
 import { connect, connectTo, startHttp } from "../../support/mcp.ts";
 import { scratch } from "../../support/scratch.ts";
+import { testStore } from "../../support/test-store.ts";
 
 const STORE = ["--store", "store/graph.duckdb"];
 const FLAGS = [...STORE, "--allow-write"];
@@ -17,8 +18,9 @@ const many = (count: number) => `[${Array.from({ length: count }, (_, index) => 
 
 async function filled(files = {}) {
   const folder = scratch({ ...drillFiles, "3.json": drillJournal(3), ...files });
-  await chaosgraphJson(folder, ["ingest", "journals", ...STORE]);
-  return { folder, store: join(folder, "store/graph.duckdb") };
+  const store = join(folder, "store/graph.duckdb");
+  await testStore(store).ask("ingest", { paths: [join(folder, "journals")] });
+  return { folder, store };
 }
 
 function has(program: string) {

@@ -4,10 +4,13 @@ import { expect, it } from "vitest";
 import { LATENCY, RUNS, shop } from "../../cypher/shop.ts";
 import { chaosgraph, chaosgraphJson } from "../../support/command.ts";
 import { sql } from "../../support/duckdb.ts";
+import { madeOnce } from "../../support/lifetime.ts";
 import { connect } from "../../support/mcp.ts";
 import { scratch } from "../../support/scratch.ts";
 import { manyRuns, testStore } from "../../support/test-store.ts";
 import { TUMULT_RUNS, TUMULT_VERSIONS, tumultStore } from "../../support/tumult-store.ts";
+
+const sharedShop = madeOnce(shop);
 
 const DRILL = { title: "Drill", faults: [`${LATENCY} db:5432`] };
 const TWO_DEPENDENTS = ["db", "api", "web"]
@@ -57,7 +60,7 @@ it("gives each match once, at 1 run and at 1,000, and holds a long answer to its
 });
 
 it("gives nodes, relationships and paths as plain JSON with our ids", async () => {
-  const { ask, rows } = await shop();
+  const { ask, rows } = await sharedShop();
   const [[experiment, edge, path]] = await rows("MATCH p = (e {id: 'exp:Slow db'})-[r:injects]->() RETURN e, r, p");
   expect(experiment).toEqual({ id: "exp:Slow db", kind: "experiment", label: "Slow db", state: "regressed" });
   expect(edge).toMatchObject({ src: "exp:Slow db", rel: "injects", dst: `fault:${LATENCY}`, runs: 3, run_id: "r02" });
@@ -131,7 +134,7 @@ it("lists a relationship's environments whether it has one or several, and warns
 });
 
 it("fails on a value that Neo4j rejects, wherever it stands", async () => {
-  const { rows } = await shop();
+  const { rows } = await sharedShop();
   for (const [value, use, message] of [
     ["1e30", "toInteger(x)", "64 bits"],
     ["'-99999999999999999999'", "toInteger(x)", "64 bits"],

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { expect, it } from "vitest";
 import { annotatedGraph } from "../../../src/tools/annotated.ts";
-import { ids, SHOP_RUNS, shop } from "../../questions/support.ts";
+import { emptyStore, ids, SHOP_RUNS, SHOP_TOPOLOGY, shop } from "../../questions/support.ts";
 
 it("answers each question in one call", async () => {
   const { ask } = await shop();
@@ -104,7 +104,9 @@ it("answers each question in one call", async () => {
 
 it("gives the same answers whatever the order of ingest", async () => {
   const backwards = SHOP_RUNS.flatMap(([experiment, runs]) => runs.map((one) => [experiment, [one]])).reverse();
-  const [one, other] = [await shop(), await shop(backwards)];
+  const [one, other] = [await shop(), emptyStore()];
+  await other.declare(SHOP_TOPOLOGY);
+  for (const [experiment, runs] of backwards) await other.add(experiment, runs);
   for (const [command, args] of [
     ["history", { recent: 10 }],
     ["coverage-gaps", { limit: 99 }],

@@ -1,17 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it } from "vitest";
-import { chaosgraph, start } from "../support/command.ts";
-import { drillDefinition, drillJournal } from "../support/drill.ts";
-import { connectTo } from "../support/mcp.ts";
-import { describePostgres, ownCluster, psql } from "../support/postgres.ts";
-import { scratch } from "../support/scratch.ts";
-import { teamServer } from "../support/team.ts";
+import { chaosgraph, start } from "../../support/command.ts";
+import { drillDefinition, drillJournal } from "../../support/drill.ts";
+import { connectTo } from "../../support/mcp.ts";
+import { describePostgres, ownCluster, psql } from "../../support/postgres.ts";
+import { scratch } from "../../support/scratch.ts";
+import { teamServer } from "../../support/team.ts";
 
-const RUNS = 10_000;
+/** A client's share of the runs that are posted, and of the files of fifty that are pushed. `make soak` has 10,000 runs. */
+const [POSTS, FILES] = process.env.CHAOSGRAPH_TEST_SOAK ? [250, 45] : [150, 8];
+const RUNS = 4 * (POSTS + 50 * FILES);
 const range = (from: number, to: number) => Array.from({ length: to - from }, (_, at) => from + at);
 
 describePostgres("two servers on one database", () => {
-  it("store 10,000 runs from eight clients once each, through a crash of PostgreSQL", async ({ skip }) => {
+  it("store the runs from eight clients once each, through a crash of PostgreSQL", async ({ skip }) => {
     const cluster = (await ownCluster()) ?? skip("PostgreSQL's programs are not on this machine");
     const servers = await Promise.all([teamServer(cluster.url), teamServer(cluster.url)]);
     const agents = await Promise.all(servers.map(({ url }) => connectTo(url)));
@@ -22,7 +24,7 @@ describePostgres("two servers on one database", () => {
     const errors = new Set<string>();
     let paused: Promise<unknown> | undefined;
     const posting = range(0, 4).map(async (client) => {
-      for (const n of range(client * 250, client * 250 + 300)) {
+      for (const n of range(client * POSTS, (client + 1) * POSTS + POSTS / 5)) {
         for (const body = `{"journal":${drillJournal(n)},"experiment":${drillDefinition}}`; ; await sleep(50)) {
           await paused;
           const { status, error } = await servers[client % 2].post(body);
@@ -32,13 +34,14 @@ describePostgres("two servers on one database", () => {
         acknowledged.add(`drill-${n}`);
       }
     });
-    await expect.poll(() => acknowledged.size, { timeout: 60_000, interval: 5 }).toBeGreaterThan(300);
+    await expect.poll(() => acknowledged.size, { timeout: 60_000, interval: 5 }).toBeGreaterThan(POSTS);
     await cluster.crash();
 
     // Four more push folders, overlapping likewise. They begin during the outage.
     const pushing = range(0, 4).map((client) => {
       const fifty = (at: number) => `[${range(at * 50, at * 50 + 50).map((n) => drillJournal(n))}]`;
-      const files = range(20 + client * 45, Math.min(RUNS / 50, 20 + client * 45 + 50));
+      const first = (4 * POSTS) / 50 + client * FILES;
+      const files = range(first, Math.min(RUNS / 50, first + FILES + 5));
       const folder = scratch(Object.fromEntries(files.map((at) => [`${at}.json`, fifty(at)])));
       return start(folder, ["ingest", ".", "--server", servers[client % 2].origin]);
     });
