@@ -47,7 +47,7 @@ const hold = {
   command: { name: "hold", summary: "Wait to be stopped" },
   input: z.object({ ms: z.int().default(100_000) }),
   output: z.object({ stopped: z.boolean() }),
-  async run({ ms }, { pacing: { signal, onProgress } }) {
+  async run({ ms }, { options: { signal, onProgress } }) {
     writeFileSync("started", "");
     for (const done of [1, 1, 2]) onProgress?.({ done, total: 3, message: "holding" });
     await sleep(ms, undefined, { signal }).catch(() => {});
