@@ -1,7 +1,6 @@
-import { parentPort } from "node:worker_threads";
 import { readDocument } from "../readers/registry.ts";
 
-// JSON text crosses between threads quicker than the objects would.
-parentPort?.on("message", (files: Uint8Array[]) => {
-  parentPort?.postMessage(JSON.stringify(files.map((bytes) => readDocument(bytes))));
-});
+/** Gives each file's reading. JSON text crosses between threads quicker than the objects would. */
+export default function decode(files: readonly Uint8Array[]): string {
+  return JSON.stringify(files.map((bytes) => readDocument(bytes)));
+}

@@ -1,5 +1,8 @@
+import { availableParallelism } from "node:os";
+import { Tinypool } from "tinypool";
+import { builtFile } from "../base/built.ts";
 import { sha256 } from "../base/digest.ts";
-import { Decoders } from "./decoders.ts";
+import type { Reading } from "../readers/registry.ts";
 import type { FoundFile } from "./files.ts";
 import { type Document, documentOf, type Ingestion } from "./ingestion.ts";
 
@@ -9,6 +12,8 @@ const CHUNK_BYTES = 4 * 2 ** 20;
 /** How far reading may run ahead of storing: enough to keep the threads busy while a batch is written. */
 const AHEAD_CHUNKS = 8;
 const AHEAD_BYTES = 32 * 2 ** 20;
+/** Storing takes about a third as long as decoding, so more threads than this would only wait. */
+const MOST_THREADS = 4;
 
 export interface LoadedFile extends FoundFile {
   readonly bytes: Uint8Array;
@@ -31,21 +36,31 @@ async function* decodeInThreads(
   files: AsyncIterable<LoadedFile>,
   ingestion: Ingestion,
 ): AsyncGenerator<Document | undefined> {
-  const decoders = new Decoders();
+  const pool = new Tinypool({
+    filename: builtFile("ingest/decode-worker.js").href,
+    // Threads start when there is work, and get their next chunk while this one is busy storing.
+    minThreads: 0,
+    maxThreads: Math.min(availableParallelism(), MOST_THREADS),
+    concurrentTasksPerWorker: AHEAD_CHUNKS,
+    idleTimeout: 60_000,
+    execArgv: [],
+  });
   const ahead: { size: number; documents: Promise<(Document | undefined)[]> }[] = [];
   const decode = async (chunk: readonly LoadedFile[]): Promise<(Document | undefined)[]> => {
     const sourced = chunk.map((file) => ({ ...file, source: { path: file.path, sha256: sha256(file.bytes) } }));
     const fresh = await ingestion.withoutStored(sourced);
-    const readings = await decoders.decode(fresh.map(({ bytes }) => bytes));
+    // A small buffer is a view of a larger, shared one, all of which would be sent with it.
+    const contents = fresh.map(({ bytes }) => new Uint8Array(bytes));
+    const readings = contents.length > 0 ? (JSON.parse(await pool.run(contents)) as Reading[]) : [];
     return chunk.map((_, index) => {
       const [file, reading] = [fresh[index], readings[index]];
-      return file && reading && { source: file.source, named: file.named, reading, memorable: true };
+      return file && reading && { source: file.source, named: file.named, reading, remember: true };
     });
   };
   try {
     for await (const { chunk, size } of inChunks(files)) {
       const documents = decode(chunk);
-      // Its failure is met when its turn comes.
+      // A failure is thrown below, when the chunk is awaited. Until then it must not count as unhandled.
       documents.catch(() => undefined);
       ahead.push({ size, documents });
       while (ahead.length >= AHEAD_CHUNKS || ahead.reduce((sum, one) => sum + one.size, 0) > AHEAD_BYTES) {
@@ -54,7 +69,9 @@ async function* decodeInThreads(
     }
     for (const { documents } of ahead) yield* await documents;
   } finally {
-    await decoders.close();
+    // A chunk that reached the pool after it had ended would start another thread.
+    await Promise.allSettled(ahead.map(({ documents }) => documents));
+    await pool.destroy();
   }
 }
 

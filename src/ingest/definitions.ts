@@ -1,4 +1,5 @@
 import { dirname, relative, sep } from "node:path";
+import { BoundedCache } from "../base/cache.ts";
 import { compareText } from "../base/text.ts";
 import { matchesDefinition } from "../mapping/pairing.ts";
 import type { Pairing, StoredRun } from "../model/stored-run.ts";
@@ -8,18 +9,20 @@ import type { MappedRun } from "../store/runs.ts";
 import type { Session } from "../store/store.ts";
 
 export const STDIN = "-";
-/** Standard input is nowhere, so farther than any file. */
-const FAR = 1_000;
+/** Standard input has no folder, so any file counts as nearer. */
+const STDIN_DISTANCE = 1_000;
 
 /** The remembered definitions that concern some runs. */
 export class Definitions {
   readonly #byTitle = new Map<string, KnownDefinition[]>();
   readonly #byDigest = new Map<string, KnownDefinition>();
-  readonly #distances = new Map<string, number>();
+  readonly #distances = new BoundedCache<{ folders: number }>();
+  readonly #reread = new Set<string>();
 
   private constructor(known: readonly KnownDefinition[]) {
     for (const one of known) {
       this.#byDigest.set(one.digest, one);
+      if (one.state === "reread") this.#reread.add(one.digest);
       const { title } = one.definition;
       if (one.path !== "") this.#byTitle.set(title, [...(this.#byTitle.get(title) ?? []), one]);
     }
@@ -43,25 +46,29 @@ export class Definitions {
       );
     if (!best) return record;
     const { state: _, ...pairing } = best;
-    return isBetter(pairing, record.pairing) ? { ...record, pairing } : record;
+    return isBetterPairing(pairing, record.pairing) ? { ...record, pairing } : record;
   }
 
   map(record: StoredRun): MappedRun {
     return mapRecord(record, this.#byDigest);
   }
 
+  /** Whether the record's definition has been read differently since the run was mapped. */
+  wasReread({ pairing }: StoredRun): boolean {
+    return pairing !== undefined && this.#reread.has(pairing.digest);
+  }
+
   #distance(journal: string, definition: string): number {
-    if (journal === STDIN || definition === STDIN) return FAR;
+    if (journal === STDIN || definition === STDIN) return STDIN_DISTANCE;
     const [from, to] = [dirname(journal), dirname(definition)];
-    const key = `${from}\0${to}`;
-    const distance = this.#distances.get(key) ?? (from === to ? 0 : relative(from, to).split(sep).length);
-    this.#distances.set(key, distance);
-    return distance;
+    if (from === to) return 0;
+    return this.#distances.remember(`${from}\0${to}`, () => ({ folders: relative(from, to).split(sep).length }))
+      .folders;
   }
 }
 
 /** A definition edited in place is no better match for the runs that its earlier text described. */
-export function isBetter(pairing: Pairing | undefined, than: Pairing | undefined): boolean {
+export function isBetterPairing(pairing: Pairing | undefined, than: Pairing | undefined): boolean {
   if (!pairing || !than) return pairing !== undefined;
   if (pairing.distance !== than.distance) return pairing.distance < than.distance;
   return pairing.path !== than.path && pairing.digest < than.digest;

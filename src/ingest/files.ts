@@ -18,6 +18,8 @@ export interface Search {
   readonly skip: (path: string, reason: string) => void;
 }
 
+/** A file found in a folder that is too large to read is reported only if it has such a name. */
+export const RESULT_FILE = /\.(toon|jsonl?|ndjson|ya?ml)$/i;
 const DATABASE_EXTENSIONS = [".duckdb", ".wal"];
 
 /** The files at or under `paths`, each once. Hidden entries and `node_modules` are entered only when named. */

@@ -8,7 +8,7 @@ import type { Store } from "../store/store.ts";
 import type { TaskOptions } from "./batches.ts";
 import { decodeFiles, type LoadedFile } from "./decoding.ts";
 import { STDIN } from "./definitions.ts";
-import { type FoundFile, findFiles, unreadable } from "./files.ts";
+import { type FoundFile, findFiles, RESULT_FILE, unreadable } from "./files.ts";
 import { ingestStore } from "./from-store.ts";
 import { Ingestion } from "./ingestion.ts";
 import { readBytes, readStream, TooLargeError } from "./read-bytes.ts";
@@ -56,7 +56,7 @@ export async function ingestPaths(
   return ingestion.finish();
 }
 
-/** Only a saving: a run that is stored before its definition has to be stored twice. */
+/** An optimisation only: a run that is stored before its definition has to be stored twice. */
 function definitionsFirst(files: readonly FoundFile[]): FoundFile[] {
   const isJournal = ({ path }: FoundFile): boolean => basename(path).includes("journal");
   return [...files.filter((file) => !isJournal(file)), ...files.filter(isJournal)];
@@ -71,7 +71,7 @@ async function* load(files: readonly FoundFile[], report: IngestReport, stores: 
       else yield { path, named, bytes: readBytes(path) };
     } catch (error) {
       if (!(error instanceof ChaosGraphError) && !codeOf(error)) throw error;
-      if (error instanceof TooLargeError && !named && !/\.(toon|jsonl?|ndjson|ya?ml)$/i.test(path)) report.ignored++;
+      if (error instanceof TooLargeError && !named && !RESULT_FILE.test(path)) report.ignored++;
       else report.refuse(path, unreadable(error));
     }
   }

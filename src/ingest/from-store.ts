@@ -21,7 +21,7 @@ export async function ingestStore(source: Store, ingestion: Ingestion, options: 
         definitions: (await readDefinitions(session, titles)).filter(({ digest }) => used.has(digest)),
       };
     });
-    // A text since edited must not come back as the present one.
+    // A definition whose file has since been edited goes without its path, so that no other run pairs with it.
     await ingestion.addRecords(
       records,
       definitions.map((one) => (one.state === "past" ? { ...one, path: "" } : one)),

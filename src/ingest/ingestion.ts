@@ -1,18 +1,18 @@
 import { sha256 } from "../base/digest.ts";
 import type { Corrections } from "../model/run.ts";
-import type { Source, StoredRun } from "../model/stored-run.ts";
+import { READER_VERSION, type Source, type StoredRun } from "../model/stored-run.ts";
 import { type Reading, readDocument } from "../readers/registry.ts";
 import { redactVariables } from "../redact/redactor.ts";
 import type { FoundDefinition } from "../store/definitions.ts";
-import { findStoredFiles, rememberFiles, remembersFiles, type StoredFile } from "../store/files.ts";
+import { findStoredFiles, rememberFiles, remembersFiles, type StoredFile } from "../store/ingested-files.ts";
 import { readSharedNodes } from "../store/nodes.ts";
 import { readOutlines } from "../store/outlines.ts";
 import type { Store } from "../store/store.ts";
-import { BatchWriter } from "./batch-writer.ts";
 import { BATCH_RUNS } from "./batches.ts";
 import { STDIN } from "./definitions.ts";
+import { BatchWriter } from "./merge/batch-writer.ts";
+import { mergeCorrections } from "./merge/upgrade.ts";
 import { IngestReport } from "./report.ts";
-import { mergeCorrections } from "./upgrade.ts";
 
 export interface Document {
   readonly source: Source;
@@ -20,7 +20,7 @@ export interface Document {
   /** False for a file that was merely found in a folder. */
   readonly named: boolean;
   /** Whether to note the file once it is stored whole, so that `withoutStored` can pass over it next time. */
-  readonly memorable?: boolean;
+  readonly remember?: boolean;
 }
 
 export function documentOf(path: string, bytes: Uint8Array, named = true): Document {
@@ -28,7 +28,7 @@ export function documentOf(path: string, bytes: Uint8Array, named = true): Docum
 }
 
 /** Runs with very many steps and checks make a batch sooner, so that its memory stays bounded. */
-const BATCH_PARTS = 50_000;
+const BATCH_STEPS_AND_CHECKS = 50_000;
 
 /** One ingest: documents go in, are stored in batches, and `finish` says what became of them. */
 export class Ingestion {
@@ -40,9 +40,8 @@ export class Ingestion {
   #records: StoredRun[] = [];
   /** With the index in `#records` of each file's first run. */
   #files: (StoredFile & { readonly start: number })[] = [];
-  #passedOver: { paths: string[]; runs: number } = { paths: [], runs: 0 };
-  /** The steps and checks in `#records`. */
-  #parts = 0;
+  #alreadyStored: { paths: string[]; runs: number } = { paths: [], runs: 0 };
+  #stepsAndChecks = 0;
   #remembersFiles: Promise<boolean> | undefined;
 
   constructor(store: Store, corrections: Corrections = {}) {
@@ -68,25 +67,25 @@ export class Ingestion {
     return files.filter(({ source }, index) => {
       const runs = stored.get(digests[index] ?? "");
       if (runs === undefined) return true;
-      this.#passedOver.paths.push(source.path);
-      this.#passedOver.runs += runs;
+      this.#alreadyStored.paths.push(source.path);
+      this.#alreadyStored.runs += runs;
       return false;
     });
   }
 
   /** The files that `withoutStored` left out but that must be read after all, since a new definition may suit them. */
   async filesToReadAgain(): Promise<string[]> {
-    const { paths, runs } = this.#passedOver;
-    this.#passedOver = { paths: [], runs: 0 };
+    const { paths, runs } = this.#alreadyStored;
+    this.#alreadyStored = { paths: [], runs: 0 };
     this.#remembersFiles = Promise.resolve(false);
     if (runs > 0) await this.#flush();
-    if (this.#writer.metNewDefinitions) return paths;
+    if (this.#writer.foundNewDefinitions) return paths;
     this.report.duplicate += runs;
     return [];
   }
 
   /** `own` is the definition that the document's runs are known to have used; no other will replace it. */
-  async add({ source, reading, named, memorable }: Document, own?: Omit<FoundDefinition, "path">): Promise<void> {
+  async add({ source, reading, named, remember }: Document, own?: Omit<FoundDefinition, "path">): Promise<void> {
     const { report } = this;
     if (reading.unrecognised && !named) {
       report.ignored++;
@@ -104,7 +103,7 @@ export class Ingestion {
     const { runs, definitions, refused, skipped, warnings } = reading;
     // Standard input could not be read a second time.
     if (
-      memorable &&
+      remember &&
       source.path !== STDIN &&
       runs.length > 0 &&
       definitions.length + refused.length + skipped.length + warnings.length === 0
@@ -113,7 +112,7 @@ export class Ingestion {
     }
     const pairing = own && { digest: own.digest, path: "", distance: -1 };
     await this.addRecords(
-      reading.runs.map((run) => ({ run, origin: "journal", source, pairing })),
+      reading.runs.map((run) => ({ run, reader_version: READER_VERSION, origin: "journal", source, pairing })),
       own ? [{ ...own, path: "" }] : [],
     );
   }
@@ -125,9 +124,9 @@ export class Ingestion {
         ? mergeCorrections(record.corrections, this.#corrections)
         : this.#corrections;
       this.#records.push({ ...record, corrections });
-      this.#parts += record.run.steps.length + record.run.checks.length;
+      this.#stepsAndChecks += record.run.steps.length + record.run.checks.length;
     }
-    if (this.#records.length + this.#definitions.length >= BATCH_RUNS || this.#parts >= BATCH_PARTS)
+    if (this.#records.length + this.#definitions.length >= BATCH_RUNS || this.#stepsAndChecks >= BATCH_STEPS_AND_CHECKS)
       await this.#flush();
   }
 
@@ -148,16 +147,16 @@ export class Ingestion {
   async #flush(): Promise<void> {
     const [definitions, records, files] = [this.#definitions, this.#records, this.#files];
     [this.#definitions, this.#records, this.#files] = [[], [], []];
-    this.#parts = 0;
-    await this.#writer.take(definitions, []);
+    this.#stepsAndChecks = 0;
+    await this.#writer.store(definitions, []);
     for (let from = 0; from < records.length; from += BATCH_RUNS) {
       // Only a file that one transaction stores is sure to be whole: a run can be forgotten between two.
       const whole = files.filter(({ start, runs }) => start >= from && start + runs <= from + BATCH_RUNS);
-      await this.#writer.take([], records.slice(from, from + BATCH_RUNS), (session) => rememberFiles(session, whole));
+      await this.#writer.store([], records.slice(from, from + BATCH_RUNS), (session) => rememberFiles(session, whole));
     }
   }
 
   #digestOf({ path, sha256: content }: Source): string {
-    return sha256(JSON.stringify([path, content, this.#corrections])).slice(0, 32);
+    return sha256(JSON.stringify([path, content, this.#corrections, READER_VERSION])).slice(0, 32);
   }
 }

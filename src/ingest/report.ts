@@ -33,7 +33,7 @@ export class IngestReport {
   readonly #serviceless = new Map<string, "no_definition" | "none_found">();
   readonly #namespaced = new Set<string>();
   /** The starts of the runs that lie in the future, by id. */
-  readonly #premature = new Map<string, bigint>();
+  readonly #futureStarts = new Map<string, bigint>();
 
   skip(path: string, reason: string): void {
     this.skipped++;
@@ -54,16 +54,16 @@ export class IngestReport {
     for (const requirement of unmatched) {
       this.warn(`${quoted(run.title)}: the requirement ${quoted(requirement)} matches no article that we know.`);
     }
-    const isAhead = Number(run.started_at_ns) / 1e6 > Date.now() + FUTURE_MS;
-    if (isAhead && this.#premature.size < MOST_NOTES) this.#premature.set(run.id, BigInt(run.started_at_ns));
+    const isInFuture = Number(run.started_at_ns) / 1e6 > Date.now() + FUTURE_MS;
+    if (isInFuture && this.#futureStarts.size < MOST_NOTES) this.#futureStarts.set(run.id, BigInt(run.started_at_ns));
     const hits = hitsOf(outline);
     for (const { service, namespace } of hits) if (namespace) this.#namespaced.add(service);
     if (hits.length > 0 || outline.injections.length === 0) {
       this.#serviceless.delete(run.title);
     } else if (this.#serviceless.size < MOST_NOTES) {
-      const bare =
+      const lacksDefinition =
         run.tool === "tumult" && !record.pairing && !record.findings && record.origin !== "rows_with_definition";
-      this.#serviceless.set(run.title, bare ? "no_definition" : "none_found");
+      this.#serviceless.set(run.title, lacksDefinition ? "no_definition" : "none_found");
     }
   }
 
@@ -88,13 +88,13 @@ export class IngestReport {
   }
 
   finish(): void {
-    for (const [id, start] of this.#premature) {
+    for (const [id, start] of this.#futureStarts) {
       this.warn(
         `run:${id} starts in the future, at ${formatTime(start)}, and will count as the newest until then. ` +
           "If its clock was wrong, remove it with `chaosgraph forget`.",
       );
     }
-    this.#premature.clear();
+    this.#futureStarts.clear();
     for (const [title, why] of this.#serviceless) {
       const cure = why === "no_definition" ? "Ingest its experiment file, or name one" : "Name one";
       this.warn(`No service found for ${quoted(title)}. ${cure} with --service NAME, or --var K=V for a variable.`);

@@ -19,9 +19,10 @@ export async function topologyFiles(
   const refuse = (path: string, reason: string): never => {
     throw new ChaosGraphError(`${path}: ${reason}`);
   };
-  const problems: [string, string][] = [];
-  const note = (path: string, reason: string): void => void problems.push([path, reason]);
   const named = paths.filter((path) => path !== STDIN);
+  const problems: [string, string][] = [];
+  // Not thrown at once, since findFiles would catch it as a failure to read the folder.
+  const note = (path: string, reason: string): void => void problems.push([path, reason]);
   const found = findFiles(named, { forbidden: store.files, permit, refuse: note, skip: note });
   if (problems[0]) refuse(...problems[0]);
 

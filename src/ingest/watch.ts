@@ -5,7 +5,7 @@ import type { Corrections } from "../model/run.ts";
 import { isYaml } from "../parse/documents.ts";
 import { decodeText } from "../parse/text.ts";
 import type { Store } from "../store/store.ts";
-import { findFiles, unreadable } from "./files.ts";
+import { findFiles, RESULT_FILE, unreadable } from "./files.ts";
 import { documentOf, Ingestion } from "./ingestion.ts";
 import { readBytes, TooLargeError } from "./read-bytes.ts";
 import type { IngestReport } from "./report.ts";
@@ -13,7 +13,7 @@ import type { IngestReport } from "./report.ts";
 export interface WatchOptions {
   readonly signal: AbortSignal;
   readonly corrections?: Corrections;
-  /** Called after the first look, and then whenever there is something to tell. */
+  /** Called after the first poll, and then whenever there is something to tell. */
   readonly onReport: (report: IngestReport) => void;
   /** The store could not be written. The files will be tried again. */
   readonly onSetback: (error: ChaosGraphError) => void;
@@ -23,7 +23,7 @@ export interface WatchOptions {
 
 const INTERVAL_MS = 200;
 const PATIENCE_MS = 10_000;
-/** In a large folder, looking takes no more than a tenth of the time. */
+/** In a large folder, polling takes no more than a tenth of the time. */
 const IDLE_SHARE = 10;
 
 interface WatchedFile {
@@ -39,17 +39,17 @@ interface WatchedFile {
  */
 export async function watchPaths(store: Store, paths: readonly string[], options: WatchOptions): Promise<void> {
   const watch = new Watch(store, paths, options);
-  let setback: string | undefined;
+  let lastError: string | undefined;
   for (let isFirst = true; ; isFirst = false) {
     const isLast = options.signal.aborted;
     try {
-      const report = await watch.look(isLast);
+      const report = await watch.poll(isLast);
       if (isFirst || hasNews(report)) options.onReport(report);
-      setback = undefined;
+      lastError = undefined;
     } catch (error) {
       if (isFirst || isLast || !(error instanceof ChaosGraphError)) throw error;
-      if (error.message !== setback) options.onSetback(error);
-      setback = error.message;
+      if (error.message !== lastError) options.onSetback(error);
+      lastError = error.message;
     }
     if (isLast) return;
     const pause = Math.max(INTERVAL_MS, IDLE_SHARE * watch.searchMs);
@@ -75,8 +75,8 @@ class Watch {
     this.#options = options;
   }
 
-  /** The last look reads only what is quick to read, and has no later one to wait for. */
-  async look(isLast: boolean): Promise<IngestReport> {
+  /** The last poll, after the signal, stops reading after a second so that the command exits promptly. */
+  async poll(isLast: boolean): Promise<IngestReport> {
     const { corrections, signal, patienceMs = PATIENCE_MS } = this.#options;
     const ingestion = new Ingestion(this.#store, corrections);
     const taken = new Map<WatchedFile, WatchedFile["state"]>();
@@ -105,8 +105,8 @@ class Watch {
         // Anything thrown once the file is taken comes from the store.
         if (taken.has(file) || !(error instanceof TooLargeError || codeOf(error))) throw error;
         taken.set(file, "done");
-        const isNoise = error instanceof TooLargeError ? !RESULT_FILE.test(path) : codeOf(error) === "ENOENT";
-        if (!isNoise) ingestion.report.refuse(path, unreadable(error));
+        const isIrrelevant = error instanceof TooLargeError ? !RESULT_FILE.test(path) : codeOf(error) === "ENOENT";
+        if (!isIrrelevant) ingestion.report.refuse(path, unreadable(error));
       }
     }
     const report = await ingestion.finish();
@@ -134,8 +134,6 @@ class Watch {
     return watched;
   }
 }
-
-const RESULT_FILE = /\.(toon|jsonl?|ndjson|ya?ml)$/i;
 
 function versionOf(path: string): { version: string; modified: number } | undefined {
   try {

@@ -1,9 +1,22 @@
 import type { Corrections, Provider, Run, ServiceRef } from "./run.ts";
 
+/** Raise it once in a release that reads any file differently. Ingesting a file again then upgrades its runs. */
+export const READER_VERSION = 2;
+/** Raise it once in a release that maps any run differently. Runs stored before then count as awaiting `rebuild`. */
+export const MAPPING_VERSION = 2;
+
+export function readerVersionOf(record: StoredRun): number {
+  return record.reader_version ?? 1;
+}
+
 /** All that is kept of a run, so that it can be explained and mapped again. Stored as JSON. */
 export interface StoredRun {
   /** As it was read, before any definition or correction. */
   readonly run: Run;
+  /** The `READER_VERSION` that read it. Format 1 did not record one. */
+  readonly reader_version?: number;
+  /** The id that this reader works out for the run, if an older reader had already stored it under another. */
+  readonly read_id?: string;
   readonly origin: Origin;
   readonly source: Source;
   readonly pairing?: Pairing;

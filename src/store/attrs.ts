@@ -4,6 +4,7 @@ import type { SqlValue } from "./store.ts";
 
 // Tumult stores times as bare JSON integers, which a JavaScript number would round. Here they are decimal strings.
 // Neither pattern can match inside a string value, where every quote is escaped.
+// lossless-json does the same, but reads attrs three times as slowly, and throws on a key that another tool repeated.
 
 export function writeAttrs(attrs: JsonObject): string {
   return JSON.stringify(attrs).replace(/(_at_ns":)"(\d+)"/g, "$1$2");

@@ -1,17 +1,15 @@
 import { ChaosGraphError } from "../base/errors.ts";
 import { mapRun } from "../mapping/map-run.ts";
-import { ARTICLE_NODES } from "../mapping/rows.ts";
 import type { StoredRun } from "../model/stored-run.ts";
-import { beginEpoch, writeMeta } from "./meta.ts";
-import { addMissingNodes } from "./nodes.ts";
+import { migrateRows } from "./format/migrate.ts";
+import { columnsIn, edgeAttrs, isTumultStore, selectColumn, TABLES } from "./format/schema.ts";
 import { PostgresSession } from "./postgres/session.ts";
 import { putRuns } from "./runs.ts";
-import { columnsIn, edgeAttrs, FORMAT_VERSION, isTumultStore, TABLES } from "./schema.ts";
 import { Spool } from "./spool.ts";
 import { type Session, type SqlValue, type Store, StoreMissingError } from "./store.ts";
 import { foreignRunIds, readForeignRuns } from "./tumult.ts";
 
-/** Rows of one of our tables, or runs that rest on Tumult's own tables, which stay behind. */
+/** Rows of one of our tables, or runs read from Tumult's own tables, which are not copied. */
 type Part = { readonly table: string; readonly rows: SqlValue[][] } | { readonly records: StoredRun[] };
 
 const PART_SIZE = 2_000;
@@ -26,26 +24,25 @@ export async function copyStore(
   onProgress?: (progress: { done: number; total: number }) => void,
 ): Promise<number> {
   await target
-    .read((session) => checkVacant(session, target.name))
+    .read((session) => checkEmpty(session, target.name))
     .catch((error: unknown) => {
       if (!(error instanceof StoreMissingError)) throw error;
     });
   const spool = await Spool.open<Part>();
   try {
-    await source.read(async (session) => {
+    const format = await source.read(async (session) => {
       for await (const part of partsOf(session, source.name)) await spool.add(part);
+      return session.format;
     });
     const fill = async (session: Session): Promise<number> => {
-      await checkVacant(session, target.name);
-      for (const table of Object.keys(TABLES)) await session.run(`DELETE FROM ${table}`);
+      await checkEmpty(session, target.name);
+      for (const table of TABLES) await session.run(`DELETE FROM ${table}`);
       let done = 0;
       for await (const part of spool) {
-        await ("table" in part ? session.append(part.table, part.rows) : adopt(session, part.records));
+        await ("table" in part ? session.append(part.table, part.rows) : storeForeignRuns(session, part.records));
         onProgress?.({ done: ++done, total: spool.length });
       }
-      await addMissingNodes(session, ARTICLE_NODES);
-      await writeMeta(session, "format_version", String(FORMAT_VERSION));
-      await beginEpoch(session);
+      await migrateRows(session, format);
       return countRuns(session);
     };
     return await target.write(fill, { unbatched: true });
@@ -54,7 +51,7 @@ export async function copyStore(
   }
 }
 
-async function checkVacant(session: Session, store: string): Promise<void> {
+async function checkEmpty(session: Session, store: string): Promise<void> {
   if (isTumultStore(session)) throw new ChaosGraphError(`${store} is Tumult's store. Copy to a new one.`);
   if ((await countRuns(session)) > 0) {
     throw new ChaosGraphError(`${store} already has runs, and is untouched. Copy to a new file or an empty database.`);
@@ -68,9 +65,11 @@ async function countRuns(session: Session): Promise<number> {
 }
 
 async function* partsOf(session: Session, store: string): AsyncGenerator<Part> {
-  for (const table of Object.keys(TABLES).filter((name) => session.tables.has(name))) {
+  for (const table of TABLES.filter((name) => session.tables.has(name))) {
     const attrs = table === "graph_edges" ? await edgeAttrs(session) : "attrs::TEXT";
-    const columns = columnsIn(table).map(({ name }) => (name === "attrs" ? `${attrs} AS attrs` : name));
+    const columns = columnsIn(table).map(
+      ({ name }) => `${name === "attrs" ? attrs : selectColumn(session, table, name)} AS ${name}`,
+    );
     const pages = session instanceof PostgresSession ? byCursor : byRowId;
     for await (const rows of pages(session, table, columns.join(", "))) yield { table, rows: rows.map(Object.values) };
   }
@@ -98,7 +97,7 @@ async function* byRowId(session: Session, table: string, columns: string): Async
   }
 }
 
-async function adopt(session: Session, records: readonly StoredRun[]): Promise<void> {
+async function storeForeignRuns(session: Session, records: readonly StoredRun[]): Promise<void> {
   const runs = records.map((record) => ({ record, run: record.run, mapping: mapRun(record.run) }));
   await putRuns(session, runs, new Set(runs.map(({ run }) => run.id)));
 }

@@ -1,4 +1,6 @@
 import type { Definition } from "../model/definition.ts";
+import { READER_VERSION } from "../model/stored-run.ts";
+import { selectColumn } from "./format/schema.ts";
 import type { Session } from "./store.ts";
 
 export interface FoundDefinition {
@@ -7,25 +9,37 @@ export interface FoundDefinition {
   /** Empty for one that came together with a run, and stands for that run alone. */
   readonly path: string;
   readonly definition: Definition;
+  /** Given for one that comes from a store. Any other was read just now. */
+  readonly readerVersion?: number;
 }
 
 /**
  * `pending` until the stored runs have been matched against it, so that an ingest which was killed can be finished;
- * `past` once its file has been edited.
+ * `reread` likewise, until its runs have been mapped by a newer reading of it; `past` once its file has been edited.
  */
-export type DefinitionState = "pending" | "current" | "past";
+export type DefinitionState = "pending" | "reread" | "current" | "past";
 
 export interface KnownDefinition extends FoundDefinition {
   readonly state: DefinitionState;
+  readonly readerVersion: number;
 }
+
+const IS_PENDING = "state IN ('pending', 'reread')";
 
 export async function readDefinitions(session: Session, titles: readonly string[]): Promise<KnownDefinition[]> {
   if (titles.length === 0 || !session.tables.has("chaosgraph_definitions")) return [];
-  const rows = await session.all<{ digest: string; path: string; state: DefinitionState; record: string }>(
-    "SELECT digest, path, state, record FROM chaosgraph_definitions WHERE title = ANY($1::TEXT[])",
+  const rows = await session.all<
+    Pick<KnownDefinition, "digest" | "path" | "state"> & { record: string; version: bigint }
+  >(
+    `SELECT digest, path, state, record, ${selectColumn(session, "chaosgraph_definitions", "reader_version")} AS version
+     FROM chaosgraph_definitions WHERE title = ANY($1::TEXT[]) ORDER BY version`,
     [...new Set(titles)],
   );
-  return rows.map(({ record, ...row }) => ({ ...row, definition: JSON.parse(record) as Definition }));
+  return rows.map(({ record, version, ...row }) => ({
+    ...row,
+    definition: JSON.parse(record) as Definition,
+    readerVersion: Number(version),
+  }));
 }
 
 /** Returns whether any is new to the journals that it might pair with. */
@@ -35,8 +49,11 @@ export async function rememberDefinitions(session: Session, found: readonly Foun
     session,
     found.map(({ definition }) => definition.title),
   );
-  const settled = new Set(known.filter(({ state, path }) => state !== "past" || path === "").map(keyOf));
-  const fresh = [...new Map(found.map((one) => [keyOf(one), one])).values()].filter((one) => !settled.has(keyOf(one)));
+  await replaceOlderReadings(session, found, known);
+  const unchanged = new Set(known.filter(({ state, path }) => state !== "past" || path === "").map(keyOf));
+  const fresh = [...new Map(found.map((one) => [keyOf(one), one])).values()].filter(
+    (one) => !unchanged.has(keyOf(one)),
+  );
 
   const knownPaths = new Set(known.map(({ path }) => path));
   for (const { digest, path, definition } of fresh) {
@@ -50,18 +67,40 @@ export async function rememberDefinitions(session: Session, found: readonly Foun
   }
   await session.append(
     "chaosgraph_definitions",
-    fresh.map(({ digest, path, definition }) => [
+    fresh.map(({ digest, path, definition, readerVersion = READER_VERSION }) => [
       digest,
       definition.title,
       path,
       path === "" ? "past" : "pending",
       JSON.stringify(definition),
+      BigInt(readerVersion),
     ]),
   );
-  const news = fresh.some(({ path }) => path !== "");
+  const anyNew = fresh.some(({ path }) => path !== "");
   // A journal that changed nothing last time may now lie nearer to a definition than the copy that was stored.
-  if (news) await session.run("DELETE FROM chaosgraph_files");
-  return news;
+  if (anyNew) await session.run("DELETE FROM chaosgraph_files");
+  return anyNew;
+}
+
+async function replaceOlderReadings(
+  session: Session,
+  found: readonly FoundDefinition[],
+  known: readonly KnownDefinition[],
+): Promise<void> {
+  const older = new Set(
+    known.filter(({ readerVersion }) => readerVersion < READER_VERSION).map(({ digest }) => digest),
+  );
+  for (const { digest, definition, readerVersion = READER_VERSION } of found.filter((one) => older.has(one.digest))) {
+    await session.run(
+      `UPDATE chaosgraph_definitions
+       SET state = CASE WHEN state = 'past' OR record = $3 THEN state ELSE 'reread' END, record = $3, reader_version = $4
+       WHERE digest = $1 AND title = $2 AND reader_version < $4`,
+      digest,
+      definition.title,
+      JSON.stringify(definition),
+      BigInt(readerVersion),
+    );
+  }
 }
 
 export interface PendingDefinition {
@@ -70,13 +109,13 @@ export interface PendingDefinition {
 }
 
 export function pendingDefinitions(session: Session): Promise<PendingDefinition[]> {
-  return session.all("SELECT title, digest || path AS key FROM chaosgraph_definitions WHERE state = 'pending'");
+  return session.all(`SELECT title, digest || path AS key FROM chaosgraph_definitions WHERE ${IS_PENDING}`);
 }
 
-export async function settleDefinitions(session: Session, pending: readonly PendingDefinition[]): Promise<void> {
+export async function markDefinitionsCurrent(session: Session, pending: readonly PendingDefinition[]): Promise<void> {
   if (pending.length === 0) return;
   await session.run(
-    "UPDATE chaosgraph_definitions SET state = 'current' WHERE state = 'pending' AND digest || path = ANY($1::TEXT[])",
+    `UPDATE chaosgraph_definitions SET state = 'current' WHERE ${IS_PENDING} AND digest || path = ANY($1::TEXT[])`,
     pending.map(({ key }) => key),
   );
 }

@@ -2,8 +2,8 @@ import { sha256 } from "../base/digest.ts";
 import { canonicalJson } from "../base/json.ts";
 import { sharedNodes } from "../mapping/rows.ts";
 import type { Outline } from "../model/outline.ts";
+import { isTumultStore } from "./format/schema.ts";
 import { addMissingNodes, setAttrs } from "./nodes.ts";
-import { isTumultStore } from "./schema.ts";
 import type { Session } from "./store.ts";
 
 /** 96 bits: short, since every run repeats it. */
@@ -28,11 +28,7 @@ interface OutlineRow {
 
 /** Returns whether any was new. */
 export async function addOutlines(session: Session, outlines: ReadonlyMap<string, Outline>): Promise<boolean> {
-  const rows = await session.all<{ digest: string }>(
-    "SELECT digest FROM chaosgraph_outlines WHERE digest = ANY($1::TEXT[])",
-    [...outlines.keys()],
-  );
-  const known = new Set(rows.map(({ digest }) => digest));
+  const known = await readOutlines(session, [...outlines.keys()]);
   const fresh = [...outlines].filter(([digest]) => !known.has(digest));
   await session.append(
     "chaosgraph_outlines",
@@ -49,8 +45,8 @@ export async function removeUnusedOutlines(session: Session): Promise<void> {
 }
 
 /** Gives each fault the attrs that the stored runs say it has, so that the order of ingest leaves no trace. */
-export async function settleFaults(session: Session): Promise<void> {
-  // Tumult's nodes are its own to describe, and its purge leaves outlines of ours behind.
+export async function updateFaultAttrs(session: Session): Promise<void> {
+  // Tumult sets the attrs of faults in its store, and our outlines there may be of runs that it has purged.
   if (isTumultStore(session)) return;
   const faults = [...sharedNodes((await readOutlines(session)).values()).values()].filter(
     ({ kind }) => kind === "fault",

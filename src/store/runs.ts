@@ -5,12 +5,12 @@ import { type GraphEdge, idOf, nameOf } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
 import type { Run } from "../model/run.ts";
 import { type RunKey, runIdOf, startOf } from "../model/run-key.ts";
-import type { StoredRun } from "../model/stored-run.ts";
+import { MAPPING_VERSION, READER_VERSION, readerVersionOf, type StoredRun } from "../model/stored-run.ts";
 import { nodeCells, writeAttrs } from "./attrs.ts";
-import { beginEpoch, nextRevision } from "./meta.ts";
+import { beginEpoch, nextRevision } from "./format/meta.ts";
+import { isTumultStore } from "./format/schema.ts";
 import { addMissingNodes, removeUnusedNodes } from "./nodes.ts";
-import { addOutlines, outlineDigest, removeUnusedOutlines, settleFaults } from "./outlines.ts";
-import { isTumultStore } from "./schema.ts";
+import { addOutlines, outlineDigest, removeUnusedOutlines, updateFaultAttrs } from "./outlines.ts";
 import type { Session, SqlValue } from "./store.ts";
 import { readForeignRuns } from "./tumult.ts";
 
@@ -20,7 +20,7 @@ export interface KnownRun {
   readonly revision?: bigint;
 }
 
-export interface Lookup {
+export interface FoundRuns {
   /** The runs that the graph shows. */
   readonly known: Map<string, KnownRun>;
   /** The ids with any row to their name, which must be cleared before they are stored. */
@@ -28,13 +28,13 @@ export interface Lookup {
 }
 
 /** Finds runs by id, whoever wrote them. `store` is the source of those that we did not. */
-export async function findRuns(session: Session, ids: readonly string[], store: string): Promise<Lookup> {
+export async function findRuns(session: Session, ids: readonly string[], store: string): Promise<FoundRuns> {
   const inGraph = await runsInGraph(session, ids);
   const occupied = new Set(inGraph);
   const known = new Map<string, KnownRun>();
   for (const { run_id, revision, record } of await readOwnRows(session, ids)) {
     occupied.add(run_id);
-    // The graph decides: a record whose node is gone belongs to a run that another tool purged.
+    // A record whose node is gone belongs to a run that another tool purged, so it does not count.
     if (inGraph.has(run_id)) known.set(run_id, { record: JSON.parse(record) as StoredRun, revision });
   }
   const others = ids.filter((id) => !known.has(id) && (inGraph.has(id) || isTumultStore(session)));
@@ -55,7 +55,7 @@ export async function readRecords(session: Session, keys: readonly RunKey[], sto
   return [...records, ...(await readForeignRuns(session, foreign, store))];
 }
 
-/** Records are most of a store. So this first finds the writes that hold these runs, and reads only theirs. */
+/** Records are most of a store's bytes. Finding their revisions first lets the engine skip the rest of the table. */
 async function readOwnRows(
   session: Session,
   ids: readonly string[],
@@ -92,6 +92,18 @@ export async function ownRunIds(session: Session, titles?: readonly string[]): P
   return rows.map(({ run_id }) => run_id);
 }
 
+/** Stored runs that may be `runs` under other ids: known to be, or begun at the same time and read by an older reader. */
+export async function idsFromOlderReaders(session: Session, runs: readonly Run[]): Promise<string[]> {
+  const select = "SELECT run_id FROM chaosgraph_runs";
+  const rows = await session.all<{ run_id: string }>(
+    `${select} WHERE read_id IS NOT NULL AND read_id = ANY($1::TEXT[])
+     UNION ALL ${select} WHERE reader_version < ${READER_VERSION} AND ts::TEXT = ANY($2::TEXT[])`,
+    runs.map(({ id }) => id),
+    runs.map(({ started_at_ns }) => started_at_ns),
+  );
+  return rows.map(({ run_id }) => run_id);
+}
+
 export interface MappedRun {
   readonly record: StoredRun;
   /** The record's run with its definition filled in. */
@@ -99,8 +111,8 @@ export interface MappedRun {
   readonly mapping: Mapping;
 }
 
-/** What every run of an outline writes alike. */
-const templates = new BoundedCache<{ digest: string; edges: string[][] }>();
+/** An outline's digest and edges, which are the same for each of its runs. */
+const outlineRows = new BoundedCache<{ digest: string; edges: string[][] }>();
 
 /** Stores runs with distinct ids, in place of any rows that those in `occupied` had. Returns the revision. */
 export async function putRuns(
@@ -116,21 +128,23 @@ export async function putRuns(
   const [nodes, edges, records]: [SqlValue[][], SqlValue[][], SqlValue[][]] = [[], [], []];
   for (const { record, run, mapping } of runs) {
     const { outline } = mapping;
-    const template = templates.remember(JSON.stringify(outline), () => ({
+    const shared = outlineRows.remember(JSON.stringify(outline), () => ({
       digest: outlineDigest(outline),
       edges: sharedEdges(outline).map(edgeText),
     }));
-    outlines.set(template.digest, outline);
+    outlines.set(shared.digest, outline);
 
     const ts = BigInt(run.started_at_ns);
     nodes.push(...ownNodes(run, mapping).map(nodeCells));
     for (const [src = "", rel = "", dst = "", attrs = ""] of [
-      ...template.edges,
+      ...shared.edges,
       ...ownEdges(outline, run.id).map(edgeText),
     ]) {
       edges.push([src, rel, dst, run.id, ts, attrs]);
     }
-    records.push([run.id, ts, run.title, template.digest, revision, JSON.stringify(record)]);
+    const versions = [readerVersionOf(record), MAPPING_VERSION].map(BigInt);
+    const json = JSON.stringify(record);
+    records.push([run.id, ts, run.title, shared.digest, revision, json, ...versions, record.read_id ?? null]);
   }
   await addMissingNodes(session, [...sharedNodes(outlines.values()).values()]);
   await session.append("graph_nodes", nodes);
@@ -138,8 +152,8 @@ export async function putRuns(
   await session.append("chaosgraph_runs", records);
 
   const anyNew = await addOutlines(session, outlines);
-  if (replaced.length > 0) await tidyUp(session, touched);
-  else if (anyNew) await settleFaults(session);
+  if (replaced.length > 0) await cleanUpAfterRemoval(session, touched);
+  else if (anyNew) await updateFaultAttrs(session);
   return revision;
 }
 
@@ -159,7 +173,7 @@ export async function removeRuns(session: Session, ids: readonly string[]): Prom
       ids,
     );
   }
-  await tidyUp(session, touched);
+  await cleanUpAfterRemoval(session, touched);
 }
 
 function nodeIdsOf(runId: string): string[] {
@@ -182,10 +196,10 @@ async function deleteRows(session: Session, ids: readonly string[]): Promise<str
 }
 
 /** What follows any change to runs other than adding them. */
-async function tidyUp(session: Session, touched: readonly string[]): Promise<void> {
+async function cleanUpAfterRemoval(session: Session, touched: readonly string[]): Promise<void> {
   await removeUnusedOutlines(session);
   await removeUnusedNodes(session, touched);
-  await settleFaults(session);
+  await updateFaultAttrs(session);
   // A file that was stored whole may no longer be.
   await session.run("DELETE FROM chaosgraph_files");
   await beginEpoch(session);

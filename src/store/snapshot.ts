@@ -2,12 +2,13 @@ import { mapRun } from "../mapping/map-run.ts";
 import { RUN_RELATIONS } from "../mapping/rows.ts";
 import type { GraphEdge, GraphNode } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
+import { MAPPING_VERSION, READER_VERSION } from "../model/stored-run.ts";
 import { runFromRows } from "../readers/tumult/rows.ts";
 import { readAttrs } from "./attrs.ts";
-import { type Meta, readMeta } from "./meta.ts";
+import { type Meta, readMeta } from "./format/meta.ts";
+import { edgeAttrs, isTumultStore, selectColumn } from "./format/schema.ts";
 import { readSharedNodes } from "./nodes.ts";
 import { outlineDigest, readOutlines } from "./outlines.ts";
-import { edgeAttrs, isTumultStore } from "./schema.ts";
 import type { Session } from "./store.ts";
 import { groupForeignRuns, packedKeys, readTumultRows } from "./tumult.ts";
 
@@ -18,6 +19,15 @@ export interface Snapshot extends SharedRows {
   readonly incremental: boolean;
   readonly runs: readonly RunGroup[];
   readonly meta: Meta;
+  readonly outdated: OutdatedRuns;
+}
+
+/** How many runs an older release left behind. A run may count in both. */
+export interface OutdatedRuns {
+  /** Cured by ingesting their files again. */
+  readonly readByOlderReader: number;
+  /** Cured by `rebuild`, or by ingesting their files again. */
+  readonly mappedByOlderRules: number;
 }
 
 /** These are the same arrays as in the last snapshot when they are known not to have changed. */
@@ -44,32 +54,33 @@ export interface LooseEdge extends GraphEdge {
 export interface Position {
   readonly epoch?: string;
   readonly revision: bigint;
-  readonly census: Census;
+  readonly totals: Totals;
   readonly shared: SharedRows;
   /** Present when another tool's runs are here: the nodes that their rows name, some of which we do not show. */
   readonly foreignNodes?: ReadonlySet<string>;
 }
 
-/** Cheap totals. Where they differ from what our own records add up to, another tool has added or purged runs. */
-interface Census {
+/** Cheap to count. Where they differ from what our own records add up to, another tool has added or purged runs. */
+interface Totals {
   readonly journals: bigint;
   readonly sharedNodes: bigint;
   readonly dependencies: bigint;
   readonly yielded: bigint;
+  /** The sum of the runs' start times, which changes when one run is swapped for another. */
   readonly times: bigint;
   readonly tumultRuns: bigint;
 }
 
-const NOTHING: Census = { journals: 0n, sharedNodes: 0n, dependencies: 0n, yielded: 0n, times: 0n, tumultRuns: 0n };
+const ZERO_TOTALS: Totals = { journals: 0n, sharedNodes: 0n, dependencies: 0n, yielded: 0n, times: 0n, tumultRuns: 0n };
 
 export async function readSnapshot(session: Session, since?: Position): Promise<Snapshot> {
   const meta = await readMeta(session);
-  const here = { epoch: meta.epoch, revision: BigInt(meta.revision ?? 0), census: await takeCensus(session) };
+  const here = { epoch: meta.epoch, revision: BigInt(meta.revision ?? 0), totals: await readTotals(session) };
 
-  let added: OwnRow[] | undefined;
+  let added: OutlineRuns[] | undefined;
   if (since?.epoch !== undefined && since.epoch === here.epoch && since.revision <= here.revision) {
     added = await readOwnRuns(session, `revision > ${since.revision}`);
-    if (!addsUp(since.census, added, here.census)) added = undefined;
+    if (!addsUp(since.totals, added, here.totals)) added = undefined;
   }
   const incremental = added !== undefined;
   const { runs, foreignNodes } = added
@@ -78,17 +89,32 @@ export async function readSnapshot(session: Session, since?: Position): Promise<
 
   const unchanged = incremental && since && (await onlyGainedRuns(session, since, here));
   const shared = unchanged ? since.shared : await readSharedRows(session, foreignNodes);
-  return { position: { ...here, foreignNodes, shared }, incremental, runs, ...shared, meta };
+  const outdated = await countOutdated(session, foreignNodes !== undefined);
+  return { position: { ...here, foreignNodes, shared }, incremental, runs, ...shared, meta, outdated };
 }
 
-/** Whether every write since stored runs, and none that brought a new shared node. This is the common case. */
+/** Another tool's purge removes a run's node and leaves our record of it. */
+const NOT_PURGED = "EXISTS (SELECT 1 FROM graph_nodes WHERE id = 'run:' || run_id)";
+
+async function countOutdated(session: Session, hasOtherWriters: boolean): Promise<OutdatedRuns> {
+  if (!session.tables.has("chaosgraph_runs")) return { readByOlderReader: 0, mappedByOlderRules: 0 };
+  const below = (column: string, version: number): string =>
+    `count(*) FILTER (WHERE ${selectColumn(session, "chaosgraph_runs", column)} < ${version})`;
+  const [row] = await session.all<{ reader: bigint; mapping: bigint }>(
+    `SELECT ${below("reader_version", READER_VERSION)} AS reader, ${below("mapping_version", MAPPING_VERSION)} AS mapping
+     FROM chaosgraph_runs WHERE ${hasOtherWriters ? NOT_PURGED : "TRUE"}`,
+  );
+  return { readByOlderReader: Number(row?.reader), mappedByOlderRules: Number(row?.mapping) };
+}
+
+/** Whether the writes after `since` only added runs, with no new shared node. This is the common case. */
 async function onlyGainedRuns(
   session: Session,
   since: Position,
-  here: Pick<Position, "revision" | "census">,
+  here: Pick<Position, "revision" | "totals">,
 ): Promise<boolean> {
   if (isTumultStore(session) || here.revision === since.revision) return false;
-  const [was, is] = [since.census, here.census];
+  const [was, is] = [since.totals, here.totals];
   if (was.sharedNodes !== is.sharedNodes || was.dependencies !== is.dependencies) return false;
   const [row] = await session.all<{ writes: bigint }>(
     `SELECT count(DISTINCT revision) AS writes FROM chaosgraph_runs WHERE revision > ${since.revision}`,
@@ -109,17 +135,17 @@ const RUNS_AT_ONCE = 150_000n;
 
 async function readAllRuns(
   session: Session,
-  { census, revision }: Pick<Position, "revision" | "census">,
+  { totals, revision }: Pick<Position, "revision" | "totals">,
 ): Promise<{ runs: RunGroup[]; foreignNodes?: Set<string> }> {
-  if (census.tumultRuns === 0n) {
-    let rows: OwnRow[] = [];
-    const step = revision / (census.journals / RUNS_AT_ONCE + 1n) + 1n;
+  if (totals.tumultRuns === 0n) {
+    let rows: OutlineRuns[] = [];
+    const step = revision / (totals.journals / RUNS_AT_ONCE + 1n) + 1n;
     for (let from = 0n; from <= revision; from += step) {
       rows = rows.concat(await readOwnRuns(session, `revision >= ${from} AND revision < ${from + step}`));
     }
-    if (addsUp(NOTHING, rows, census)) return { runs: groupsOf(rows, await readOutlines(session)) };
+    if (addsUp(ZERO_TOTALS, rows, totals)) return { runs: groupsOf(rows, await readOutlines(session)) };
   }
-  const unpurged = await readOwnRuns(session, "EXISTS (SELECT 1 FROM graph_nodes WHERE id = 'run:' || run_id)");
+  const unpurged = await readOwnRuns(session, NOT_PURGED);
   const runs = await withOutlines(session, unpurged);
   const keys = new Map((await groupForeignRuns(session)).map((group) => [group.sample, group.keys]));
   const foreignNodes = new Set<string>();
@@ -133,14 +159,14 @@ async function readAllRuns(
 
 const RUN_RELATION_SET: ReadonlySet<string> = new Set(RUN_RELATIONS);
 
-interface OwnRow {
+interface OutlineRuns {
   readonly digest: string;
   readonly keys: string;
   readonly runs: bigint;
   readonly times: string;
 }
 
-async function readOwnRuns(session: Session, condition: string): Promise<OwnRow[]> {
+async function readOwnRuns(session: Session, condition: string): Promise<OutlineRuns[]> {
   if (!session.tables.has("chaosgraph_runs")) return [];
   return session.all(
     `SELECT outline AS digest, ${packedKeys("ts", "run_id")} AS keys, count(*) AS runs, sum(ts)::TEXT AS times
@@ -148,21 +174,21 @@ async function readOwnRuns(session: Session, condition: string): Promise<OwnRow[
   );
 }
 
-async function withOutlines(session: Session, rows: readonly OwnRow[]): Promise<RunGroup[]> {
+async function withOutlines(session: Session, rows: readonly OutlineRuns[]): Promise<RunGroup[]> {
   const digests = rows.map(({ digest }) => digest);
   return groupsOf(rows, await readOutlines(session, digests));
 }
 
-function groupsOf(rows: readonly OwnRow[], outlines: ReadonlyMap<string, Outline>): RunGroup[] {
+function groupsOf(rows: readonly OutlineRuns[], outlines: ReadonlyMap<string, Outline>): RunGroup[] {
   return rows.flatMap(({ digest, keys }) => {
     const outline = outlines.get(digest);
     return outline ? [{ digest, outline, keys }] : [];
   });
 }
 
-async function takeCensus(session: Session): Promise<Census> {
+async function readTotals(session: Session): Promise<Totals> {
   const tumultRuns = isTumultStore(session) ? "(SELECT count(*) FROM experiments)" : "0::BIGINT";
-  const [row] = await session.all<Partial<Omit<Census, "times">> & { times?: string | null }>(
+  const [row] = await session.all<Partial<Omit<Totals, "times">> & { times?: string | null }>(
     session.tables.has("graph_edges")
       ? `SELECT *, ${tumultRuns} AS "tumultRuns"
          FROM (SELECT count(*) FILTER (WHERE kind = 'journal') AS journals,
@@ -171,10 +197,10 @@ async function takeCensus(session: Session): Promise<Census> {
               (SELECT count(*) AS dependencies FROM graph_edges WHERE rel = 'depends_on') d`
       : `SELECT ${tumultRuns} AS "tumultRuns"`,
   );
-  return { ...NOTHING, ...row, times: BigInt(row?.times ?? 0) };
+  return { ...ZERO_TOTALS, ...row, times: BigInt(row?.times ?? 0) };
 }
 
-function addsUp(before: Census, added: readonly OwnRow[], after: Census): boolean {
+function addsUp(before: Totals, added: readonly OutlineRuns[], after: Totals): boolean {
   const runs = added.reduce((sum, row) => sum + row.runs, 0n);
   const times = added.reduce((sum, row) => sum + BigInt(row.times), 0n);
   return (
@@ -186,9 +212,9 @@ function addsUp(before: Census, added: readonly OwnRow[], after: Census): boolea
 }
 
 /** In a store that others write to, an edge may also use a run's relation without belonging to any run. */
-async function readLooseEdges(session: Session, mixed: boolean): Promise<LooseEdge[]> {
+async function readLooseEdges(session: Session, hasOtherWriters: boolean): Promise<LooseEdge[]> {
   if (!session.tables.has("graph_edges")) return [];
-  const runless = mixed ? "OR NOT EXISTS (SELECT 1 FROM graph_nodes WHERE id = 'run:' || run_id)" : "";
+  const runless = hasOtherWriters ? `OR NOT ${NOT_PURGED}` : "";
   const rows = await session.all<Omit<LooseEdge, "attrs"> & { attrs: string | null }>(
     `SELECT src, rel, dst, run_id, ts, ${await edgeAttrs(session)} AS attrs FROM graph_edges
      WHERE rel NOT IN (${RUN_RELATIONS.map((rel) => `'${rel}'`).join(", ")}) ${runless}`,

@@ -10,7 +10,7 @@ export interface Store {
   stamp(): Promise<string | undefined>;
   /** Runs `work` on one consistent state. Never creates or changes anything. */
   read<T>(work: (session: Session) => Promise<T>, options?: ReadOptions): Promise<T>;
-  /** Runs `work` as one transaction with no other writer, creating the store and our tables if need be. */
+  /** Runs `work` as one transaction with no other writer, creating or migrating the store if need be. */
   write<T>(work: (session: Session) => Promise<T>, options?: WriteOptions): Promise<T>;
   close(): Promise<void>;
 }
@@ -31,6 +31,8 @@ export type SqlParameter = string | bigint | readonly string[];
 export interface Session {
   /** The store's stamp when it was opened for this work. */
   readonly stamp: string;
+  /** The store's format: 0 if only Tumult has written to it, and always today's during a write. */
+  format: number;
   /** The names of the tables. A store of Tumult's has others than ours, and an old one has fewer. */
   readonly tables: Set<string>;
   /** Parameters are `$1`, `$2`. `BIGINT` arrives as `bigint`; select JSON as text. */

@@ -1,7 +1,7 @@
 import { type GraphNode, idOf } from "../model/graph.ts";
 import type { Topology } from "../model/topology.ts";
 import { nodeCells } from "./attrs.ts";
-import { nextRevision, writeMeta } from "./meta.ts";
+import { nextRevision, writeMeta } from "./format/meta.ts";
 import { readSharedNodes, removeUnusedNodes } from "./nodes.ts";
 import type { Session } from "./store.ts";
 

@@ -1,16 +1,16 @@
 import type { JsonObject } from "../base/json.ts";
 import { type GraphEdge, idOf } from "../model/graph.ts";
 import { KEY_SEPARATOR, TIME_DIGITS } from "../model/run-key.ts";
-import type { StoredRun } from "../model/stored-run.ts";
+import { READER_VERSION, type StoredRun } from "../model/stored-run.ts";
 import type { ActivityRow, TumultRows } from "../model/tumult-rows.ts";
 import { hasDefinition, runFromRows } from "../readers/tumult/rows.ts";
 import { readAttrs } from "./attrs.ts";
+import { edgeAttrs, hasColumn, isTumultStore } from "./format/schema.ts";
 import { readNodes } from "./nodes.ts";
-import { columnsOf, edgeAttrs, isTumultStore } from "./schema.ts";
 import type { Session } from "./store.ts";
 
-// Runs that we did not write: those in the graph tables without a record of ours, and those that Tumult stored before
-// it had a graph.
+// A foreign run is one that we did not write: it is in the graph tables without a record of ours, or Tumult stored it
+// before it had a graph.
 
 /** SQL for the `run_id`, `ts`, `title` and `status` of the runs that are only in Tumult's `experiments` table. */
 function preGraphRuns(session: Session): string | undefined {
@@ -62,7 +62,7 @@ export function groupForeignRuns(session: Session): Promise<ForeignGroup[]> {
   const runs = foreignRuns(session);
   if (!runs) return Promise.resolve([]);
   const joins: string[] = [];
-  const traits = ["r.title", "r.status"];
+  const groupBy = ["r.title", "r.status"];
   if (session.tables.has("graph_edges")) {
     joins.push(
       `LEFT JOIN (SELECT run_id, ${digestOf("CASE WHEN rel = 'caused_by' THEN '' ELSE src END || rel || dst")} AS digest
@@ -70,8 +70,8 @@ export function groupForeignRuns(session: Session): Promise<ForeignGroup[]> {
       "LEFT JOIN graph_nodes j ON j.id = 'run:' || r.run_id",
       "LEFT JOIN graph_nodes d ON d.id = 'dev:' || r.run_id",
     );
-    traits.push("e.digest", "j.attrs->>'target_system'", "j.attrs->>'target_environment'");
-    traits.push("d.attrs->>'failing_actions'", "d.attrs->'halt'->>'guard_name'");
+    groupBy.push("e.digest", "j.attrs->>'target_system'", "j.attrs->>'target_environment'");
+    groupBy.push("d.attrs->>'failing_actions'", "d.attrs->'halt'->>'guard_name'");
   }
   if (isTumultStore(session)) {
     joins.push(
@@ -80,11 +80,11 @@ export function groupForeignRuns(session: Session): Promise<ForeignGroup[]> {
                   FROM activity_results GROUP BY experiment_id) a ON a.experiment_id = r.run_id`,
       "LEFT JOIN experiments x ON x.experiment_id = r.run_id",
     );
-    traits.push("a.digest", "x.hypothesis_before_met", "x.hypothesis_after_met");
+    groupBy.push("a.digest", "x.hypothesis_before_met", "x.hypothesis_after_met");
   }
   return session.all(
     `SELECT min(r.run_id) AS sample, ${packedKeys("r.ts", "r.run_id")} AS keys
-     FROM (${runs}) r ${joins.join(" ")} GROUP BY ${traits.map((trait) => `(${trait})`).join(", ")}`,
+     FROM (${runs}) r ${joins.join(" ")} GROUP BY ${groupBy.map((trait) => `(${trait})`).join(", ")}`,
   );
 }
 
@@ -105,6 +105,7 @@ export function packedKeys(ts: string, runId: string): string {
 export async function readForeignRuns(session: Session, ids: readonly string[], store: string): Promise<StoredRun[]> {
   return (await readTumultRows(session, ids)).map((rows) => ({
     run: runFromRows(rows),
+    reader_version: READER_VERSION,
     origin: hasDefinition(rows) ? "rows_with_definition" : "rows",
     source: { path: store },
   }));
@@ -113,11 +114,11 @@ export async function readForeignRuns(session: Session, ids: readonly string[], 
 export async function readTumultRows(session: Session, ids: readonly string[]): Promise<TumultRows[]> {
   const runs = foreignRuns(session);
   if (ids.length === 0 || !runs) return [];
-  const heads = await session.all<{ run_id: string; ts: bigint; title: string; status: string }>(
+  const runRows = await session.all<{ run_id: string; ts: bigint; title: string; status: string }>(
     `SELECT * FROM (${runs}) runs WHERE run_id = ANY($1::TEXT[])`,
     ids,
   );
-  const found = heads.map(({ run_id }) => run_id);
+  const found = runRows.map(({ run_id }) => run_id);
   if (found.length === 0) return [];
   const edges = await readEdges(session, found);
   const summaries = await readSummaries(session, found);
@@ -129,7 +130,7 @@ export async function readTumultRows(session: Session, ids: readonly string[]): 
   ];
   const nodes = await readNodes(session, [...new Set(found.flatMap(nodesOf))]);
 
-  return heads.map(({ run_id: id, ts, title, status }) => {
+  return runRows.map(({ run_id: id, ts, title, status }) => {
     const attrs: Record<string, JsonObject> = {};
     for (const node of nodesOf(id).flatMap((nodeId) => nodes.get(nodeId) ?? [])) attrs[node.id] = node.attrs;
     return {
@@ -158,7 +159,7 @@ async function readEdges(session: Session, ids: readonly string[]): Promise<Map<
 
 async function readSummaries(session: Session, ids: readonly string[]): Promise<Map<string, Partial<TumultRows>>> {
   if (!isTumultStore(session)) return new Map();
-  const mttr = (await columnsOf(session, "experiments")).includes("mttr_s") ? ", mttr_s" : "";
+  const mttr = (await hasColumn(session, "experiments", "mttr_s")) ? ", mttr_s" : "";
   const rows = await session.all<Partial<TumultRows> & { id: string }>(
     `SELECT experiment_id AS id, duration_ms::FLOAT8 AS duration_ms, hypothesis_before_met, hypothesis_after_met,
             resilience_score ${mttr} FROM experiments WHERE experiment_id = ANY($1::TEXT[])`,

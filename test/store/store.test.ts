@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, it } from "vitest";
-import { readMeta, writeMeta } from "../../src/store/meta.ts";
+import { readMeta, writeMeta } from "../../src/store/format/meta.ts";
 import { StoreMissingError } from "../../src/store/store.ts";
 import { chaosgraphJson } from "../support/command.ts";
 import { describeEngines } from "../support/postgres.ts";

@@ -49,8 +49,9 @@ async function startEngine(): Promise<Engine> {
 export class Attachment implements Session {
   tables = new Set<string>();
   stamp = "";
+  format = 0;
   readonly #engine: Engine;
-  #limited = false;
+  #memoryLimited = false;
 
   private constructor(started: Engine) {
     this.#engine = started;
@@ -74,14 +75,14 @@ export class Attachment implements Session {
 
   /** Until `detach`. Past the limit DuckDB drops its cache and spills to disk, or fails if it cannot. */
   async limitMemory(bytes: number): Promise<void> {
-    this.#limited = true;
+    this.#memoryLimited = true;
     await this.run(`SET memory_limit = '${Math.ceil(bytes / 1e6)}MB'`);
   }
 
   /** Never fails: what was committed is in the log even if the closing checkpoint finds the disk full. */
   async detach(): Promise<void> {
     try {
-      await this.run(`USE memory; DETACH store${this.#limited ? "; RESET memory_limit" : ""}`);
+      await this.run(`USE memory; DETACH store${this.#memoryLimited ? "; RESET memory_limit" : ""}`);
     } catch {
       // Some errors invalidate the whole database. Closing it frees the lock, and the next operation starts another.
       engine = undefined;
@@ -91,19 +92,19 @@ export class Attachment implements Session {
   }
 
   all<Row>(sql: string, ...parameters: SqlParameter[]): Promise<Row[]> {
-    return guarded(async () => {
+    return asDuckDbError(async () => {
       const reader = await this.#engine.connection.runAndReadAll(...this.#bind(sql, parameters));
       return reader.getRowObjects() as Row[];
     });
   }
 
   async run(sql: string, ...parameters: SqlParameter[]): Promise<void> {
-    await guarded(() => this.#engine.connection.run(...this.#bind(sql, parameters)));
+    await asDuckDbError(() => this.#engine.connection.run(...this.#bind(sql, parameters)));
   }
 
   async append(table: string, rows: readonly (readonly SqlValue[])[]): Promise<void> {
     if (rows.length === 0) return;
-    await guarded(async () => {
+    await asDuckDbError(async () => {
       const appender = await this.#engine.connection.createAppender(table, "main", "store");
       try {
         for (const row of rows) {
@@ -125,7 +126,7 @@ export class Attachment implements Session {
 
   #bind(statement: string, given: readonly SqlParameter[]): [string, DuckDb.DuckDBValue[]?, DuckDb.DuckDBType[]?] {
     if (given.length === 0) return [statement];
-    const { sql, parameters } = withShortListsSpeltOut(statement, given);
+    const { sql, parameters } = inlineShortLists(statement, given);
     const { listValue, LIST, VARCHAR, BIGINT } = this.#engine.api;
     return [
       sql,
@@ -140,7 +141,7 @@ export class Attachment implements Session {
 const SHORT_LIST = 16;
 
 /** DuckDB joins a table with a list, which reads every row. It filters by `IN`, which can use an index and skip most. */
-function withShortListsSpeltOut(
+function inlineShortLists(
   statement: string,
   given: readonly SqlParameter[],
 ): { sql: string; parameters: SqlParameter[] } {
@@ -158,7 +159,7 @@ function withShortListsSpeltOut(
   return { sql, parameters };
 }
 
-async function guarded<T>(work: () => Promise<T>): Promise<T> {
+async function asDuckDbError<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (cause) {

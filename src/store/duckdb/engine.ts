@@ -2,7 +2,9 @@ import { linkSync, lstatSync, mkdirSync, readlinkSync, realpathSync, renameSync,
 import { open } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { ChaosGraphError, codeOf, messageOf } from "../../base/errors.ts";
-import { checkFormat, ensureSchema, isTumultStore } from "../schema.ts";
+import { readMeta } from "../format/meta.ts";
+import { formatOf, migrate, needsMigration } from "../format/migrate.ts";
+import { isTumultStore } from "../format/schema.ts";
 import { type ReadOptions, type Session, type Store, StoreMissingError, type WriteOptions } from "../store.ts";
 import { Attachment, DuckDbError } from "./connection.ts";
 import { Queue } from "./queue.ts";
@@ -13,7 +15,7 @@ const BATCH_MEMORY = 256e6;
 /** A store in one DuckDB file, which is open only during an operation. */
 export class DuckDbStore implements Store {
   readonly name: string;
-  #inspected: { readonly stamp: string; readonly tables: readonly string[] } | undefined;
+  #inspected: { readonly stamp: string; readonly tables: readonly string[]; readonly format: number } | undefined;
 
   constructor(path: string) {
     this.name = path;
@@ -29,15 +31,15 @@ export class DuckDbStore implements Store {
   }
 
   read<T>(work: (session: Session) => Promise<T>, { patienceMs = LOCK_WAIT_MS }: ReadOptions = {}): Promise<T> {
-    return this.#hold(true, patienceMs, work);
+    return this.#withLock(true, patienceMs, work);
   }
 
   write<T>(work: (session: Session) => Promise<T>, { unbatched }: WriteOptions = {}): Promise<T> {
-    return this.#hold(false, LOCK_WAIT_MS, async (session) => {
+    return this.#withLock(false, LOCK_WAIT_MS, async (session) => {
       // Now and then a checkpoint rewrites much of a table, in all the memory that it may have. The limit must leave
       // room for the indexes, which grow with the file, and of which Tumult has many.
       if (!unbatched && !isTumultStore(session)) await session.limitMemory(BATCH_MEMORY + sizeOf(session.stamp) / 4);
-      await inTransaction(session, () => ensureSchema(session, this.name));
+      if (needsMigration(session)) await inTransaction(session, () => migrate(session));
       const result = await inTransaction(session, () => work(session));
       // A write to a file that was deleted or replaced meanwhile succeeds, and is seen by nobody.
       if (inodeOf(this.#stamp()) !== inodeOf(session.stamp)) {
@@ -51,7 +53,7 @@ export class DuckDbStore implements Store {
     return exclusively(async () => undefined);
   }
 
-  #hold<T>(reading: boolean, patienceMs: number, work: (session: Attachment) => Promise<T>): Promise<T> {
+  #withLock<T>(reading: boolean, patienceMs: number, work: (session: Attachment) => Promise<T>): Promise<T> {
     return exclusively(async () => {
       const path = withLinksFollowed(this.name);
       const queue = new Queue(path);
@@ -72,7 +74,7 @@ export class DuckDbStore implements Store {
           await session.detach();
         }
       } catch (error) {
-        throw explained(error, this.name, reading);
+        throw toUserError(error, this.name, reading);
       } finally {
         queue.leave();
       }
@@ -82,11 +84,10 @@ export class DuckDbStore implements Store {
   /** A file that has not changed since the last look has the same tables and format. */
   async #inspect(session: Attachment): Promise<void> {
     session.stamp = this.#stamp() ?? "";
-    const known = this.#inspected?.stamp === session.stamp ? this.#inspected.tables : undefined;
-    const tables = known ?? (await session.listTables());
-    session.tables = new Set(tables);
-    if (!known) await checkFormat(session, this.name);
-    this.#inspected = { stamp: session.stamp, tables };
+    const known = this.#inspected?.stamp === session.stamp ? this.#inspected : undefined;
+    session.tables = new Set(known?.tables ?? (await session.listTables()));
+    session.format = known?.format ?? formatOf(await readMeta(session), this.name);
+    this.#inspected = { stamp: session.stamp, tables: [...session.tables], format: session.format };
   }
 
   /** An empty file, such as `mktemp` leaves, counts as no store. */
@@ -95,7 +96,7 @@ export class DuckDbStore implements Store {
       try {
         return statSync(path, { bigint: true, throwIfNoEntry: false });
       } catch (error) {
-        throw explained(error, this.name, true);
+        throw toUserError(error, this.name, true);
       }
     });
     if (file?.isDirectory()) {
@@ -174,7 +175,7 @@ const CURES: readonly (readonly [RegExp, string])[] = [
   [/version number|newer version/i, "was written by a newer DuckDB. Upgrade chaosgraph to use it."],
 ];
 
-function explained(error: unknown, store: string, reading: boolean): unknown {
+function toUserError(error: unknown, store: string, reading: boolean): unknown {
   if (!(error instanceof DuckDbError) && !codeOf(error)?.startsWith("E")) return error;
   const message = messageOf(error);
   const cure = CURES.find(([pattern]) => pattern.test(message))?.[1];

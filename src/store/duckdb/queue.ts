@@ -7,7 +7,7 @@ const TICKET = /^\d+-(\d+)/;
 /**
  * A first-come queue of the processes that want a store: a folder beside it with an empty file for each. It exists
  * only while someone is in it. DuckDB's own lock keeps the store safe; this only keeps it fair, since processes that
- * merely retry can starve. So every failure here is shrugged off.
+ * merely retry can starve. So every failure here is ignored.
  */
 export class Queue {
   readonly folder: string;
@@ -27,7 +27,7 @@ export class Queue {
     // The last to leave may remove the folder between our two steps.
     for (let attempt = 0; attempt < 20 && !this.#ticket; attempt++) {
       try {
-        ignoring(["EEXIST"], () => mkdirSync(this.folder));
+        quietly(() => mkdirSync(this.folder));
         writeFileSync(join(this.folder, ticket), "");
         this.#ticket = ticket;
       } catch (error) {
@@ -92,14 +92,6 @@ function isAlive(pid: number): boolean {
     return process.kill(pid, 0);
   } catch (error) {
     return codeOf(error) === "EPERM";
-  }
-}
-
-function ignoring(codes: readonly string[], work: () => void): void {
-  try {
-    work();
-  } catch (error) {
-    if (!codes.includes(codeOf(error) ?? "")) throw error;
   }
 }
 

@@ -27,7 +27,7 @@ export interface Turn<T> {
   readonly queue: Queue;
   /** A reader tries the lock without queueing while nobody waits, and so leaves no trace beside the store. */
   readonly reading: boolean;
-  /** Patience with a holder that is not in the queue, and so is another program. */
+  /** How long to wait for a holder that is not in the queue, and so is another program. */
   readonly patienceMs: number;
   readonly lock: () => Promise<T>;
 }

@@ -1,22 +1,22 @@
 import { randomUUID } from "node:crypto";
 import type { Pool, QueryConfig } from "pg";
 import { codeOf } from "../../base/errors.ts";
-import { readMeta, writeMeta } from "../meta.ts";
-import { checkFormat, ensureSchema, FORMAT_VERSION, TABLES } from "../schema.ts";
+import { readMeta, writeMeta } from "../format/meta.ts";
+import { formatOf, needsMigration } from "../format/migrate.ts";
 import { type Session, type Store, StoreBusyError, StoreMissingError } from "../store.ts";
 import { parseAddress } from "./address.ts";
-import { explained } from "./errors.ts";
+import { toUserError } from "./errors.ts";
 import { POSTGRES_WAIT_MS, startPool } from "./pool.ts";
 import { PostgresSession } from "./session.ts";
-import { createTables } from "./tables.ts";
+import { migratePostgres } from "./tables.ts";
 
 const UNDEFINED_TABLE = "42P01";
 /** Any number would do, as long as every version of ChaosGraph takes the same. */
 const WRITE_LOCK = 0x63_68_61_6f_73;
 
-// Nothing outlives a transaction, neither a setting nor a lock nor a prepared statement, so a pooler may sit between.
+// No setting, lock or prepared statement outlives a transaction, so a connection pooler such as PgBouncer works.
 const BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off";
-// Read committed, so that what follows the lock sees the last holder's work. A holder that vanishes loses it.
+// Read committed, so that a writer sees the work of the one it waited for. One that goes silent loses the lock.
 const BEGIN_WRITE = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; SET LOCAL lock_timeout = '60s';
   SET LOCAL idle_in_transaction_session_timeout = '45s'; SELECT pg_advisory_xact_lock(${WRITE_LOCK})`;
 
@@ -43,7 +43,7 @@ export class PostgresStore implements Store {
       return rows[0]?.value;
     } catch (error) {
       if (codeOf(error) === UNDEFINED_TABLE) return undefined;
-      throw explained(error, this.name);
+      throw toUserError(error, this.name);
     }
   }
 
@@ -57,11 +57,8 @@ export class PostgresStore implements Store {
   /** Our own writes queue here, where waiting takes no connection from the readers. */
   write<T>(work: (session: Session) => Promise<T>): Promise<T> {
     const written = this.#writing.then(() =>
-      this.#transaction(BEGIN_WRITE, async (session, ready) => {
-        if (!ready) {
-          await createTables(session, this.name);
-          await ensureSchema(session, this.name);
-        }
+      this.#transaction(BEGIN_WRITE, async (session) => {
+        if (needsMigration(session)) await migratePostgres(session, this.name);
         const result = await work(session);
         if (session.changed) await writeMeta(session, "stamp", randomUUID());
         return result;
@@ -78,21 +75,18 @@ export class PostgresStore implements Store {
     await (await pool)?.end();
   }
 
-  /** `ready` says that the store is of our format and has all its tables. */
-  async #transaction<T>(begin: string, work: (session: PostgresSession, ready: boolean) => Promise<T>): Promise<T> {
+  async #transaction<T>(begin: string, work: (session: PostgresSession) => Promise<T>): Promise<T> {
     const client = await this.#connections()
       .then((pool) => pool.connect())
-      .catch((error: unknown) => Promise.reject(explained(error, this.name)));
+      .catch((error: unknown) => Promise.reject(toUserError(error, this.name)));
     const session = new PostgresSession(client, this.name);
     let broken = false;
     try {
       await session.begin(begin);
-      const { stamp = "", format_version } = await readMeta(session);
-      session.stamp = stamp;
-      const ready =
-        Number(format_version) === FORMAT_VERSION && Object.keys(TABLES).every((table) => session.tables.has(table));
-      if (!ready) await checkFormat(session, this.name);
-      const result = await work(session, ready);
+      const meta = await readMeta(session);
+      session.stamp = meta.stamp ?? "";
+      session.format = formatOf(meta, this.name);
+      const result = await work(session);
       await session.commit();
       return result;
     } catch (error) {

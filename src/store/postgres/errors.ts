@@ -2,7 +2,7 @@ import { ChaosGraphError, codeOf, messageOf } from "../../base/errors.ts";
 import { StoreBusyError } from "../store.ts";
 
 // Classes 08 and 57P are lost connections and shutdowns; the rest are overload, a lock's timeout, and conflicts.
-const PASSING = /^(?:08|57P|53300|55P03|25P03|40|ECONN|ETIMEDOUT|EPIPE|EHOST|ENET|EAI_AGAIN|ENOTFOUND)/;
+const TEMPORARY = /^(?:08|57P|53300|55P03|25P03|40|ECONN|ETIMEDOUT|EPIPE|EHOST|ENET|EAI_AGAIN|ENOTFOUND)/;
 
 const CURES: readonly (readonly [RegExp, string])[] = [
   [/password must be a/, "The database asks for a password. Give it in PGPASSWORD."],
@@ -17,11 +17,14 @@ const CURES: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** A failure of the driver or the database, in words for the user. It keeps no cause, which could hold the address. */
-export function explained(error: unknown, store: string): ChaosGraphError {
+export function toUserError(error: unknown, store: string): ChaosGraphError {
   const code = codeOf(error) ?? "";
   // Node reports a name with several addresses as one error without a message.
   const reason = (messageOf(error) || code).split("\n")[0];
-  if (PASSING.test(code) || (code === "" && /connection|timeout/i.test(messageOf(error)) && !/SSL/.test(`${reason}`))) {
+  if (
+    TEMPORARY.test(code) ||
+    (code === "" && /connection|timeout/i.test(messageOf(error)) && !/SSL/.test(`${reason}`))
+  ) {
     return new StoreBusyError(`${store} is not available just now (${reason}). Check PostgreSQL, then try again.`);
   }
   const cure = CURES.find(([pattern]) => pattern.test(`${code} ${reason}`))?.[1];

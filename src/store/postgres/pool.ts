@@ -13,7 +13,7 @@ export async function startPool(connectionString: string): Promise<Pool> {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, BigInt);
   const pool = new pg.Pool({
-    Client: hangingUp(pg.Client),
+    Client: closingFailedLogins(pg.Client),
     connectionString,
     types,
     fallback_application_name: "chaosgraph",
@@ -33,7 +33,7 @@ export async function startPool(connectionString: string): Promise<Pool> {
  * When a login fails on our side, as for want of a password, the driver leaves the socket open. For a minute that
  * would keep the command from exiting, and take up one of the database's connections.
  */
-function hangingUp(Driver: typeof Client): typeof Client {
+function closingFailedLogins(Driver: typeof Client): typeof Client {
   return class extends Driver {
     constructor(...config: ConstructorParameters<typeof Client>) {
       super(...config);

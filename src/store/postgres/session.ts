@@ -1,7 +1,7 @@
 import type { PoolClient, QueryResult } from "pg";
-import { columnsIn } from "../schema.ts";
+import { columnsIn } from "../format/schema.ts";
 import type { Session, SqlParameter, SqlValue } from "../store.ts";
-import { explained } from "./errors.ts";
+import { toUserError } from "./errors.ts";
 
 /** Our tables only: the database may be shared, and its `experiments` table is none of Tumult's. */
 const OUR_TABLES = `SELECT relname::TEXT AS name FROM pg_catalog.pg_class
@@ -11,6 +11,7 @@ const OUR_TABLES = `SELECT relname::TEXT AS name FROM pg_catalog.pg_class
 export class PostgresSession implements Session {
   readonly tables = new Set<string>();
   stamp = "";
+  format = 0;
   /** Whether any statement has changed a row. */
   changed = false;
   readonly #client: PoolClient;
@@ -47,7 +48,7 @@ export class PostgresSession implements Session {
   async commit(): Promise<void> {
     const [result] = await this.#query("COMMIT", []);
     // PostgreSQL answers a commit with a rollback, and no error, if the work swallowed a failed statement.
-    if (result?.command !== "COMMIT") throw explained(new Error("the transaction was rolled back"), this.#store);
+    if (result?.command !== "COMMIT") throw toUserError(new Error("the transaction was rolled back"), this.#store);
   }
 
   async #query(sql: string, parameters: unknown[]): Promise<QueryResult[]> {
@@ -56,7 +57,7 @@ export class PostgresSession implements Session {
       this.changed ||= results.some(({ command, rowCount }) => command !== "SELECT" && Boolean(rowCount));
       return results;
     } catch (error) {
-      throw explained(error, this.#store);
+      throw toUserError(error, this.#store);
     }
   }
 }

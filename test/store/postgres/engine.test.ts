@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { connect, createServer, type Socket } from "node:net";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { readMeta, writeMeta } from "../../../src/store/meta.ts";
+import { readMeta, writeMeta } from "../../../src/store/format/meta.ts";
 import { parseAddress } from "../../../src/store/postgres/address.ts";
 import { chaosgraph } from "../../support/command.ts";
 import { database, describePostgres, psql } from "../../support/postgres.ts";

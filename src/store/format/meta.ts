@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Session } from "./store.ts";
+import type { Session } from "../store.ts";
 
 export type Meta = Readonly<Record<string, string | undefined>>;
 
@@ -24,7 +24,7 @@ export async function nextRevision(session: Session): Promise<bigint> {
   return revision;
 }
 
-/** Within an epoch, runs are only ever added. A new one tells servers to load everything again. */
+/** An epoch is a period in which runs are only added. Beginning a new one tells servers to load everything again. */
 export async function beginEpoch(session: Session): Promise<void> {
   await writeMeta(session, "epoch", randomUUID());
 }

@@ -1,15 +1,15 @@
-import { isTumultStore } from "./schema.ts";
+import { isTumultStore } from "./format/schema.ts";
 import type { Session } from "./store.ts";
 
 // Files whose every run is stored, so that a later ingest need not decode them. Any removal or upgrade clears the list.
 
 export interface StoredFile {
-  /** Of the file's path and content, and of the corrections that it came with. */
+  /** Of the file's path and content, the corrections that it came with, and the reader's version. */
   readonly digest: string;
   readonly runs: number;
 }
 
-/** Not in Tumult's store, whose purge would not tell us. */
+/** Never in Tumult's store, since Tumult can purge runs without clearing the list. */
 export async function remembersFiles(session: Session): Promise<boolean> {
   if (!session.tables.has("chaosgraph_files") || isTumultStore(session)) return false;
   return (await session.all("SELECT 1 FROM chaosgraph_files LIMIT 1")).length > 0;

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { Queue } from "../../src/store/duckdb/queue.ts";
-import { drillFiles, drillJournal } from "../support/drill.ts";
-import { peek, sql } from "../support/duckdb.ts";
-import { scratch } from "../support/scratch.ts";
-import { testStore } from "../support/test-store.ts";
+import { Queue } from "../../../src/store/duckdb/queue.ts";
+import { drillFiles, drillJournal } from "../../support/drill.ts";
+import { peek, sql } from "../../support/duckdb.ts";
+import { scratch } from "../../support/scratch.ts";
+import { testStore } from "../../support/test-store.ts";
 
 it("has Tumult's graph tables, column for column", async () => {
   const { ingest, store } = testStore();
@@ -49,7 +49,7 @@ it("leaves nothing beside the store once it is done", async () => {
 it("refuses the store of a newer ChaosGraph, untouched", async () => {
   const { ingest, ask, store } = testStore();
   await ingest(drillFiles);
-  await sql(store, "UPDATE chaosgraph_meta SET value = '2' WHERE key = 'format_version'");
+  await sql(store, "UPDATE chaosgraph_meta SET value = '99' WHERE key = 'format_version'");
   const bytes = readFileSync(store);
   await expect(ask("query", { kind: "fault" })).rejects.toThrow(/newer ChaosGraph.*Upgrade/);
   await expect(ingest(drillFiles)).rejects.toThrow(/newer ChaosGraph/);

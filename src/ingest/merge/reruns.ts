@@ -1,21 +1,21 @@
-import { plural, shorten } from "../base/text.ts";
-import { NS_PER_SECOND } from "../base/time.ts";
-import type { Run } from "../model/run.ts";
-import type { StoredRun } from "../model/stored-run.ts";
-import { findRuns, ownRunIds } from "../store/runs.ts";
-import type { Session } from "../store/store.ts";
-import type { IngestReport } from "./report.ts";
+import { plural, shorten } from "../../base/text.ts";
+import { NS_PER_SECOND } from "../../base/time.ts";
+import type { Run } from "../../model/run.ts";
+import type { StoredRun } from "../../model/stored-run.ts";
+import { findRuns, ownRunIds } from "../../store/runs.ts";
+import type { Session } from "../../store/store.ts";
+import type { IngestReport } from "../report.ts";
 
 // Litmus reuses one object for every run, and Krkn can be set to reuse one id. Only the store knows what came before.
 
-/** Whether this reading of a run has what the stored one lacked. */
-export function completes(arrived: Run, stored: Run): boolean {
+/** Whether one reading of a Litmus rerun has the time or the engine that the other lacks. */
+export function isMoreComplete(run: Run, than: Run): boolean {
   const gap = ({ rerun }: Run): number => [undefined, "engine", "time"].indexOf(rerun?.lacks);
-  return gap(arrived) < gap(stored);
+  return gap(run) < gap(than);
 }
 
 /** Gives a Krkn run whose id belongs to a run of another time an id of its own. */
-export async function withOwnIds(
+export async function withDistinctKrknIds(
   session: Session,
   arrivals: readonly StoredRun[],
   store: string,
@@ -33,8 +33,8 @@ export async function withOwnIds(
   });
 }
 
-/** Reports the runs that no export caught, and files a run of unknown time after the one before it. */
-export async function inSequence(
+/** Reports the runs that no export caught, and dates a run of unknown time just after the one before it. */
+export async function placeLitmusReruns(
   session: Session,
   arrivals: readonly StoredRun[],
   store: string,
@@ -49,13 +49,14 @@ export async function inSequence(
 
   for (const record of arrivals.toSorted((a, b) => (a.run.rerun?.number ?? 0) - (b.run.rerun?.number ?? 0))) {
     const { run } = record;
-    if (!run.rerun || stored.has(run.id)) continue;
+    if (!run.rerun) continue;
+    const isStored = stored.has(run.id);
     const { number, lacks } = run.rerun;
     // An error is not counted, so it bears the number of the run before it.
     const last = run.rerun.uncounted ? number : number - 1;
     const previous = series.get(run.rerun.series)?.findLast((one) => one.number <= last && one.id !== run.id);
     const missed = last - (previous?.number ?? 0);
-    if (missed > 0) {
+    if (missed > 0 && !isStored) {
       const when = previous ? "between two exports. Export more often" : "before the first export";
       report.warn(`"${shorten(run.title, 120)}": missed ${plural(missed, "run")} that Litmus overwrote ${when}.`);
     }

@@ -1,29 +1,32 @@
-import { shorten } from "../base/text.ts";
-import type { StoredRun } from "../model/stored-run.ts";
+import { shorten } from "../../base/text.ts";
+import type { StoredRun } from "../../model/stored-run.ts";
 import {
   type FoundDefinition,
+  markDefinitionsCurrent,
   pendingDefinitions,
   rememberDefinitions,
-  settleDefinitions,
-} from "../store/definitions.ts";
-import { findRuns, type KnownRun, type MappedRun, ownRunIds, putRuns } from "../store/runs.ts";
-import type { Session, Store } from "../store/store.ts";
-import { preGraphRunIds } from "../store/tumult.ts";
-import { inBatches } from "./batches.ts";
-import { Definitions } from "./definitions.ts";
-import type { IngestReport } from "./report.ts";
-import { completes, inSequence, withOwnIds } from "./reruns.ts";
+} from "../../store/definitions.ts";
+import { findRuns, type KnownRun, type MappedRun, ownRunIds, putRuns } from "../../store/runs.ts";
+import type { Session, Store } from "../../store/store.ts";
+import { preGraphRunIds } from "../../store/tumult.ts";
+import { inBatches } from "../batches.ts";
+import { Definitions } from "../definitions.ts";
+import type { IngestReport } from "../report.ts";
+import { isMoreComplete, placeLitmusReruns, withDistinctKrknIds } from "./reruns.ts";
+import { isRereadOf, withStoredIds } from "./stored-ids.ts";
 import { isUpgrade, mergeCorrections, reconcile } from "./upgrade.ts";
 
 /** The writing half of one ingest: it decides what is new, better or known, and stores accordingly. */
 export class BatchWriter {
-  metNewDefinitions = false;
+  foundNewDefinitions = false;
   readonly #store: Store;
   readonly #report: IngestReport;
   /** Our own writes so far. A run that one of them stored has been counted, and is not counted again when paired. */
   readonly #revisions = new Set<bigint>();
-  /** Those of them that revisited stored runs; a journal of such a run is not also a duplicate. */
+  /** Those that paired stored runs with new definitions. The journal of such a run is not counted as a duplicate. */
   readonly #revisits = new Set<bigint>();
+  /** The runs that a revisit counted as upgraded, so that their journals do not count them again. */
+  readonly #upgradedOnRevisit = new Set<string>();
   #begun = false;
 
   constructor(store: Store, report: IngestReport) {
@@ -32,7 +35,7 @@ export class BatchWriter {
   }
 
   /** Stores definitions and then a batch of runs. `alongside` joins the runs' transaction. */
-  async take(
+  async store(
     definitions: readonly FoundDefinition[],
     records: readonly StoredRun[],
     alongside?: (session: Session) => Promise<void>,
@@ -48,20 +51,21 @@ export class BatchWriter {
 
   /** Also finishes what a killed ingest left pending, and brings in the runs that Tumult stored before it had a graph. */
   async #prepare(definitions: readonly FoundDefinition[]): Promise<void> {
-    const { pending, toPair, toAdopt } = await this.#store.write(async (session) => {
-      if (await rememberDefinitions(session, definitions)) this.metNewDefinitions = true;
+    const { pending, toPair, preGraph } = await this.#store.write(async (session) => {
+      if (await rememberDefinitions(session, definitions)) this.foundNewDefinitions = true;
       const pending = await pendingDefinitions(session);
       const titles = pending.map(({ title }) => title);
       const toPair = titles.length > 0 ? await ownRunIds(session, titles) : [];
-      if (toPair.length === 0) await settleDefinitions(session, pending);
-      return { pending, toPair, toAdopt: this.#begun ? [] : await preGraphRunIds(session) };
+      if (toPair.length === 0) await markDefinitionsCurrent(session, pending);
+      return { pending, toPair, preGraph: this.#begun ? [] : await preGraphRunIds(session) };
     });
     this.#begun = true;
-    for (const ids of inBatches([...toAdopt, ...toPair]))
+    for (const ids of inBatches([...preGraph, ...toPair]))
       await this.#store.write((session) => this.#revisit(session, ids));
-    if (toPair.length > 0) await this.#store.write((session) => settleDefinitions(session, pending));
+    if (toPair.length > 0) await this.#store.write((session) => markDefinitionsCurrent(session, pending));
   }
 
+  /** Pairs stored runs with the definitions that have come since, and maps those that changed. */
   async #revisit(session: Session, ids: readonly string[]): Promise<void> {
     const { known, occupied } = await findRuns(session, ids, this.#store.name);
     const definitions = await Definitions.of(
@@ -71,9 +75,13 @@ export class BatchWriter {
     const changed: MappedRun[] = [];
     for (const [id, { record, revision }] of known) {
       const paired = definitions.pair(record);
+      const wasReread = definitions.wasReread(paired);
       if (!occupied.has(id)) this.#report.ingested++;
-      else if (paired === record) continue;
-      else if (isUpgrade(record, paired) && !this.#revisions.has(revision ?? 0n)) this.#report.upgraded++;
+      else if (paired === record && !wasReread) continue;
+      else if ((wasReread || isUpgrade(record, paired)) && !this.#revisions.has(revision ?? 0n)) {
+        this.#report.upgraded++;
+        this.#upgradedOnRevisit.add(id);
+      }
       changed.push(definitions.map(paired));
     }
     const revision = await this.#write(session, changed, occupied);
@@ -82,7 +90,8 @@ export class BatchWriter {
 
   async #put(session: Session, given: readonly StoredRun[]): Promise<void> {
     const { name } = this.#store;
-    const arrivals = await inSequence(session, await withOwnIds(session, given, name), name, this.#report);
+    const identified = await withStoredIds(session, await withDistinctKrknIds(session, given, name), name);
+    const arrivals = await placeLitmusReruns(session, identified, name, this.#report);
     const ids = arrivals.map(({ run }) => run.id);
     const { known, occupied } = await findRuns(session, ids, this.#store.name);
     const definitions = await Definitions.of(session, [
@@ -101,20 +110,22 @@ export class BatchWriter {
         this.#report.ingested++;
         continue;
       }
-      if (completes(arrived.run, before.run)) {
+      if (isMoreComplete(arrived.run, before.run)) {
         changed.set(id, { ...arrived, corrections: mergeCorrections(before.corrections, arrived.corrections) });
         this.#report.upgraded++;
         continue;
       }
       // What is known of a rerun's title and time depends on what was exported with it.
       const differs = before.run.title !== arrived.run.title || before.run.started_at_ns !== arrived.run.started_at_ns;
-      const clash = differs && !arrived.run.rerun;
+      const clash = differs && !arrived.run.rerun && !isRereadOf(before, arrived);
       if (clash) {
         const kept = `"${shorten(before.run.title, 120)}" from ${before.source.path}`;
         this.#report.warn(`${arrived.source.path}: the run id ${id} belongs to another run, ${kept}, which is kept.`);
       }
-      const after = clash || (!changed.has(id) && staysTumults(stored, arrived)) ? before : reconcile(before, arrived);
+      const after =
+        clash || (!changed.has(id) && keepsTumultRows(stored, arrived)) ? before : reconcile(before, arrived);
       if (after !== before) changed.set(id, after);
+      if (this.#upgradedOnRevisit.has(id)) continue;
       if (isUpgrade(before, after)) this.#report.upgraded++;
       else if (!this.#revisits.has(stored?.revision ?? 0n)) this.#report.duplicate++;
     }
@@ -132,7 +143,7 @@ export class BatchWriter {
 }
 
 /** We replace the rows that Tumult wrote for a run only to add what it lacked: a definition, or a correction. */
-function staysTumults(stored: KnownRun | undefined, arrived: StoredRun): boolean {
+function keepsTumultRows(stored: KnownRun | undefined, arrived: StoredRun): boolean {
   if (!stored || stored.revision !== undefined || mergeCorrections(arrived.corrections)) return false;
   return stored.record.origin === "rows_with_definition" || !arrived.pairing;
 }

@@ -1,21 +1,31 @@
-import { canonicalJson } from "../base/json.ts";
-import { findingsIn } from "../mapping/findings.ts";
-import type { Corrections } from "../model/run.ts";
-import type { StoredRun, TumultFindings } from "../model/stored-run.ts";
-import { isBetter } from "./definitions.ts";
+import { canonicalJson } from "../../base/json.ts";
+import { findingsIn } from "../../mapping/findings.ts";
+import type { Corrections } from "../../model/run.ts";
+import { readerVersionOf, type StoredRun, type TumultFindings } from "../../model/stored-run.ts";
+import { isBetterPairing } from "../definitions.ts";
+import { isMoreComplete } from "./reruns.ts";
 
-/** What to keep of a run that has arrived again. It is `known` itself when the newcomer adds nothing. */
+/** What to keep of a run that has arrived again. It is `known` itself when `arrived` adds nothing. */
 export function reconcile(known: StoredRun, arrived: StoredRun): StoredRun {
   const order = detailOf(arrived) - detailOf(known);
-  const better = order > 0 || (order === 0 && isBetter(arrived.pairing, known.pairing));
+  const better = order > 0 || (order === 0 && isBetterPairing(arrived.pairing, known.pairing));
   const corrections = mergeCorrections(known.corrections, arrived.corrections);
   const [kept, other] = better ? [arrived, known] : [known, arrived];
   const findings = kept.findings ?? (kept.origin === "journal" && !kept.pairing ? findingsOf(other) : undefined);
-  if (!better && findings === known.findings && same(corrections, known.corrections)) return known;
-  return { ...kept, corrections, findings };
+  const merged = withNewerReading(kept, other);
+  if (merged === known && findings === known.findings && same(corrections, known.corrections)) return known;
+  return { ...merged, corrections, findings };
 }
 
-/** A journal says more of what happened than any rows. Then a definition says most, then rows mapped with one. */
+/** `kept`, with the run as `other` has it if a newer reader made that of an equally complete source. */
+function withNewerReading(kept: StoredRun, other: StoredRun): StoredRun {
+  const isNewer = other.origin === kept.origin && readerVersionOf(other) > readerVersionOf(kept);
+  if (!isNewer || isMoreComplete(kept.run, other.run)) return kept;
+  const { run, source, reader_version, read_id } = other;
+  return { ...kept, run, source, reader_version, read_id };
+}
+
+/** Ranks sources. A journal beats Tumult's rows; next, a definition of ours beats one that Tumult saw, and that none. */
 function detailOf({ pairing, origin }: StoredRun): number {
   return (origin === "journal" ? 4 : 0) + (pairing ? 2 : origin === "rows_with_definition" ? 1 : 0);
 }
@@ -24,10 +34,11 @@ function findingsOf({ origin, run, findings }: StoredRun): TumultFindings | unde
   return origin === "rows_with_definition" ? findingsIn(run) : findings;
 }
 
-/** A nearer copy of the same journal or definition is worth recording, but is no news. */
+/** A nearer copy of the same journal or definition is worth recording, but is not counted as an upgrade. */
 export function isUpgrade(before: StoredRun, after: StoredRun): boolean {
   return (
     before.origin !== after.origin ||
+    readerVersionOf(before) < readerVersionOf(after) ||
     before.pairing?.digest !== after.pairing?.digest ||
     (before.findings === undefined && after.findings !== undefined) ||
     !same(before.corrections, after.corrections)
