@@ -34,7 +34,9 @@ const QUESTIONS: readonly Question[] = [
 ];
 /** A server cannot list its routes, so add any new ones here. Those of the questions are tried for every command. */
 const ROUTES = [
-  ...["/", "/explorer.js", "/explorer.css", "/icon.svg", "/licenses.txt", "/health", "/api/status"].map((path) => `GET ${path}`),
+  ...["/", "/explorer.js", "/explorer.css", "/icon.svg", "/licenses.txt", "/health", "/api/status"].map(
+    (path) => `GET ${path}`,
+  ),
   "POST /mcp",
   "POST /api/import/journal",
 ];
@@ -46,7 +48,10 @@ function fill(store: string): void {
     "ingest corrected/queue.json --var QUEUE=queue",
     "topology import topology.toml",
   ]) {
-    execFileSync(process.execPath, [commandOf(build), ...args.split(" "), "--store", store], { cwd: SHOP, stdio: "inherit" });
+    execFileSync(process.execPath, [commandOf(build), ...args.split(" "), "--store", store], {
+      cwd: SHOP,
+      stdio: "inherit",
+    });
   }
 }
 
@@ -103,7 +108,10 @@ try {
   const dump = execFileSync("pg_dump", ["--inserts", "--no-owner", "--no-privileges", postgres], { encoding: "utf8" });
   // Without comments, psql's own commands and settings that only some versions of PostgreSQL have.
   writeFileSync(join(OUT, "postgres.sql"), dump.replace(/^(--.*|\\.*|SET .*|)\n/gm, ""));
-  writeFileSync(join(OUT, "answers.json"), `[\n${(await answers()).map((one) => JSON.stringify(one)).join(",\n")}\n]\n`);
+  writeFileSync(
+    join(OUT, "answers.json"),
+    `[\n${(await answers()).map((one) => JSON.stringify(one)).join(",\n")}\n]\n`,
+  );
   writeFileSync(join(OUT, "surface.json"), `${JSON.stringify(await surface(), null, 1)}\n`);
 } finally {
   rmSync(SHOP, { recursive: true });

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
 
 // What a build offers to programs, as sorted lines. A later build keeps the promise if it has every line.
 
@@ -13,7 +13,10 @@ export const commandOf = (build: string): string => join(build, "dist/cli/main.j
 export async function commandLines(build: string, command: readonly string[] = []): Promise<string[]> {
   const { stdout } = await run(process.execPath, [commandOf(build), ...command, "--help"]);
   const entries = (heading: string): string[] =>
-    new RegExp(`^${heading}:\\n((?: .*\\n)+)`, "m").exec(stdout)?.[1]?.trim().split(/\n {2}(?! )/) ?? [];
+    new RegExp(`^${heading}:\\n((?: .*\\n)+)`, "m")
+      .exec(stdout)?.[1]
+      ?.trim()
+      .split(/\n {2}(?! )/) ?? [];
   const name = ["chaosgraph", ...command].join(" ");
   const positionals = /^Usage:.*/.exec(stdout)?.[0].match(/[<[](?!options|command)[^>\]]+/g) ?? [];
   const lines = [name, ...positionals.map((_, index) => `${name} positional ${index + 1}`)];
@@ -21,7 +24,10 @@ export async function commandLines(build: string, command: readonly string[] = [
     const [usage = ""] = entry.split(/\s{2}/);
     const choices = /choices:((?:\s+"[^"]+",?)+)/.exec(entry)?.[1]?.match(/"[^"]+"/g) ?? [];
     for (const flag of usage.match(/(?<![\w<-])--?[\w-]+/g) ?? []) {
-      lines.push(`${name} ${flag}${usage.includes("<") ? " VALUE" : ""}`, ...choices.map((one) => `${name} ${flag} ${one}`));
+      lines.push(
+        `${name} ${flag}${usage.includes("<") ? " VALUE" : ""}`,
+        ...choices.map((one) => `${name} ${flag} ${one}`),
+      );
     }
   }
   for (const [subcommand = ""] of entries("Commands").map((entry) => entry.split(/[\s|]/))) {
