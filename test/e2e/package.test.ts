@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, readdirSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
@@ -26,6 +26,16 @@ async function copyOfTree() {
     if (file && existsSync(join(CHECKOUT, file))) cpSync(join(CHECKOUT, file), join(copy, file));
   }
   return copy;
+}
+
+const BUILD_NEEDS = /^(typescript|tsx|esbuild|cytoscape|@types\/.*)$/;
+
+/** To build from git, npm installs every development dependency. Those for tests are most of that work. */
+function dropTestDependencies(tree: string) {
+  const path = join(tree, "package.json");
+  const manifest = JSON.parse(readFileSync(path, "utf8"));
+  const needed = Object.entries(manifest.devDependencies).filter(([name]) => BUILD_NEEDS.test(name));
+  writeFileSync(path, JSON.stringify({ ...manifest, devDependencies: Object.fromEntries(needed) }));
 }
 
 async function expectToWorkWhenInstalled(source: string) {
@@ -59,6 +69,7 @@ it("works when installed from npm pack", async () => {
 
 it("works when installed from a git URL", async () => {
   const tree = await copyOfTree();
+  dropTestDependencies(tree);
   const git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
   for (const step of ["init", "add .", "commit --message=snapshot"]) await run(tree, [...git, ...step.split(" ")]);
   await expectToWorkWhenInstalled(`git+${pathToFileURL(tree)}`);

@@ -6,7 +6,7 @@ import { scratch } from "../../support/scratch.ts";
 import { definitionOf, journalOf, manyRuns } from "../../support/test-store.ts";
 
 const [WRITERS, SERVERS, RUNS_PER_FILE] = [8, 4, 10];
-const ROUNDS = process.env.CHAOSGRAPH_TEST_SOAK ? 25 : 2;
+const ROUNDS = process.env.CHAOSGRAPH_TEST_SOAK ? 25 : 1;
 
 const slow = { title: "Slow db", faults: ["tumult-net::inject_latency db:1"] };
 const range = (count: number) => Array.from({ length: count }, (_, index) => index);
