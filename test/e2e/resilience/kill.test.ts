@@ -119,10 +119,11 @@ it.each(Object.entries(SCENARIOS))(
       for (const file of [store, `${store}.wal`]) rmSync(file, { force: true });
       if (existsSync(saved)) copyFileSync(saved, store);
       const victim = await writing(folder, command);
-      await sleep(moment);
+      const started = performance.now();
+      await Promise.race([sleep(moment), victim.exited]);
       victim.child.kill("SIGKILL");
       const { code, stdout } = await victim.exited;
-      if (code !== null) moments.push(moment * 0.7);
+      if (code !== null) moments.push(Math.min(moment, performance.now() - started) * 0.7);
 
       const left = await contents(store);
       const owners = new Set([before, after, left].flatMap(Object.keys));
