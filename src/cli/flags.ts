@@ -1,8 +1,11 @@
 import { InvalidArgumentError, Option } from "commander";
 import { type JsonSchema, type Parameter, schemaOf } from "../tools/schemas.ts";
 
+/** If the last of several of these won, the answer would look true and be to another question. */
+const SELECTING = ["service", "experiment", "environment", "node_id", "kind", "status", "framework", "control"];
+
 /** The flag for a tool's argument. It only turns text into values: the tool checks them and fills in defaults. */
-export function flagFor({ name, schema }: Parameter, spelling: string): Option {
+export function flagFor({ name, list, schema }: Parameter, spelling: string): Option {
   const description = helpFor(schema);
   if (name === "store_path") return storeFlag(description);
   switch (schema.type) {
@@ -22,9 +25,13 @@ export function flagFor({ name, schema }: Parameter, spelling: string): Option {
         ...parsePair(text, schemaOf(schema.additionalProperties)),
       }));
     default:
-      return new Option(`--${spelling} <${placeholder(spelling, schema)}>`, description).argParser((text) =>
-        parseValue(text, schema),
-      );
+      return new Option(`--${spelling} <${placeholder(spelling, schema)}>`, description).argParser<
+        string | number | undefined
+      >((text, earlier) => {
+        if (list && earlier !== undefined) return `${earlier},${text}`;
+        if (earlier === undefined || earlier === text || !SELECTING.includes(name)) return parseValue(text, schema);
+        throw new InvalidArgumentError(`It was given as "${earlier}" too. Give it once.`);
+      });
   }
 }
 

@@ -1,7 +1,7 @@
 import { ChaosGraphError } from "../base/errors.ts";
 import { formatTime } from "../base/time.ts";
 import { mapRun } from "../mapping/map-run.ts";
-import { hasDeviation, ownEdges, ownNodes } from "../mapping/rows.ts";
+import { hasDeviation, ownNodes } from "../mapping/rows.ts";
 import { type GraphNode, idOf } from "../model/graph.ts";
 import { startOf } from "../model/run-key.ts";
 import { readNodes } from "../store/nodes.ts";
@@ -9,6 +9,7 @@ import type { Session, Store } from "../store/store.ts";
 import { readForeignRuns } from "../store/tumult.ts";
 import type { Graph } from "../view/graph.ts";
 import { idOfRun, type RunRef } from "../view/series.ts";
+import { runEdges } from "../view/watch-rows.ts";
 import type { Batch } from "./engine/protocol.ts";
 import { nodeOf, propertiesOf } from "./properties.ts";
 
@@ -43,7 +44,7 @@ async function batchOf(runs: readonly RunRef[], store: Store): Promise<Batch> {
         node.kind === "journal" ? { status, verdict, started_at: formatTime(ts), started_at_ns: ts } : { status };
       nodes.push(nodeOf({ ...node, label: status }, facts));
     }
-    for (const { src, rel, dst, attrs } of ownEdges(outline, run_id)) {
+    for (const { src, rel, dst, attrs } of runEdges(outline, run_id)) {
       edges.push({ src, rel, dst, properties: Object.assign(propertiesOf(attrs), { runs: 1, run_id, ts }) });
     }
   }

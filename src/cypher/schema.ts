@@ -55,6 +55,8 @@ const EDGES: Readonly<Record<Relation, readonly [Kind, Kind, Record<string, Type
   caused_by: ["deviation", "fault", { basis: STRING }],
   maps_to_compliance: ["experiment", "compliance_article", CONTROL],
   evidences: ["experiment", "compliance_article", CONTROL],
+  watches: ["experiment", "service"],
+  failed_on: ["deviation", "service"],
   gap_in: ["coverage_gap", "fault_domain"],
 };
 

@@ -1,9 +1,10 @@
 import { derived } from "../base/cache.ts";
-import { hasDeviation, ownEdges } from "../mapping/rows.ts";
+import { hasDeviation } from "../mapping/rows.ts";
 import { type GraphEdge, type GraphNode, kindOf } from "../model/graph.ts";
 import { type RunKey, runIdOf, startOf } from "../model/run-key.ts";
 import type { Store } from "../store/store.ts";
 import { type Graph, sharedEdgesOf, tripleKey } from "../view/graph.ts";
+import { runEdges } from "../view/watch-rows.ts";
 import type { EngineSource } from "./engine/engine.ts";
 import type { Batch } from "./engine/protocol.ts";
 import { nodeOf, propertiesOf } from "./properties.ts";
@@ -41,7 +42,7 @@ export class CypherSnapshot {
     const size = { nodes: nodes.length, edges: edges.length };
     for (const { outline, runs } of graph.series) {
       size.nodes += runs.keys.length * (hasDeviation(outline) ? 2 : 1);
-      size.edges += runs.keys.length * ownEdges(outline, "").length;
+      size.edges += runs.keys.length * runEdges(outline, "").length;
     }
     this.size = size;
 

@@ -1,4 +1,5 @@
 import { sha256 } from "../base/digest.ts";
+import { UsageError } from "../base/errors.ts";
 import type { Corrections } from "../model/run.ts";
 import { READER_VERSION, type Source, type StoredRun } from "../model/stored-run.ts";
 import { type Reading, readDocument } from "../readers/registry.ts";
@@ -48,6 +49,11 @@ export class Ingestion {
     this.#store = store;
     this.#writer = new BatchWriter(store, this.report);
     const { environment, service, variables } = corrections;
+    if (service?.includes(",") && !service.includes("://")) {
+      throw new UsageError(
+        "The service has a comma in it. Name one service, and ingest each service's runs by themselves.",
+      );
+    }
     this.#corrections = {
       environment,
       // It may be given as a URL, with a password.

@@ -40,6 +40,7 @@ export function faultsOf(run: Run, corrections: Corrections, variables: Variable
       category: step.category ?? effects.category ?? "other",
       applied: isApplied(step),
       hits: hitsOfFault(services, namespace),
+      ...(step.size && { size: step.size }),
     };
     return { step, rank, injection };
   });
@@ -53,7 +54,7 @@ export function statedServiceOf(run: Run, corrections: Corrections, variables: V
 }
 
 /** A Run record may give an address where it means the service there. */
-function withoutAddress(service: ServiceRef): ServiceRef[] {
+export function withoutAddress(service: ServiceRef): ServiceRef[] {
   if (service.via !== "record") return [service];
   return serviceStated(service.name, service.via).map((found) => ({ ...service, ...found }));
 }

@@ -2,6 +2,7 @@ import { compact } from "../base/collections.ts";
 import { idOf } from "../model/graph.ts";
 import type { Cause, Outline } from "../model/outline.ts";
 import type { Corrections, Run } from "../model/run.ts";
+import { checkResults } from "./checks.ts";
 import { controlsOf } from "./controls.ts";
 import { type Fault, faultsOf, fullyResolved, hitsOfFault, statedServiceOf } from "./faults.ts";
 import { variablesOf } from "./variables.ts";
@@ -28,6 +29,7 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
   for (const fault of judged) unchecked.delete(fault);
   const { articles, unmatched } = controlsOf(run);
   const stated = faults.length === 0 ? statedServiceOf(run, corrections, variables) : [];
+  const failedRollbacks = run.rollbacks.filter(({ outcome }) => outcome === "failed").map(({ name }) => name);
 
   const outline: Outline = compact({
     tool: run.tool,
@@ -43,6 +45,9 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
     articles,
     failing_actions: run.steps.filter((step) => step.outcome === "failed").map((step) => step.name),
     guard: run.halt?.guard_name,
+    checks: verdict === "inconclusive" ? undefined : checkResults(run, verdict, faults, variables),
+    failed_rollbacks: failedRollbacks.length > 0 ? failedRollbacks : undefined,
+    undated: run.undated,
   });
   return compact({ outline, reason, candidates: suspects.length > 1 ? suspects : [], unmatched });
 }

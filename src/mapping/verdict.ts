@@ -37,7 +37,8 @@ function inconclusive(reason: string): Judgement {
   return { verdict: "inconclusive", reason, judged: [] };
 }
 
-function followedBy(checks: readonly Check[], faults: readonly Fault[]): Fault[] {
+/** The faults that had begun when the last of some checks ended. */
+export function followedBy(checks: readonly Check[], faults: readonly Fault[]): Fault[] {
   const reach = checks.reduce((most, check) => Math.max(most, reachOf(check)), 0);
   return faults.filter(({ rank }) => rank < reach);
 }

@@ -22,6 +22,8 @@ export const RELATIONS = [
   "maps_to_compliance",
   "evidences",
   "gap_in",
+  "watches",
+  "failed_on",
 ] as const;
 
 export type Kind = (typeof KINDS)[number];

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../base/json.ts";
 import type { Category, Status, Verdict } from "./run.ts";
+import type { FaultSize } from "./size.ts";
 
 /**
  * What a run says about the graph, leaving out its own id, times and outputs. An experiment's runs share a handful of
@@ -20,6 +21,29 @@ export interface Outline {
   readonly articles: readonly string[];
   readonly failing_actions: readonly string[];
   readonly guard?: string;
+  /** Of a conclusive run, those that followed a fault. A run that was mapped for store format 1 lacks the list. */
+  readonly checks?: readonly CheckResult[];
+  /** By name. Their faults may still be in place. */
+  readonly failed_rollbacks?: readonly string[];
+  readonly undated?: true;
+}
+
+/** How one check fared under a run's faults, over all the times that it ran. */
+export interface CheckResult {
+  readonly name: string;
+  /** `recovered`: it missed while the fault lasted and held afterwards, in a run that passed. */
+  readonly outcome: "held" | "recovered" | "failed";
+  /** `after` if it never ran while a fault lasted. */
+  readonly checked: "during" | "after";
+  /** The services that it watches. A loopback host among them counts only if an alias names it. */
+  readonly services: readonly Hit[];
+  /** The places in `injections` of the faults that it followed. Absent when it followed all that were applied. */
+  readonly faults?: readonly number[];
+}
+
+/** The applied faults that a check speaks of. */
+export function faultsBefore({ injections }: Outline, { faults }: CheckResult): Injection[] {
+  return injections.filter(({ applied }, index) => applied && (faults?.includes(index) ?? true));
 }
 
 export interface Injection {
@@ -30,6 +54,7 @@ export interface Injection {
   /** False when the step failed or never started: the run meant to do it, and did not. */
   readonly applied: boolean;
   readonly hits: readonly Hit[];
+  readonly size?: FaultSize;
   /** The run passed or broke, but on checks that all ended before this fault began. Its verdict says nothing of it. */
   readonly unchecked?: true;
 }

@@ -1,6 +1,7 @@
 /**
  * A run's start and id as one string: nanoseconds padded to a fixed width, then the id. Keys sort by time, then id,
- * so a history is a sorted array of strings with no object per run and no rounding.
+ * so a history is a sorted array of strings with no object per run and no rounding. A run that has a recovery time
+ * ends in that, since it is the one measurement that questions about many runs need.
  */
 export type RunKey = string;
 
@@ -13,7 +14,24 @@ export function runKey(ns: bigint, runId = ""): RunKey {
 }
 
 export function runIdOf(key: RunKey): string {
-  return key.slice(TIME_DIGITS);
+  return key.slice(TIME_DIGITS, endOfRunId(key));
+}
+
+/** Comes before the recovery time in milliseconds. It sorts below every character of an id. */
+export const RECOVERY_MARK = "\u001f";
+
+/** Some thirty years. A longer time is a tool's mistake, and might not fit the store's integers. */
+export const LONGEST_RECOVERY_S = 1e9;
+
+export function endOfRunId(key: RunKey): number {
+  const mark = key.indexOf(RECOVERY_MARK, TIME_DIGITS);
+  return mark < 0 ? key.length : mark;
+}
+
+/** The seconds until the system was healthy again. */
+export function recoveryOf(key: RunKey): number | undefined {
+  const text = key.slice(endOfRunId(key) + 1);
+  return text === "" ? undefined : Number(text) / 1000;
 }
 
 export function startOf(key: RunKey): bigint {

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../base/json.ts";
+import type { FaultSize } from "./size.ts";
 
 // These records are stored as JSON. A field may be added as optional, but never renamed or given a new meaning.
 
@@ -22,6 +23,8 @@ export interface Run {
   readonly reason?: string;
   /** Nanoseconds since 1970, in decimal: a number would round them. */
   readonly started_at_ns: string;
+  /** The tool recorded no time, so `started_at_ns` only places the run among the others. */
+  readonly undated?: true;
   readonly duration_ms: number;
   /** The actions of the method in order, those that never started included. */
   readonly steps: readonly Step[];
@@ -67,10 +70,13 @@ export interface Step {
   /** Stated by the tool. Otherwise the mapping works these out from the provider. */
   readonly services?: readonly ServiceRef[];
   readonly category?: Category;
+  readonly size?: FaultSize;
+  /** What shows that the step hit nothing, whatever its outcome: `no pod matched app=basket`. */
+  readonly missed?: string;
 }
 
-export function isApplied({ outcome }: Step): boolean {
-  return outcome === "succeeded" || outcome === "stopped";
+export function isApplied({ outcome, missed }: Step): boolean {
+  return missed === undefined && (outcome === "succeeded" || outcome === "stopped");
 }
 
 export type Provider = Invocation & {
@@ -103,6 +109,12 @@ export interface Check {
   readonly steps_begun?: number;
   /** The probe has no tolerance, so its passing shows nothing. */
   readonly unjudged?: true;
+  /** What the probe ran or called. The mapping finds the services that it watches there. */
+  readonly provider?: Provider;
+  /** The services that it watches, where the tool states them. */
+  readonly services?: readonly ServiceRef[];
+  /** For a check that missed while the fault lasted: for how long. */
+  readonly down_s?: number;
 }
 
 export interface Halt {

@@ -16,8 +16,10 @@ export interface DeclaredService {
 /** Stored as JSON. */
 export interface DeclaredExperiment {
   readonly title: string;
-  /** Its earlier titles. */
+  /** Its other titles, in which `*` stands for any text. */
   readonly aliases: readonly string[];
   /** Its runs stay in the graph, but no longer count toward any state. */
   readonly retired: boolean;
+  /** The services watched by those of its checks that name none. */
+  readonly watches?: readonly string[];
 }

@@ -58,3 +58,8 @@ export function dayOf(time: string): string {
 }
 
 export const NO_TOPOLOGY = "No dependencies are declared. Add them with: chaosgraph topology import <file>";
+
+/** Seconds as answers give them. */
+export function tenths(seconds: number): number {
+  return Number(seconds.toFixed(1));
+}

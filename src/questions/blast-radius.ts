@@ -1,25 +1,75 @@
-import { derived } from "../base/cache.ts";
+import { BoundedCache, derived } from "../base/cache.ts";
 import { indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import type { GraphNode } from "../model/graph.ts";
-import type { ServiceState } from "../model/states.ts";
+import type { Category } from "../model/run.ts";
+import type { BreakRole, ProofState, ServiceState } from "../model/states.ts";
+import { PROOF_STATES } from "../model/states.ts";
+import { proofsByPair, proofsOf, stateOfPair, suffered } from "../state/proofs.ts";
 import { type ScopedRuns, servicesAimedAt, servicesHit } from "../state/scope.ts";
-import { stateOfService, urgencyOf } from "../state/service-state.ts";
+import { brokeAs, stateOfService, urgencyOf } from "../state/service-state.ts";
 import { dependenciesOf, distances } from "../view/dependency-graph.ts";
 
 export interface Affected {
   readonly id: string;
-  readonly distance: number;
   readonly state: ServiceState;
+  readonly broke_as?: BreakRole | undefined;
+  /** The state of its pair with the service hit. Those that were hit have none. */
+  readonly impact?: ProofState;
+  /** The categories of fault that showed that impact. */
+  readonly categories?: Category[];
 }
 
-/** The services that a node hits and all that depend on them: nearest first, then worst first. */
-export function servicesAffected(scoped: ScopedRuns, node: GraphNode, depth?: number): Affected[] {
-  const reached = distances(hitBy(scoped, node), dependenciesOf(scoped.graph).neededBy, depth);
-  const affected: Affected[] = [];
-  for (const [id, distance] of reached) affected.push({ id, distance, state: stateOfService(scoped, id).state });
-  return affected.sort(
-    (a, b) => a.distance - b.distance || urgencyOf(a.state) - urgencyOf(b.state) || compareText(a.id, b.id),
+export interface BlastRadius {
+  /** The services hit and all that depend on them: nearest first, then worst first. */
+  readonly services: readonly (Affected & { readonly distance: number })[];
+  /** Those that suffered although the topology has no path from them. */
+  readonly undeclared: readonly Affected[];
+}
+
+const radii = derived((_: ScopedRuns) => new BoundedCache<BlastRadius>(256));
+
+export function blastRadiusOf(scoped: ScopedRuns, node: GraphNode, depth?: number): BlastRadius {
+  return radii(scoped).remember(`${depth} ${node.id}`, () => {
+    const { neededBy } = dependenciesOf(scoped.graph);
+    const hit = [...new Set(hitBy(scoped, node))];
+    const dependents = new Map(hit.map((id) => [id, distances([id], neededBy)]));
+    const affected = (id: string): Affected => {
+      const shown = stateOfService(scoped, id);
+      const own = { id, state: shown.state, broke_as: brokeAs(shown) };
+      if (dependents.has(id)) return own;
+      const pairs = hit.map((to) => ({ to, proofs: proofsOf(scoped, id, to) }));
+      const [worst = []] = pairs
+        .filter(({ to, proofs }) => dependents.get(to)?.has(id) || suffered(stateOfPair(proofs)))
+        .map(({ proofs }) => proofs)
+        .sort((a, b) => severityOfImpact(stateOfPair(a)) - severityOfImpact(stateOfPair(b)));
+      const impact = stateOfPair(worst);
+      const categories = worst.filter(({ state }) => state === impact).map(({ category }) => category);
+      return { ...own, impact, ...(categories.length > 0 && { categories }) };
+    };
+    const watchers = new Set(hit.flatMap((id) => [...(proofsByPair(scoped).get(id)?.keys() ?? [])]));
+    return {
+      services: [...distances(hit, neededBy, depth)]
+        .map(([id, distance]) => ({ ...affected(id), distance }))
+        .sort((a, b) => a.distance - b.distance || worstFirst(a, b)),
+      undeclared: [...watchers]
+        .filter((id) => !hit.some((one) => dependents.get(one)?.has(id)))
+        .map(affected)
+        .filter(({ impact }) => impact !== "unproven")
+        .sort(worstFirst),
+    };
+  });
+}
+
+function severityOfImpact(impact: ProofState = "unproven"): number {
+  return PROOF_STATES.indexOf(impact);
+}
+
+function worstFirst(a: Affected, b: Affected): number {
+  return (
+    urgencyOf(a.state) - urgencyOf(b.state) ||
+    severityOfImpact(a.impact) - severityOfImpact(b.impact) ||
+    compareText(a.id, b.id)
   );
 }
 

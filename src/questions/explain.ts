@@ -6,19 +6,24 @@ import type { GraphNode } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
 import type { Run, Step } from "../model/run.ts";
 import type { Graph } from "../view/graph.ts";
+import { placeKey } from "../view/place.ts";
+import type { Series } from "../view/series.ts";
 import { newestFirst, type RunRef } from "../view/series.ts";
 
-/** The run that a run, a deviation or an experiment stands for: an experiment's is its latest. */
-export function runOf(graph: Graph, node: GraphNode): RunRef {
-  const [run] = node.kind === "experiment" ? newestFirst(graph.seriesAt(node.id)) : [graph.run(node.id)];
-  if (!run) throw new ChaosGraphError(`${node.id} has no run to explain.`);
-  return run;
+/** The run that a run, a deviation or an experiment stands for: an experiment's is its latest, in `environment` if given. */
+export function runOf(graph: Graph, node: GraphNode, environment?: string): RunRef {
+  const isThere = ({ outline }: Series): boolean => environment === undefined || outline.environment === environment;
+  const [run] =
+    node.kind === "experiment" ? newestFirst(graph.seriesAt(node.id).filter(isThere)) : [graph.run(node.id)];
+  if (run && isThere(run.series)) return run;
+  const where = environment === undefined ? "" : ` in ${environment}`;
+  throw new ChaosGraphError(run ? `${node.id} did not run${where}.` : `${node.id} has no run${where} to explain.`);
 }
 
 /** The experiment's last pass before this run: in the same environment, if it ever passed there. */
 export function lastPass(graph: Graph, { series: { outline }, key }: RunRef): RunRef | undefined {
   const passes = graph.seriesAt(outline.experiment).filter((series) => series.outline.verdict === "passed");
-  const alike = passes.filter((series) => series.outline.environment === outline.environment);
+  const alike = passes.filter((series) => placeKey(series.outline) === placeKey(outline));
   const [inSameEnvironment] = newestFirst(alike, key);
   const [anywhere] = inSameEnvironment ? [inSameEnvironment] : newestFirst(passes, key);
   return anywhere;

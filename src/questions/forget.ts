@@ -1,9 +1,10 @@
-import { hasDeviation, sharedNodes } from "../mapping/rows.ts";
+import { hasDeviation } from "../mapping/rows.ts";
 import { type GraphNode, idOf, nameOf } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
 import { type RunKey, runIdOf, runKey } from "../model/run-key.ts";
 import type { Graph } from "../view/graph.ts";
 import type { Series } from "../view/series.ts";
+import { shownNodes } from "../view/shared-rows.ts";
 
 export interface ForgetPlan {
   readonly runs: string[];
@@ -62,7 +63,7 @@ function lossesIn(series: readonly Series[], going: ReadonlySet<RunKey>): Loss[]
 }
 
 function orphans(losses: readonly Loss[]): string[] {
-  const kept = sharedNodes(losses.filter(({ survives }) => survives).map(({ outline }) => outline));
-  const touched = sharedNodes(losses.filter(({ lost }) => lost > 0).map(({ outline }) => outline));
+  const kept = shownNodes(losses.filter(({ survives }) => survives).map(({ outline }) => outline));
+  const touched = shownNodes(losses.filter(({ lost }) => lost > 0).map(({ outline }) => outline));
   return [...touched.keys()].filter((id) => !kept.has(id)).sort();
 }

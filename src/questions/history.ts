@@ -1,30 +1,40 @@
 import { derived } from "../base/cache.ts";
+import { firstOfEach, indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
-import type { Outline } from "../model/outline.ts";
+import type { RunsNewestFirst, ShownExperimentState } from "../state/experiment-state.ts";
 import {
-  byEnvironment,
   byExperiment,
   experimentOf,
+  isBreak,
   isFlaky,
-  type RunsNewestFirst,
-  type ShownExperimentState,
   seriesOf,
   sinceOf,
-  stateOfExperiment,
+  statesByPlace,
   worstExperimentFirst,
 } from "../state/experiment-state.ts";
-import { broke, decidingRuns, type ScopedRuns, servicesAimedAt, servicesHit } from "../state/scope.ts";
-import { runsOn } from "../state/service-state.ts";
-import { countBefore, type RunRef, type Series } from "../view/series.ts";
+import { isConclusive, type ScopedRuns, servicesAimedAt, servicesHit } from "../state/scope.ts";
+import { appliedTo, servicesInScope, stateOfService, withVerdictFor } from "../state/service-state.ts";
+import { placeKey } from "../view/place.ts";
+import type { RunRef, Series } from "../view/series.ts";
+import { countBefore } from "../view/series.ts";
+import { servicesWatched } from "../view/watch-rows.ts";
 
-export interface History extends ShownExperimentState {
-  readonly id: string;
+export interface PlaceHistory extends ShownExperimentState {
   readonly flaky: boolean;
-  readonly runs: number;
-  readonly last: RunRef;
   /** When it came into this state. */
   readonly since: bigint;
+}
+
+/** An experiment in the place where it is worst, and in all others. */
+export interface History extends PlaceHistory {
+  readonly id: string;
+  /** Worst first. */
+  readonly places: readonly PlaceHistory[];
+  readonly runs: number;
+  readonly last: RunRef;
   readonly lastPass: RunRef | undefined;
+  /** Of the last runs in each place, those whose rollback failed. */
+  readonly leftFaults: readonly RunRef[];
   readonly series: readonly Series[];
 }
 
@@ -33,55 +43,90 @@ export interface HistoryFilter {
   readonly experiment?: string;
 }
 
-/** Worst first, and the latest change first. With a service, only the runs aimed at it speak. */
+/** Worst first, and the latest change first. With a service, only the runs that aimed at it or watched it speak. */
 export function historiesOf(scoped: ScopedRuns, { service, experiment }: HistoryFilter): readonly History[] {
   if (service === undefined && experiment === undefined) return allHistories(scoped);
   // A retired experiment still has a past, for whoever asks for it by name.
-  const runs = (experiment === undefined ? scoped.counted : scoped.latest).filter(
-    ({ series: { outline } }) =>
-      (experiment === undefined || outline.experiment === experiment) &&
-      (service === undefined || speaksOf(outline, service)),
-  );
-  return historiesIn(scoped, runs);
+  const runs = experiment === undefined ? scoped.counted : (latestByExperiment(scoped).get(experiment) ?? []);
+  return historiesIn(scoped, service === undefined ? runs : runs.flatMap((run) => aboutService(run, service) ?? []));
 }
 
-/** Services on which an experiment's break stands although it has since passed, because that was on another. */
-export const unclearedBreaks = derived((scoped: ScopedRuns): readonly { experiment: string; service: string }[] => {
-  const sound = new Set(allHistories(scoped).flatMap(({ id, run }) => (broke(run) ? [] : id)));
-  return scoped.services.flatMap((service) =>
-    decidingRuns(runsOn(scoped, service))
-      .filter((run) => broke(run) && sound.has(run.series.outline.experiment))
-      .map(({ series }) => ({ experiment: series.outline.experiment, service })),
-  );
-});
-
-/** A verdict says nothing of a service that the run meant to hit and did not. */
-function speaksOf(outline: Outline, service: string): boolean {
-  const missed = outline.verdict !== "inconclusive" && !servicesHit(outline).includes(service);
-  return !missed && servicesAimedAt(outline).includes(service);
+export interface UnclearedBreak {
+  readonly experiment: string;
+  readonly service: string;
+  /** The check that failed. Without one, the service was hit. */
+  readonly check?: string | undefined;
 }
+
+/** Breaks that stand although their experiment has since passed: on another service, or without the failed check. */
+export function unclearedBreaks(scoped: ScopedRuns, histories: readonly History[], service?: string): UnclearedBreak[] {
+  const sound = new Set(histories.flatMap(({ id, state }) => (isBreak(state) ? [] : id)));
+  return allBreaks(scoped).filter((one) => sound.has(one.experiment) && (service ?? one.service) === one.service);
+}
+
+const allBreaks = derived((scoped: ScopedRuns): readonly UnclearedBreak[] =>
+  firstOfEach(
+    servicesInScope(scoped).flatMap((service) =>
+      stateOfService(scoped, service).breaks.map(({ run, check }) => ({
+        experiment: run.series.outline.experiment,
+        service,
+        check: check?.name,
+      })),
+    ),
+    ({ experiment, service }) => `${experiment}\0${service}`,
+  ),
+);
+
+/** The run with the verdict that it has for a service. A verdict says nothing of one that the run meant to hit and did not. */
+function aboutService(run: RunRef, service: string): RunRef | undefined {
+  const { outline } = run.series;
+  if (servicesWatched(outline).includes(service)) return run;
+  if (!servicesAimedAt(outline).includes(service)) return undefined;
+  if (!isConclusive(run)) return run;
+  return servicesHit(outline).includes(service) ? withVerdictFor(appliedTo(service, run), run) : undefined;
+}
+
 const allHistories = derived((scoped: ScopedRuns) => historiesIn(scoped, scoped.counted));
+const latestByExperiment = derived((scoped: ScopedRuns) =>
+  indexBy(scoped.latest, ({ series }) => [series.outline.experiment]),
+);
 
 function historiesIn(scoped: ScopedRuns, runs: readonly RunRef[]): History[] {
+  // A fault that may still be in place is as urgent as a break.
+  const urgent = ({ state, leftFaults }: History): number => Number(isBreak(state) || leftFaults.length > 0);
   return byExperiment(runs)
     .map((own) => historyOf(scoped, own))
     .sort(
       (a, b) =>
-        worstExperimentFirst(a, b) || +b.flaky - +a.flaky || Number(b.since - a.since) || compareText(a.id, b.id),
+        urgent(b) - urgent(a) ||
+        worstExperimentFirst(a, b) ||
+        +b.flaky - +a.flaky ||
+        Number(b.since - a.since) ||
+        compareText(a.id, b.id),
     );
 }
 
 function historyOf(scoped: ScopedRuns, runs: RunsNewestFirst): History {
-  const shown = stateOfExperiment(scoped, runs);
+  const dated = (shown: ShownExperimentState): PlaceHistory => ({
+    ...shown,
+    flaky: isFlaky(scoped, shown.track),
+    since: sinceOf(scoped, shown),
+  });
+  const places = statesByPlace(scoped, runs).map(dated);
+  const worst =
+    places.find(({ state }) => state !== "unproven") ?? dated({ state: "unproven", run: runs[0], track: runs });
   const series = seriesOf(runs);
   return {
-    ...shown,
+    ...worst,
     id: experimentOf(runs),
-    flaky: byEnvironment(runs).some((track) => isFlaky(scoped, track)),
+    flaky: places.some(({ flaky }) => flaky),
+    places,
     runs: series.reduce((sum, one) => sum + countBefore(one, scoped.bound), 0),
     last: runs[0],
-    since: sinceOf(scoped, shown),
-    lastPass: shown.track.find((run) => run.series.outline.verdict === "passed"),
+    lastPass: worst.track.find((run) => run.series.outline.verdict === "passed" && run.key <= worst.run.key),
+    leftFaults: firstOfEach(runs, ({ series }) => placeKey(series.outline)).filter(
+      ({ series }) => series.outline.failed_rollbacks,
+    ),
     series,
   };
 }

@@ -1,7 +1,8 @@
 import { compareText } from "../base/text.ts";
 import type { Article } from "../model/articles.ts";
+import { decidingRuns } from "../state/breaks.ts";
 import { type CellStatus, evidenceByArticle, type LineageCell, NO_EVIDENCE } from "../state/control-state.ts";
-import { decidingRuns, type ScopedRuns, servicesHit } from "../state/scope.ts";
+import { type ScopedRuns, servicesHit } from "../state/scope.ts";
 import { runsOn } from "../state/service-state.ts";
 
 /** The cells of some controls and services: broken, stale, evidenced, then untested, each by article and service. */
@@ -12,14 +13,15 @@ export class Lineage {
   readonly #services: readonly string[];
   readonly #tested: Record<"broken" | "stale" | "fresh", LineageCell[]> = { broken: [], stale: [], fresh: [] };
 
-  constructor(scoped: ScopedRuns, articles: readonly Article[], service?: string) {
+  constructor(scoped: ScopedRuns, articles: readonly Article[], services: readonly string[]) {
     this.#scoped = scoped;
     this.#articles = articles.toSorted((a, b) => compareText(a.id, b.id));
-    this.#services = service === undefined ? scoped.services : [service];
+    this.#services = services;
+    const wanted = services === scoped.services ? undefined : new Set(services);
     const { broken, stale, fresh } = this.#tested;
     for (const article of this.#articles) {
       for (const [id, evidence] of evidenceByArticle(scoped).get(article.id) ?? []) {
-        if (service !== undefined && id !== service) continue;
+        if (wanted && !wanted.has(id)) continue;
         (evidence.status === "broken" ? broken : evidence.stale ? stale : fresh).push({
           article,
           service: id,

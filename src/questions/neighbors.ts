@@ -1,11 +1,12 @@
 import { slice } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { hasDeviation } from "../mapping/rows.ts";
-import { idOf, kindOf, type Triple } from "../model/graph.ts";
+import { idOf, type Triple } from "../model/graph.ts";
 import type { Verdict } from "../model/run.ts";
-import { type Graph, tripleKey } from "../view/graph.ts";
+import { type Graph, relationToRuns, tripleKey } from "../view/graph.ts";
 import { type ListedNode, listedById, listedRun } from "../view/listed-node.ts";
 import { idOfRun, newestFirst, type RunRef, type Series } from "../view/series.ts";
+import { failedOn } from "../view/watch-rows.ts";
 
 type Part = "journal" | "deviation";
 
@@ -104,8 +105,8 @@ export class Neighborhood {
     };
     for (const id of ids) {
       for (const { src, rel, dst } of this.#graph.edgesAt(id)) if (this.#follows(rel)) reach(src === id ? dst : src);
-      const [rel, part] =
-        kindOf(id) === "experiment" ? (["yielded", "journal"] as const) : (["caused_by", "deviation"] as const);
+      const rel = relationToRuns(id);
+      const part = rel === "yielded" ? "journal" : "deviation";
       if (this.#follows(rel)) for (const series of this.#graph.seriesAt(id)) reachAll(series, part);
     }
     for (const [series, part] of groups) {
@@ -114,6 +115,7 @@ export class Neighborhood {
         reachAll(series, part === "journal" ? "deviation" : "journal");
       if (part === "journal" && this.#follows("yielded")) reach(outline.experiment);
       if (part === "deviation" && this.#follows("caused_by")) for (const { fault } of outline.causes) reach(fault);
+      if (part === "deviation" && this.#follows("failed_on")) for (const service of failedOn(outline)) reach(service);
     }
     return next;
   }

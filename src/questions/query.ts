@@ -1,6 +1,8 @@
 import { BoundedCache, derived } from "../base/cache.ts";
 import { slice } from "../base/collections.ts";
 import { STATUSES, type Status } from "../model/run.ts";
+import type { Belongs } from "../state/ownership.ts";
+import { narrowed } from "../state/ownership.ts";
 import type { Graph } from "../view/graph.ts";
 import { type ListedNode, listed, listedRun } from "../view/listed-node.ts";
 import { countRuns, newestFirst, type RunRef, type Series } from "../view/series.ts";
@@ -11,7 +13,7 @@ export interface Matches {
 }
 
 /** The nodes of a kind whose label holds `filter`, in any case: runs newest first, the others by id. */
-export function nodesOfKind(graph: Graph, kind: string, filter = ""): Matches {
+export function nodesOfKind(graph: Graph, kind: string, filter = "", belongs?: Belongs): Matches {
   const wanted = filter.toLowerCase();
   const matches = (label: string): boolean => wanted === "" || label.toLowerCase().includes(wanted);
   if (kind === "journal" || kind === "deviation") {
@@ -21,7 +23,7 @@ export function nodesOfKind(graph: Graph, kind: string, filter = ""): Matches {
       offset + limit <= NEWEST ? newest.slice(offset, offset + limit) : slice(newestFirst(series), offset, limit);
     return { count, page: (offset, limit) => runs(offset, limit).map((run) => listedRun(run, kind)) };
   }
-  const nodes = graph.ofKind(kind).filter(({ label }) => matches(label));
+  const nodes = narrowed(graph.ofKind(kind), belongs).filter(({ label }) => matches(label));
   return { count: nodes.length, page: (offset, limit) => nodes.slice(offset, offset + limit).map(listed) };
 }
 

@@ -1,8 +1,10 @@
 import { derived } from "../base/cache.ts";
 import { firstOfEach, indexBy } from "../base/collections.ts";
 import type { Article } from "../model/articles.ts";
+import { placeKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
-import { broke, decidingRuns, isConclusive, type ScopedRuns } from "./scope.ts";
+import { decidingRuns } from "./breaks.ts";
+import { broke, isConclusive, type ScopedRuns } from "./scope.ts";
 import { runsOn } from "./service-state.ts";
 
 export const CELL_STATUSES = ["broken", "evidenced", "untested"] as const;
@@ -16,6 +18,8 @@ export interface LineageCell {
   readonly stale: boolean;
   /** The run that broke it, or that evidences it. */
   readonly run?: RunRef;
+  /** Every open break behind a broken cell, newest first. */
+  readonly breaks?: readonly RunRef[];
   /** Sorted. */
   readonly experiments: readonly string[];
 }
@@ -56,10 +60,10 @@ export const evidenceByArticle = derived((scoped: ScopedRuns) => {
 
 function evidenceIn(scoped: ScopedRuns, decided: readonly RunRef[]): Evidence {
   const experiments = [...new Set(decided.map(({ series }) => series.outline.experiment))].sort();
-  const broken = decided.find(broke);
-  if (broken) return { status: "broken", stale: false, run: broken, experiments };
+  const breaks = decided.filter(broke);
+  if (breaks[0]) return { status: "broken", stale: false, run: breaks[0], breaks, experiments };
   // One recent pass is recent evidence, but only for its own environment.
-  const newest = firstOfEach(decided, ({ series }) => series.outline.environment);
+  const newest = firstOfEach(decided, ({ series }) => placeKey(series.outline));
   const stale = newest.find((run) => scoped.isStale(run));
   return { status: "evidenced", stale: stale !== undefined, run: stale ?? newest[0], experiments };
 }

@@ -1,20 +1,23 @@
 import { indexBy, slice } from "../base/collections.ts";
+import { compareText } from "../base/text.ts";
 import { NS_PER_DAY } from "../base/time.ts";
 import type { Outline } from "../model/outline.ts";
 import { startOf } from "../model/run-key.ts";
 import { EXPERIMENT_STATES, type ExperimentState } from "../model/states.ts";
+import { experimentPlaceKey, placeKey } from "../view/place.ts";
 import { firstAfter, newestFirst, type RunRef, type Series } from "../view/series.ts";
+import { clearsBreak, openBreaks } from "./breaks.ts";
 import { broke, isConclusive, type ScopedRuns } from "./scope.ts";
 
 const FLAKY = { flips: 3, within: 10 };
 
-/** An experiment's state in the environment where it is worst. */
+/** An experiment's state in one place. */
 export interface ShownExperimentState {
   readonly state: ExperimentState;
   /** The run that shows it. */
   readonly run: RunRef;
-  /** The newest run of each series that speaks for that environment. */
-  readonly track: readonly RunRef[];
+  /** The newest run of each series that speaks for that place. */
+  readonly track: RunsNewestFirst;
 }
 
 export function experimentStates(scoped: ScopedRuns): Map<string, ExperimentState> {
@@ -35,20 +38,52 @@ export function whyInconclusive({ status, injections }: Outline): string {
 
 export type RunsNewestFirst = readonly [RunRef, ...RunRef[]];
 
+/** The worst of its states in the places where a run was conclusive. */
 export function stateOfExperiment(scoped: ScopedRuns, runs: RunsNewestFirst): ShownExperimentState {
-  const states = byEnvironment(runs).map((track): ShownExperimentState => {
-    const [run] = track;
-    if (broke(run)) return { state: track.every(broke) ? "failing" : "regressed", run, track };
-    return { state: scoped.isStale(run) ? "stale" : "passing", run, track };
-  });
-  return states.sort(worstExperimentFirst)[0] ?? { state: "unproven", run: runs[0], track: runs };
+  const [worst] = statesByPlace(scoped, runs);
+  return worst && worst.state !== "unproven" ? worst : { state: "unproven", run: runs[0], track: runs };
 }
 
-export function sinceOf(scoped: ScopedRuns, { state, run, track }: ShownExperimentState): bigint {
-  if (state === "stale") return startOf(run.key) + BigInt(scoped.scope.maxAgeDays) * NS_PER_DAY;
-  const agrees = (other: RunRef): boolean => other.series.outline.verdict === run.series.outline.verdict;
-  const turn = track.find((other) => !agrees(other));
-  return startOf((firstAfter(seriesOf(track.filter(agrees)), turn?.key) ?? run).key);
+/** Worst first, and last the places where no run was conclusive, since those change no state. */
+export function statesByPlace(scoped: ScopedRuns, runs: readonly RunRef[]): ShownExperimentState[] {
+  const rank = ({ state }: ShownExperimentState): number =>
+    state === "unproven" ? Infinity : EXPERIMENT_STATES.indexOf(state);
+  return grouped(runs, placeKey)
+    .map((own) => stateOfTrack(scoped, own))
+    .sort((a, b) => rank(a) - rank(b) || compareText(b.run.key, a.run.key));
+}
+
+/** `runs` are those of one experiment in one place. */
+export function stateOfTrack(scoped: ScopedRuns, runs: RunsNewestFirst): ShownExperimentState {
+  const [last, ...earlier] = runs.filter(isConclusive);
+  if (!last) return { state: "unproven", run: runs[0], track: runs };
+  const track = [last, ...earlier] as const;
+  const [broken] = openBreaks(track, broke, clearsBreak);
+  if (!broken) return { state: scoped.isStale(last) ? "stale" : "passing", run: last, track };
+  const firstPass = firstAfter(seriesOf(track.filter((run) => !broke(run))));
+  return { state: firstPass && firstPass.key < broken.key ? "regressed" : "failing", run: broken, track };
+}
+
+export function isBreak(state: ExperimentState | undefined): boolean {
+  return state === "regressed" || state === "failing";
+}
+
+/** The run that brought the state about: the oldest break that is still open, or the pass that cleared the last. */
+export function firstRunInState({ state, run, track }: ShownExperimentState): RunRef {
+  if (state === "unproven") return firstAfter(seriesOf(track)) ?? run;
+  const passes = track.filter((one) => !broke(one));
+  const clearing = (broken: RunRef): RunRef[] => passes.filter((pass) => clearsBreak(pass, broken));
+  const turns = isBreak(state)
+    ? openBreaks(track, broke, clearsBreak).map((broken) => firstAfter([broken.series], clearing(broken)[0]?.key))
+    : track.filter(broke).map((broken) => firstAfter(seriesOf(clearing(broken)), broken.key));
+  const inOrder = turns.flatMap((turn) => turn ?? []).sort((a, b) => compareText(a.key, b.key));
+  return inOrder.at(isBreak(state) ? 0 : -1) ?? firstAfter(seriesOf(passes)) ?? run;
+}
+
+/** When an experiment came into its state. */
+export function sinceOf(scoped: ScopedRuns, shown: ShownExperimentState): bigint {
+  if (shown.state !== "stale") return startOf(firstRunInState(shown).key);
+  return startOf(shown.run.key) + BigInt(scoped.scope.maxAgeDays) * NS_PER_DAY;
 }
 
 export function isFlaky(scoped: ScopedRuns, track: RunsNewestFirst): boolean {
@@ -65,9 +100,9 @@ export function byExperiment(runs: readonly RunRef[]): RunsNewestFirst[] {
   return grouped(runs, ({ experiment }) => experiment);
 }
 
-/** Only conclusive runs, since no other changes a state. */
-export function byEnvironment(runs: readonly RunRef[]): RunsNewestFirst[] {
-  return grouped(runs.filter(isConclusive), ({ environment }) => environment);
+/** A track is the runs of one experiment in one place. */
+export function byTrack(runs: readonly RunRef[]): RunsNewestFirst[] {
+  return grouped(runs, experimentPlaceKey);
 }
 
 function grouped(runs: readonly RunRef[], keyOf: (outline: Outline) => string | undefined): RunsNewestFirst[] {

@@ -1,5 +1,4 @@
 import { BoundedCache, derived } from "../base/cache.ts";
-import { firstOfEach } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { NS_PER_DAY } from "../base/time.ts";
 import { hitsOf } from "../mapping/rows.ts";
@@ -52,17 +51,22 @@ export class ScopedRuns {
       .filter(({ id, attrs }) => attrs.declared || named.has(id))
       .map(({ id }) => id);
 
-    const passes = this.latest.filter(({ series }) => series.outline.verdict === "passed");
-    this.#newestStale = passes.find(({ key }) => key < freshFrom)?.key ?? "";
-    this.#oldestFresh = passes.findLast(({ key }) => key >= freshFrom)?.key;
+    const conclusive = this.latest.filter(isConclusive);
+    this.#newestStale = conclusive.find(({ key }) => key < freshFrom)?.key ?? "";
+    this.#oldestFresh = conclusive.findLast(({ key }) => key >= freshFrom)?.key;
   }
 
   /** For a run among `latest`. */
-  isStale({ series, key }: RunRef): boolean {
-    return series.outline.verdict === "passed" && key <= this.#newestStale;
+  isStale(run: RunRef): boolean {
+    return run.series.outline.verdict === "passed" && this.isOld(run);
   }
 
-  /** Whether the same passes are stale when the clock has moved the line to `freshFrom`. */
+  /** Whether a conclusive run among `latest` is older than a pass may be. */
+  isOld({ key }: RunRef): boolean {
+    return key <= this.#newestStale;
+  }
+
+  /** Whether the same runs are old when the clock has moved the line to `freshFrom`. */
   holdsAt(freshFrom: RunKey): boolean {
     return this.#newestStale < freshFrom && (this.#oldestFresh === undefined || this.#oldestFresh >= freshFrom);
   }
@@ -91,21 +95,11 @@ export function broke({ series }: RunRef): boolean {
   return series.outline.verdict === "broke";
 }
 
-/** Of runs given newest first, those that state rests on: each experiment's last conclusive one in each environment. */
-export function decidingRuns(runs: readonly RunRef[]): RunRef[] {
-  return firstOfEach(runs.filter(isConclusive), ({ series }) => experimentEnvironmentKey(series.outline));
-}
-
-/** Equal for the runs of one experiment in one environment. */
-export const experimentEnvironmentKey = derived(({ experiment, environment }: Outline) =>
-  JSON.stringify([experiment, environment]),
-);
-
 export const servicesAimedAt = derived((outline: Outline): readonly string[] => [
   ...new Set(hitsOf(outline).map(({ service }) => service)),
 ]);
 
-/** The services to which a fault was applied, which are the only ones that a run says anything about. */
+/** The services to which a fault was applied. */
 export const servicesHit = derived(({ injections }: Outline): readonly string[] => [
   ...new Set(injections.flatMap(({ applied, hits }) => (applied ? hits.map(({ service }) => service) : []))),
 ]);

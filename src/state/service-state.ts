@@ -1,19 +1,41 @@
 import { derived } from "../base/cache.ts";
 import { append } from "../base/collections.ts";
-import type { Injection, Outline } from "../model/outline.ts";
+import { compareText } from "../base/text.ts";
+import type { CheckResult, Injection, Outline } from "../model/outline.ts";
 import { CATEGORIES, type Category } from "../model/run.ts";
+import type { BreakRole } from "../model/states.ts";
 import { SERVICE_STATES, type ServiceState } from "../model/states.ts";
 import type { RunRef } from "../view/series.ts";
-import { broke, decidingRuns, type ScopedRuns, servicesHit } from "./scope.ts";
+import { decidingRuns, isOn } from "./breaks.ts";
+import { openFailedChecks } from "./failed-checks.ts";
+import { broke, type ScopedRuns, servicesHit } from "./scope.ts";
 
 /** What the runs show of a service, or of one category of fault on it. */
 export interface ShownState {
   readonly state: ServiceState;
   /** The newest of the runs that put it in that state. */
   readonly run?: RunRef;
+  /** Those that are open, newest first. */
+  readonly breaks: readonly OpenBreak[];
 }
 
-const UNTESTED: ShownState = { state: "untested" };
+/** A run that broke when it hit the service or, with `check`, one in which that check on the service failed. */
+export interface OpenBreak {
+  readonly run: RunRef;
+  readonly check?: CheckResult;
+}
+
+const UNTESTED: ShownState = { state: "untested", breaks: [] };
+
+/** The services that coverage and a gate look at. One that runs only watch is among them while its check is failed. */
+export const servicesInScope = derived((scoped: ScopedRuns): readonly string[] =>
+  [...new Set([...scoped.services, ...openFailedChecks(scoped).keys()])].sort(),
+);
+
+export function brokeAs({ breaks }: ShownState): BreakRole | undefined {
+  const [hit, watched] = [breaks.some(({ check }) => !check), breaks.some(({ check }) => check)];
+  return hit && watched ? "both" : hit ? "hit" : watched ? "watched" : undefined;
+}
 
 /** The counted runs that applied a fault to a service, newest first, each with the verdict that it has there. */
 export function runsOn(scoped: ScopedRuns, service: string): readonly RunRef[] {
@@ -28,7 +50,7 @@ export function urgencyOf(state: ServiceState): number {
   return SERVICE_STATES.indexOf(state);
 }
 
-/** A service's state in each category. `other` is no fault that one could set out to test, so is never untested. */
+/** What each category of fault on the service itself has shown. Nobody sets out to test `other`, so it is never untested. */
 export function coverageOf(scoped: ScopedRuns, service: string): Map<Category, ShownState> {
   const byCategory = new Map<Category, RunRef[]>();
   for (const run of runsOn(scoped, service)) {
@@ -43,9 +65,7 @@ export function coverageOf(scoped: ScopedRuns, service: string): Map<Category, S
 }
 
 export function appliedTo(service: string, { series }: RunRef): Injection[] {
-  return series.outline.injections.filter(
-    ({ applied, hits }) => applied && hits.some((hit) => hit.service === service),
-  );
+  return series.outline.injections.filter((injection) => injection.applied && isOn(service, injection));
 }
 
 const runsByService = derived((scoped: ScopedRuns) => {
@@ -58,23 +78,31 @@ const runsByService = derived((scoped: ScopedRuns) => {
 });
 
 /** The run as it speaks of some of its faults: inconclusive if no check followed them, whatever its own verdict. */
-function withVerdictFor(injections: readonly Injection[], run: RunRef): RunRef {
+export function withVerdictFor(injections: readonly Injection[], run: RunRef): RunRef {
   if (!injections.every(({ unchecked }) => unchecked)) return run;
   const outline: Outline = { ...run.series.outline, verdict: "inconclusive", injections, causes: [] };
   return { ...run, series: { ...run.series, outline } };
 }
 
-const serviceStates = derived(
-  (scoped: ScopedRuns) =>
-    new Map([...runsByService(scoped)].map(([service, runs]) => [service, stateShownBy(scoped, runs)])),
-);
+const serviceStates = derived((scoped: ScopedRuns) => {
+  const states = new Map([...runsByService(scoped)].map(([service, runs]) => [service, stateShownBy(scoped, runs)]));
+  for (const [service, failed] of openFailedChecks(scoped)) {
+    const breaks = [...failed, ...(states.get(service)?.breaks ?? [])].sort((a, b) =>
+      compareText(b.run.key, a.run.key),
+    );
+    states.set(service, { state: "broke", run: breaks[0]?.run, breaks });
+  }
+  return states;
+});
 
 function stateShownBy(scoped: ScopedRuns, runs: readonly RunRef[]): ShownState {
   if (runs.length === 0) return UNTESTED;
   const decided = decidingRuns(runs);
-  const broken = decided.find(broke);
-  if (broken) return { state: "broke", run: broken };
+  const breaks = decided.filter(broke).map((run) => ({ run }));
+  if (breaks[0]) return { state: "broke", run: breaks[0].run, breaks };
   const stale = decided.find((run) => scoped.isStale(run));
-  if (stale) return { state: "stale", run: stale };
-  return decided.length > 0 ? { state: "passed", run: decided[0] } : { state: "unchecked", run: runs[0] };
+  if (stale) return { state: "stale", run: stale, breaks };
+  return decided.length > 0
+    ? { state: "passed", run: decided[0], breaks }
+    : { state: "unchecked", run: runs[0], breaks };
 }

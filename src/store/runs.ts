@@ -4,7 +4,7 @@ import { ownEdges, ownNodes, sharedEdges, sharedNodes } from "../mapping/rows.ts
 import { type GraphEdge, idOf, nameOf } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
 import type { Run } from "../model/run.ts";
-import { type RunKey, runIdOf, startOf } from "../model/run-key.ts";
+import { LONGEST_RECOVERY_S, type RunKey, runIdOf, startOf } from "../model/run-key.ts";
 import { MAPPING_VERSION, READER_VERSION, readerVersionOf, type StoredRun } from "../model/stored-run.ts";
 import { nodeCells, writeAttrs } from "./attrs.ts";
 import { beginEpoch, nextRevision } from "./format/meta.ts";
@@ -144,7 +144,17 @@ export async function putRuns(
     }
     const versions = [readerVersionOf(record), MAPPING_VERSION].map(BigInt);
     const json = JSON.stringify(record);
-    records.push([run.id, ts, run.title, shared.digest, revision, json, ...versions, record.read_id ?? null]);
+    records.push([
+      run.id,
+      ts,
+      run.title,
+      shared.digest,
+      revision,
+      json,
+      ...versions,
+      record.read_id ?? null,
+      millisecondsIn(run.recovery_s),
+    ]);
   }
   await addMissingNodes(session, [...sharedNodes(outlines.values()).values()]);
   await session.append("graph_nodes", nodes);
@@ -155,6 +165,12 @@ export async function putRuns(
   if (replaced.length > 0) await cleanUpAfterRemoval(session, touched);
   else if (anyNew) await updateFaultAttrs(session);
   return revision;
+}
+
+function millisecondsIn(seconds: number | undefined): bigint | null {
+  return seconds !== undefined && seconds >= 0 && seconds < LONGEST_RECOVERY_S
+    ? BigInt(Math.round(seconds * 1000))
+    : null;
 }
 
 function edgeText({ src, rel, dst, attrs }: GraphEdge): string[] {

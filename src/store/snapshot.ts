@@ -168,8 +168,9 @@ interface OutlineRuns {
 
 async function readOwnRuns(session: Session, condition: string): Promise<OutlineRuns[]> {
   if (!session.tables.has("chaosgraph_runs")) return [];
+  const keys = packedKeys("ts", "run_id", selectColumn(session, "chaosgraph_runs", "recovery_ms"));
   return session.all(
-    `SELECT outline AS digest, ${packedKeys("ts", "run_id")} AS keys, count(*) AS runs, sum(ts)::TEXT AS times
+    `SELECT outline AS digest, ${keys} AS keys, count(*) AS runs, sum(ts)::TEXT AS times
      FROM chaosgraph_runs WHERE ${condition} GROUP BY outline`,
   );
 }

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../base/json.ts";
 import { type GraphEdge, idOf } from "../model/graph.ts";
-import { KEY_SEPARATOR, TIME_DIGITS } from "../model/run-key.ts";
+import { KEY_SEPARATOR, LONGEST_RECOVERY_S, RECOVERY_MARK, TIME_DIGITS } from "../model/run-key.ts";
 import { READER_VERSION, type StoredRun } from "../model/stored-run.ts";
 import type { ActivityRow, TumultRows } from "../model/tumult-rows.ts";
 import { hasDefinition, runFromRows } from "../readers/tumult/rows.ts";
@@ -58,9 +58,9 @@ export interface ForeignGroup {
 }
 
 /** Groups runs by all that an outline depends on, so that only one of each group has to be read and mapped. */
-export function groupForeignRuns(session: Session): Promise<ForeignGroup[]> {
+export async function groupForeignRuns(session: Session): Promise<ForeignGroup[]> {
   const runs = foreignRuns(session);
-  if (!runs) return Promise.resolve([]);
+  if (!runs) return [];
   const joins: string[] = [];
   const groupBy = ["r.title", "r.status"];
   if (session.tables.has("graph_edges")) {
@@ -82,8 +82,12 @@ export function groupForeignRuns(session: Session): Promise<ForeignGroup[]> {
     );
     groupBy.push("a.digest", "x.hypothesis_before_met", "x.hypothesis_after_met");
   }
+  const recoveryMs =
+    isTumultStore(session) && (await hasColumn(session, "experiments", "mttr_s"))
+      ? `CASE WHEN x.mttr_s BETWEEN 0 AND ${LONGEST_RECOVERY_S} THEN (x.mttr_s * 1000)::BIGINT END`
+      : "NULL::BIGINT";
   return session.all(
-    `SELECT min(r.run_id) AS sample, ${packedKeys("r.ts", "r.run_id")} AS keys
+    `SELECT min(r.run_id) AS sample, ${packedKeys("r.ts", "r.run_id", recoveryMs)} AS keys
      FROM (${runs}) r ${joins.join(" ")} GROUP BY ${groupBy.map((trait) => `(${trait})`).join(", ")}`,
   );
 }
@@ -93,12 +97,12 @@ function digestOf(text: string, firstBy = ""): string {
 }
 
 /** SQL that aggregates runs into their keys, joined by the separator. */
-export function packedKeys(ts: string, runId: string): string {
+export function packedKeys(ts: string, runId: string, recoveryMs: string): string {
   const separator = `chr(${KEY_SEPARATOR.charCodeAt(0)})`;
   // Padding is half the cost of loading a store, and no time since 2001 needs any.
   const padded = `lpad(greatest(${ts}, 0)::TEXT, ${TIME_DIGITS}, '0')`;
   const time = `CASE WHEN ${ts} >= ${10n ** BigInt(TIME_DIGITS - 1)} THEN ${ts}::TEXT ELSE ${padded} END`;
-  return `string_agg(concat(${time}, ${runId}), ${separator})`;
+  return `string_agg(concat(${time}, ${runId}, chr(${RECOVERY_MARK.charCodeAt(0)}) || (${recoveryMs})::TEXT), ${separator})`;
 }
 
 /** Those of `ids` that are foreign runs, as records of ours. */

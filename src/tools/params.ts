@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { FRAMEWORKS } from "../model/articles.ts";
 import { VERDICTS } from "../model/run.ts";
+import { BREAK_ROLES } from "../model/states.ts";
 import { MAX_AGE_DAYS } from "../state/scope.ts";
 
 // Arguments that several tools take. The server explains those marked `shared` once, and not in every tool.
@@ -30,6 +31,25 @@ export const scope = {
   max_age_days: z.int().min(0).default(MAX_AGE_DAYS).meta({ shared: true, description: "Days until a pass is stale" }),
 };
 
+/** What every question takes that lists services, experiments or dependencies. */
+export const ownership = {
+  owner: z.string().optional().meta({
+    list: true,
+    shared: true,
+    description: "Only this owner's services, and the experiments that hit or watch them",
+  }),
+  tier: z.string().optional().meta({ list: true, shared: true, description: "The same for a tier" }),
+};
+
+/** Several values, separated by commas. On the command line the flag may be repeated too. */
+export function commaList(description: string): z.ZodOptional<z.ZodString> {
+  return z.string().optional().meta({ list: true, description });
+}
+
+export function itemsOf(list: string | undefined): string[] {
+  return list?.split(",").filter((name) => name.trim() !== "") ?? [];
+}
+
 export const service = sharedText("A service, by id, name or alias");
 export const framework = sharedText(`A compliance framework: ${FRAMEWORKS.join(", ")}`);
 export const control = sharedText("One of a framework's controls, such as Art.25");
@@ -38,6 +58,25 @@ export const depth = z.int().min(0).meta({ shared: true, description: "How many 
 // Result fields that several tools give.
 
 export const nextOffset = z.int().optional().describe("The offset of the next page, when there is one");
+
+export const faultSize = z
+  .object({ latency_ms: z.number(), percent: z.number(), count: z.number(), duration_s: z.number() })
+  .partial();
+
+export const place = {
+  environment: z.string().optional(),
+  namespace: z.string().optional().describe("Stands in for the environment of a run that has none"),
+};
+
+export const brokeAsField = z
+  .enum(BREAK_ROLES)
+  .optional()
+  .describe("Whether it broke as the service hit, as one whose check failed, or as both");
+
+export const brokenInField = z
+  .array(z.string())
+  .optional()
+  .describe("Every environment in which it is broken, when there are several");
 
 export const listedNode = z.object({
   id: z.string(),

@@ -9,14 +9,16 @@ export interface Parameter {
   readonly required: boolean;
   /** Means the same in every tool that takes it, so it needs explaining only once. */
   readonly shared: boolean;
+  /** Text that takes several values, separated by commas. */
+  readonly list: boolean;
   readonly schema: JsonSchema;
 }
 
 export function parametersOf(tool: Tool): Parameter[] {
   const { properties = {}, required = [] } = toJsonSchema(tool.input, "input");
   return Object.entries(properties).map(([name, property]) => {
-    const { shared, ...schema } = schemaOf(property);
-    return { name, required: required.includes(name), shared: shared === true, schema };
+    const { shared, list, ...schema } = schemaOf(property);
+    return { name, required: required.includes(name), shared: shared === true, list: list === true, schema };
   });
 }
 

@@ -1,7 +1,9 @@
 import { UsageError } from "../base/errors.ts";
-import { shorten } from "../base/text.ts";
+import { plural, shorten } from "../base/text.ts";
 import { formatTime, NS_PER_DAY, parseTime } from "../base/time.ts";
+import type { OwnerAndTier } from "../state/ownership.ts";
 import { runsInScope, type ScopedRuns } from "../state/scope.ts";
+import type { Graph } from "../view/graph.ts";
 import { findEnvironment } from "../view/lookup.ts";
 import type { ToolCall } from "./workspace.ts";
 
@@ -18,6 +20,13 @@ export async function scopedRunsFor(
 ): Promise<ScopedRuns> {
   const asOf = as_of === undefined ? undefined : endOf(as_of);
   const graph = await call.graph();
+  const { mappedByOlderRules } = graph.outdated;
+  if (mappedByOlderRules > 0) {
+    call.notices.push(
+      `An earlier release stored ${plural(mappedByOlderRules, "run")} without watched services, fault sizes, recovery ` +
+        "times or rollbacks, so this answer may miss a break. Run: chaosgraph rebuild",
+    );
+  }
   return runsInScope(graph, {
     asOf,
     environment: environment === undefined ? undefined : findEnvironment(graph, environment),
@@ -26,13 +35,33 @@ export async function scopedRunsFor(
 }
 
 /** The last nanosecond of a date. A whole second counts whole too, since that is how answers give a run's time. */
-function endOf(text: string): bigint {
+export function endOf(text: string, argument = "as_of"): bigint {
   const time = parseTime(text);
   if (time === undefined) {
-    throw new UsageError(`as_of "${shorten(text, 80)}" is not a date. Write it as 2026-01-31 or 2026-01-31T12:00:00Z.`);
+    throw new UsageError(
+      `${argument} "${shorten(text, 80)}" is not a date. Write it as 2026-01-31 or 2026-01-31T12:00:00Z.`,
+    );
   }
-  if (!/\d[:t]\d/i.test(text)) return time + NS_PER_DAY - 1n;
+  if (isBareDate(text)) return time + NS_PER_DAY - 1n;
   return /\d\d[.,]\d/.test(text) ? time : time + 999_999_999n;
+}
+
+export function isBareDate(text: string): boolean {
+  return !/\d[:t]\d/i.test(text);
+}
+
+/** For the answers that rest most on what checks watched. `rebuild` cannot add what an earlier release did not keep. */
+export function toIngestAgain({ outdated }: Graph): string[] {
+  const runs = plural(outdated.readByOlderReader, "run");
+  return outdated.readByOlderReader > 0
+    ? [`An earlier release read ${runs}, and may have missed a check or what it watched. Ingest their journals again.`]
+    : [];
+}
+
+/** Why a question that `owner` or `tier` narrows has nothing to list. */
+export function nothingBelongs({ owner, tier }: OwnerAndTier, what: string): string {
+  const whose = [owner && `the owner ${owner}`, tier && `the tier ${tier}`].filter(Boolean).join(" and ");
+  return `No ${what} in scope belongs to ${shorten(whose, 200)}.`;
 }
 
 /** Why no run counts in a scope. */

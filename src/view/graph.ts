@@ -1,17 +1,18 @@
 import { append } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
-import { ARTICLE_NODES, hasDeviation, ownEdges } from "../mapping/rows.ts";
+import { ARTICLE_NODES, hasDeviation } from "../mapping/rows.ts";
+import { type Aliases, aliasesOf } from "../model/aliases.ts";
 import { type GraphEdge, type GraphNode, idOf, kindOf, nameOf } from "../model/graph.ts";
-import type { Snapshot } from "../store/snapshot.ts";
-import { type Aliases, aliasesOf } from "./aliases.ts";
+import type { OutdatedRuns, Snapshot } from "../store/snapshot.ts";
 import { type Resolution, resolveRuns } from "./resolve.ts";
 import type { RunLog } from "./run-log.ts";
 import { idOfRun, type RunRef, type Series } from "./series.ts";
 import { sharedRowsOf, tripleKey } from "./shared-rows.ts";
+import { failedOn, runEdges } from "./watch-rows.ts";
 
 export { sharedEdgesOf, tripleKey } from "./shared-rows.ts";
 
-type Stored = Pick<Snapshot, "nodes" | "edges" | "meta">;
+type Stored = Pick<Snapshot, "nodes" | "edges" | "meta"> & Partial<Pick<Snapshot, "outdated">>;
 
 /** The `coverage_gap` and `fault_domain` nodes, and the edges between them. */
 export interface GapRows {
@@ -41,7 +42,7 @@ export class Graph {
   /** Gaps that Tumult stored are as old as its last refresh, so only those given here are shown. */
   constructor(log: RunLog, snapshot: Stored, gaps: GapRows = { nodes: [], edges: [] }) {
     this.log = log;
-    this.#stored = { nodes: snapshot.nodes, edges: snapshot.edges, meta: snapshot.meta };
+    this.#stored = { nodes: snapshot.nodes, edges: snapshot.edges, meta: snapshot.meta, outdated: snapshot.outdated };
     this.aliases = aliasesOf(snapshot.nodes, snapshot.meta.experiments);
     this.#resolution = resolveRuns(log, this.aliases);
     this.series = this.#resolution.series;
@@ -63,6 +64,7 @@ export class Graph {
       const { experiment, causes } = series.outline;
       append(this.#seriesAt, experiment, series);
       for (const { fault } of causes) append(this.#seriesAt, fault, series);
+      for (const service of failedOn(series.outline)) append(this.#seriesAt, service, series);
     }
     const edges = new Map(shared.edges);
     for (const edge of snapshot.edges) {
@@ -76,6 +78,10 @@ export class Graph {
       append(this.#edgesAt, edge.src, edge);
       if (edge.dst !== edge.src) append(this.#edgesAt, edge.dst, edge);
     }
+  }
+
+  get outdated(): OutdatedRuns {
+    return this.#stored.outdated ?? { readByOlderReader: 0, mappedByOlderRules: 0 };
   }
 
   withGaps(gaps: GapRows): Graph {
@@ -126,11 +132,11 @@ export class Graph {
 
   /** The edges at `id`, which is the journal or the deviation of `run`. */
   edgesAtRun(run: RunRef, id: string): GraphEdge[] {
-    const own = ownEdges(run.series.outline, idOfRun(run)).filter(({ src, dst }) => src === id || dst === id);
+    const own = runEdges(run.series.outline, idOfRun(run)).filter(({ src, dst }) => src === id || dst === id);
     return [...own, ...(this.#edgesAt.get(id) ?? [])];
   }
 
-  /** The runs that an experiment yielded, or whose deviations a fault caused. */
+  /** The runs that an experiment yielded, whose deviations a fault caused, or in which a service failed its check. */
   seriesAt(id: string): readonly Series[] {
     return this.#seriesAt.get(id) ?? [];
   }
@@ -142,4 +148,10 @@ export function runNodeId(run: RunRef): string {
 
 export function isAboutGaps(kind: string | undefined): boolean {
   return kind === "coverage_gap" || kind === "fault_domain";
+}
+
+/** The relation by which `seriesAt` joins a node to runs. */
+export function relationToRuns(id: string): "yielded" | "caused_by" | "failed_on" {
+  const kind = kindOf(id);
+  return kind === "experiment" ? "yielded" : kind === "service" ? "failed_on" : "caused_by";
 }

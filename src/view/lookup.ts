@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { derived } from "../base/cache.ts";
 import { slice } from "../base/collections.ts";
-import { ChaosGraphError } from "../base/errors.ts";
+import { ChaosGraphError, UsageError } from "../base/errors.ts";
 import { compareText, shorten } from "../base/text.ts";
 import { ARTICLES, type Article, FRAMEWORKS, findArticle, findFramework } from "../model/articles.ts";
 import { type GraphNode, ID_PREFIXES, idOf, KINDS, type Kind, kindOf, nameOf, RELATIONS } from "../model/graph.ts";
@@ -91,7 +91,18 @@ function aliased(graph: Graph, typed: string, kinds: readonly Kind[]): GraphNode
 }
 
 export function findService(graph: Graph, typed: string | undefined): string | undefined {
-  return typed === undefined ? undefined : findNode(graph, typed, ["service"]).id;
+  const [only, ...others] = typed === undefined ? [] : findServices(graph, typed);
+  if (others.length === 0) return only;
+  throw new UsageError(
+    `"${shorten(typed ?? "", 200)}" names several services, and this takes one. Ask for each in turn.`,
+  );
+}
+
+/** The services in a list with commas, unless one service has that whole name. */
+export function findServices(graph: Graph, typed: string): string[] {
+  const isOneName = !typed.includes(",") || graph.nodes.has(typed) || graph.nodes.has(idOf("service", typed));
+  const names = isOneName ? [typed] : typed.split(",").map((name) => name.trim());
+  return names.map((name) => findNode(graph, name, ["service"]).id);
 }
 
 /** An environment that no run has would give an empty answer, which reads like good news. */

@@ -1,7 +1,10 @@
 import { derived, derivedFromAll } from "../base/cache.ts";
 import { append, firstOfEach } from "../base/collections.ts";
+import { isLoopback } from "../mapping/services/address.ts";
+import type { Aliases } from "../model/aliases.ts";
+import { nameOf } from "../model/graph.ts";
 import type { Hit, Outline } from "../model/outline.ts";
-import type { Aliases } from "./aliases.ts";
+import { placeKey } from "./place.ts";
 import { RunKeys } from "./run-keys.ts";
 import type { RunLog } from "./run-log.ts";
 import type { Series } from "./series.ts";
@@ -56,21 +59,26 @@ const resolverOf = derived((aliases: Aliases) =>
       return to;
     };
     const experiment = rename(stored.experiment, aliases.experiment(stored.experiment));
-    const outline = withHits({ ...stored, experiment }, (hits) =>
-      hits.map((hit) => ({ ...hit, service: rename(hit.service, aliases.service(hit)) })),
-    );
-    const bare = withHits(outline, (hits) =>
-      firstOfEach(hits, ({ service }) => service).map(({ service }) => ({ service, via: "" })),
-    );
-    return { outline: renamings.length > 0 ? outline : stored, groupKey: JSON.stringify(bare), renamings };
+    const named = (hit: Hit): Hit => ({ ...hit, service: rename(hit.service, aliases.service(hit)) });
+    const watched = (hits: readonly Hit[]): Hit[] => {
+      const known = hits.filter((hit) => !isLoopback({ name: nameOf(hit.service) }) || aliases.declaredService(hit));
+      return known.length > 0 ? known.map(named) : aliases.watchedBy(experiment);
+    };
+    const outline = withServices({ ...stored, experiment }, (hits) => hits.map(named), watched);
+    const bare = (hits: readonly Hit[]): Hit[] =>
+      firstOfEach(hits, ({ service }) => service).map(({ service }) => ({ service, via: "" }));
+    return { outline, groupKey: placeKey(outline) + JSON.stringify(withServices(outline, bare, bare)), renamings };
   }),
 );
 
-function withHits(outline: Outline, change: (hits: readonly Hit[]) => Hit[]): Outline {
+type Rewrite = (services: readonly Hit[]) => Hit[];
+
+function withServices(outline: Outline, hit: Rewrite, watched: Rewrite): Outline {
   return {
     ...outline,
-    injections: outline.injections.map((injection) => ({ ...injection, hits: change(injection.hits) })),
-    ...(outline.targets && { targets: change(outline.targets) }),
+    injections: outline.injections.map((injection) => ({ ...injection, hits: hit(injection.hits) })),
+    ...(outline.targets && { targets: hit(outline.targets) }),
+    ...(outline.checks && { checks: outline.checks.map((check) => ({ ...check, services: watched(check.services) })) }),
   };
 }
 

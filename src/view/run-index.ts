@@ -1,4 +1,4 @@
-import { type RunKey, TIME_DIGITS } from "../model/run-key.ts";
+import { endOfRunId, type RunKey, runIdOf, TIME_DIGITS } from "../model/run-key.ts";
 
 export interface IndexedRun {
   /** Of its outline. */
@@ -23,7 +23,8 @@ export class RunIndex {
     if (outgrown) this.#slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * this.keys.length)));
     const mask = this.#slots.length - 1;
     for (let place = outgrown ? 0 : first; place < this.keys.length; place++) {
-      let slot = hash(this.keys[place] ?? "", TIME_DIGITS) & mask;
+      const key = this.keys[place] ?? "";
+      let slot = hash(key, TIME_DIGITS, endOfRunId(key)) & mask;
       while (this.#slots[slot]) slot = (slot + 1) & mask;
       this.#slots[slot] = place + 1;
     }
@@ -31,18 +32,18 @@ export class RunIndex {
 
   find(runId: string): IndexedRun | undefined {
     const mask = this.#slots.length - 1;
-    for (let slot = hash(runId, 0) & mask; this.#slots[slot]; slot = (slot + 1) & mask) {
+    for (let slot = hash(runId, 0, runId.length) & mask; this.#slots[slot]; slot = (slot + 1) & mask) {
       const place = (this.#slots[slot] ?? 0) - 1;
       const [key = "", digest = ""] = [this.keys[place], this.#digests[place]];
-      if (key.length === TIME_DIGITS + runId.length && key.endsWith(runId)) return { digest, key };
+      if (runIdOf(key) === runId) return { digest, key };
     }
     return undefined;
   }
 }
 
 /** FNV-1a, with its high bits folded into the low ones that pick a slot. */
-function hash(text: string, from: number): number {
+function hash(text: string, from: number, to: number): number {
   let bits = 0x811c9dc5;
-  for (let at = from; at < text.length; at++) bits = Math.imul(bits ^ text.charCodeAt(at), 0x01000193);
+  for (let at = from; at < to; at++) bits = Math.imul(bits ^ text.charCodeAt(at), 0x01000193);
   return bits ^ (bits >>> 15);
 }

@@ -78,3 +78,8 @@ function sink<Entry extends { key: RunKey }>(heap: Entry[], start: number): void
   }
   heap[at] = entry;
 }
+
+/** The runs of several series that come after `after`, oldest first. */
+export function* oldestFirst(all: readonly Series[], after: RunKey): Generator<RunRef> {
+  for (let run = firstAfter(all, after); run; run = firstAfter(all, run.key)) yield run;
+}

@@ -2,7 +2,9 @@ import { derived, derivedFromAll } from "../base/cache.ts";
 import type { Json, JsonObject } from "../base/json.ts";
 import { eachSharedEdge, sharedEdges, sharedNodes } from "../mapping/rows.ts";
 import type { GraphEdge, GraphNode, Triple } from "../model/graph.ts";
+import { nameOf } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
+import { servicesWatched, watchEdges } from "./watch-rows.ts";
 
 /** The shared nodes and the distinct edges that some outlines give. */
 export interface SharedRows {
@@ -16,7 +18,10 @@ export function tripleKey({ src, rel, dst }: Triple): string {
 }
 
 // An outline outlives the graphs that are built on it, one after each write.
-export const sharedEdgesOf = derived((outline: Outline): readonly GraphEdge[] => sharedEdges(outline));
+export const sharedEdgesOf = derived((outline: Outline): readonly GraphEdge[] => [
+  ...sharedEdges(outline),
+  ...watchEdges(outline),
+]);
 
 /** An edge that some outlines share. Few questions read its attrs, so they are worked out when one does. */
 class SharedEdge implements GraphEdge {
@@ -49,15 +54,25 @@ class SharedEdge implements GraphEdge {
 export const sharedRowsOf = derivedFromAll((outlines: readonly Outline[]): SharedRows => {
   const edges = new Map<string, SharedEdge>();
   for (const outline of outlines) {
-    eachSharedEdge(outline, (src, rel, dst) => {
+    const add = (src: string, rel: string, dst: string): void => {
       const key = tripleKey({ src, rel, dst });
       const edge = edges.get(key) ?? new SharedEdge(src, rel, dst);
       edges.set(key, edge);
       edge.add(outline);
-    });
+    };
+    eachSharedEdge(outline, add);
+    for (const { src, rel, dst } of watchEdges(outline)) add(src, rel, dst);
   }
-  return { nodes: sharedNodes(outlines), edges };
+  return { nodes: shownNodes(outlines), edges };
 });
+
+/** The experiments, faults and services of some outlines, with the services that they only watch. */
+export function shownNodes(outlines: readonly Outline[]): Map<string, GraphNode> {
+  const nodes = sharedNodes(outlines);
+  for (const id of outlines.flatMap(servicesWatched))
+    nodes.set(id, { id, kind: "service", label: nameOf(id), attrs: {} });
+  return nodes;
+}
 
 const PLURALS = Object.entries({
   category: "categories",

@@ -60,6 +60,6 @@ export function withPort(services: readonly ServiceRef[], port: unknown): Servic
   });
 }
 
-export function isLoopback({ name }: ServiceRef): boolean {
+export function isLoopback({ name }: Pick<ServiceRef, "name">): boolean {
   return /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|::1?)$/i.test(name);
 }

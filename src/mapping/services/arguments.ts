@@ -1,8 +1,9 @@
-import { isObject, type Json, type JsonObject } from "../../base/json.ts";
-import { compareText } from "../../base/text.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import type { ServiceRef } from "../../model/run.ts";
 import { isLoopback, serviceAt, serviceCalled, withPort } from "./address.ts";
 import { serviceOfPod, servicesOfSelector } from "./kubernetes.ts";
+import { servicesOfSelections } from "./selections.ts";
+import { namespaceIn, servicesOfTags, textsOf } from "./values.ts";
 
 const TUMULT_KEYS = ["upstream", "target", "host", "service", "endpoint", "address", "url", "pod"];
 
@@ -14,18 +15,9 @@ const PLUGIN_KEYS = `service_name services app_name application deployment deplo
   base_url`.split(/\s+/);
 
 const KUBERNETES = /kubernetes|k8s|istio/;
-const NAMING_TAGS = ["service", "app", "application", "name"];
 
 /** Undefined when the rule does not apply. An empty list when it applies and names nothing, which ends the search. */
 type Rule = (input: JsonObject, plugin: string, action: string) => ServiceRef[] | undefined;
-
-function textsOf(value: Json | undefined): string[] {
-  return [value].flat().filter((item) => typeof item === "string");
-}
-
-function namespaceIn(input: JsonObject): string | undefined {
-  return textsOf(input.namespace ?? input.ns)[0];
-}
 
 const tumultKeys: Rule = (input) => {
   const key = TUMULT_KEYS.find((name) => typeof input[name] === "string");
@@ -55,23 +47,6 @@ const kubernetes: Rule = (input, plugin, action) => {
   return /pod/.test(action) ? serviceOfPod(literal, namespace) : serviceCalled(literal, "name", namespace);
 };
 
-/** Tags as a map, as AWS's `{Key, Value}` or as its filters' `{Name: "tag:…", Values}`. */
-function tagsOf(value: Json | undefined): [string, string[]][] {
-  if (isObject(value)) return Object.entries(value as JsonObject).map(([key, item]) => [key, textsOf(item)]);
-  return [value].flat().flatMap((tag): [string, string[]][] => {
-    if (!isObject(tag)) return [];
-    const { Key, Name, Value, Values } = tag as JsonObject;
-    const key = textsOf(Key)[0] ?? /^tag:(.*)/.exec(textsOf(Name)[0] ?? "")?.[1];
-    return key === undefined ? [] : [[key, textsOf(Values ?? Value)]];
-  });
-}
-
-export function servicesOfTags(tags: Json | undefined): ServiceRef[] {
-  const values = new Map(tagsOf(tags).map(([key, items]) => [key.toLowerCase(), items]));
-  const names = NAMING_TAGS.map((tag) => values.get(tag)).find(Boolean) ?? [];
-  return names.flatMap((name) => serviceAt(name, "tag"));
-}
-
 const cloud: Rule = (input) => {
   const tagged = servicesOfTags(input.tags ?? input.filters);
   if (tagged.length > 0) return tagged;
@@ -91,22 +66,7 @@ const pluginKeys: Rule = (input, plugin) => {
   return withPort(services, key.endsWith("_host") ? input[key.replace(/host$/, "port")] : undefined);
 };
 
-/** What our readers make of the targets of Litmus, Chaos Mesh, FIS and Krkn. In each, the most telling part decides. */
-const selections: Rule = (input) => {
-  if (!Array.isArray(input.selections)) return undefined;
-  return (input.selections.filter(isObject) as JsonObject[]).flatMap((selection) => {
-    const namespace = namespaceIn(selection);
-    const ways = [
-      servicesOfSelector(textsOf(selection.labels).join(), namespace),
-      textsOf(selection.names).flatMap((name) => serviceCalled(name, "name", namespace)),
-      servicesOfTags(selection.tags),
-      textsOf(selection.pods).flatMap((pod) => serviceOfPod(pod, namespace)),
-    ];
-    return (ways.find((services) => services.length > 0) ?? []).sort((a, b) => compareText(a.name, b.name));
-  });
-};
-
-const RULES: readonly Rule[] = [selections, tumultKeys, kubernetes, cloud, pluginKeys];
+const RULES: readonly Rule[] = [servicesOfSelections, tumultKeys, kubernetes, cloud, pluginKeys];
 
 /** The services that a plugin's arguments name. A loopback host stands only if no later rule knows better. */
 export function servicesOfArguments(plugin: string, action: string, input: JsonObject): ServiceRef[] {

@@ -70,12 +70,13 @@ function statusOf(stated: Status, steps: readonly Step[], checks: readonly Check
   return failed.length > 0 ? "deviated" : "completed";
 }
 
-function stepOf({ name, outcome, services, category }: RunRecord["faults"][number]): Step {
+function stepOf({ name, outcome, services, category, size }: RunRecord["faults"][number]): Step {
   return compact<Step>({
     name,
     outcome: outcome ?? "succeeded",
     services: services?.length ? services.map(serviceOf) : undefined,
     category: category ?? undefined,
+    size: size && Object.keys(size).length > 0 ? size : undefined,
   });
 }
 
@@ -85,7 +86,14 @@ function serviceOf(given: string): ServiceRef {
   return compact({ name, via: "record", namespace });
 }
 
-function checkOf({ name, phase, passed, ...values }: NonNullable<RunRecord["checks"]>[number]): Check {
+function checkOf({ name, phase, passed, services, ...values }: NonNullable<RunRecord["checks"]>[number]): Check {
   const [observed, expected] = [values.observed, values.expected].map((value) => redactor.output(value as Json));
-  return compact<Check>({ name, phase: phase ?? "after", passed, observed, expected });
+  return compact<Check>({
+    name,
+    phase: phase ?? "after",
+    passed,
+    observed,
+    expected,
+    services: services?.length ? services.map(serviceOf) : undefined,
+  });
 }

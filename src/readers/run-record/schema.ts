@@ -38,16 +38,19 @@ export function declareRunRecord() {
     return z.preprocess(withoutUserFields, z.strictObject(shape, { error }).meta({ patternProperties: { "^x_": {} } }));
   };
 
+  const amount = z.number(expecting("a number, 0 or more")).min(0, expecting("a number, 0 or more")).optional();
   const fault = fields({
     name,
     services: list(name).nullish(),
     category: oneOf(CATEGORIES),
     outcome: oneOf(["succeeded", "failed", "stopped", "not_run"]),
+    size: fields({ latency_ms: amount, percent: amount, count: amount, duration_s: amount }).nullish(),
   });
   const check = fields({
     name,
     passed: z.boolean(expecting("true or false")),
     phase: oneOf(["before", "during", "after"]),
+    services: list(name).nullish(),
     observed: z.unknown().optional(),
     expected: z.unknown().optional(),
   });

@@ -9,7 +9,7 @@ import type { Placed } from "./declarations.ts";
 import type { ServiceNaming, TopologySource } from "./source.ts";
 
 const SERVICE_KEYS = ["name", "depends_on", "tier", "owner", "aliases"];
-const EXPERIMENT_KEYS = ["title", "aliases", "retired"];
+const EXPERIMENT_KEYS = ["title", "aliases", "retired", "watches"];
 
 /** Tumult's topology file, with our `aliases` and `[[experiment]]` entries. */
 export const tumultTopology: TopologySource = {
@@ -28,7 +28,7 @@ export const tumultTopology: TopologySource = {
         }
         for (const [entry, line] of entriesOf(root, "experiment", text)) {
           warnOfMisspeltKeys(entry, EXPERIMENT_KEYS, `${path}: ${line}`, warnings);
-          experiments.push(readAt(path, line, () => readExperiment(entry)));
+          experiments.push(readAt(path, line, () => readExperiment(entry, serviceName)));
         }
       },
       declarations: () => ({ services, experiments }),
@@ -67,9 +67,7 @@ function readAt<Entry>(path: string, line: string, read: () => Entry): Placed<En
 }
 
 function readService(entry: Field, serviceName: ServiceNaming): DeclaredService {
-  const name = (field: Field): string =>
-    serviceName(textOf(field).replace(/^svc:(?!\d+$)/, "")) ??
-    field.refuse('is no service name. Write one such as "db"');
+  const name = (field: Field): string => serviceIn(field, serviceName);
   return {
     name: name(entry.get("name")),
     depends_on: listOf(entry.get("depends_on")).map(name),
@@ -79,13 +77,21 @@ function readService(entry: Field, serviceName: ServiceNaming): DeclaredService 
   };
 }
 
-function readExperiment(entry: Field): DeclaredExperiment {
+function serviceIn(field: Field, serviceName: ServiceNaming): string {
+  return (
+    serviceName(textOf(field).replace(/^svc:(?!\d+$)/, "")) ??
+    field.refuse('is no service name. Write one such as "db"')
+  );
+}
+
+function readExperiment(entry: Field, serviceName: ServiceNaming): DeclaredExperiment {
   const retired = entry.get("retired");
   if (retired.optional && typeof retired.value !== "boolean") retired.refuse("must be true or false, without quotes");
   return {
     title: textOf(entry.get("title")),
     aliases: listOf(entry.get("aliases")).map(textOf),
     retired: retired.value === true,
+    ...(entry.has("watches") && { watches: listOf(entry.get("watches")).map((one) => serviceIn(one, serviceName)) }),
   };
 }
 

@@ -30,7 +30,8 @@ export const MIGRATIONS: readonly Migration[] = [
   },
   {
     columns: {
-      chaosgraph_runs: "reader_version BIGINT DEFAULT 1, mapping_version BIGINT DEFAULT 1, read_id TEXT",
+      chaosgraph_runs:
+        "reader_version BIGINT DEFAULT 1, mapping_version BIGINT DEFAULT 1, read_id TEXT, recovery_ms BIGINT",
       chaosgraph_definitions: "reader_version BIGINT DEFAULT 1",
     },
     // These digests leave out the reader's version, so no file would ever match them again.

@@ -1,14 +1,18 @@
 import { z } from "zod";
 import { indexBy, tally } from "../../base/collections.ts";
 import { plural } from "../../base/text.ts";
-import { SERVICE_STATES } from "../../model/states.ts";
+import { CATEGORIES } from "../../model/run.ts";
+import type { ProofState } from "../../model/states.ts";
+import { PROOF_STATES, SERVICE_STATES } from "../../model/states.ts";
+import { stateInWords } from "../../present/service-state.ts";
 import { countsInWords, NO_TOPOLOGY } from "../../present/wording.ts";
-import { servicesAffected } from "../../questions/blast-radius.ts";
+import { blastRadiusOf } from "../../questions/blast-radius.ts";
+import { belongingTo, narrowed } from "../../state/ownership.ts";
 import { dependenciesOf } from "../../view/dependency-graph.ts";
 import { findNode } from "../../view/lookup.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
-import { depth, nextOffset, paging, scope, storePath } from "../params.ts";
-import { pastTheEnd, scopedRunsFor } from "../scope.ts";
+import { brokeAsField, depth, nextOffset, ownership, paging, scope, storePath } from "../params.ts";
+import { nothingBelongs, pastTheEnd, scopedRunsFor } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
 const WHY_NONE: Readonly<Record<string, string>> = {
@@ -16,19 +20,28 @@ const WHY_NONE: Readonly<Record<string, string>> = {
   fault: "No run in scope applied this fault to a named service.",
 };
 
+const affected = z.object({
+  id: z.string(),
+  state: z.enum(SERVICE_STATES),
+  broke_as: brokeAsField,
+  impact: z.enum(PROOF_STATES).optional().describe("For a dependent: what its checks did when the service was hit"),
+  categories: z.array(z.enum(CATEGORIES)).optional().describe("The categories of fault that showed that impact"),
+});
+
 export const blastRadius = defineTool({
   name: "tumult_chaosgraph_blast_radius",
-  description: "The services a failure hits and all that depend on them, with how tested each is.",
+  description: "Who depends on this service? Who was seen to fall or hold when it failed?",
   access: "read",
   command: {
     name: "blast-radius",
-    summary: "Show what a failure hits, and how well that is tested",
+    summary: "Show what a failure hits, and who was seen to fall or hold",
     positionals: ["node_id"],
     flags: { node_id: "node" },
   },
   input: z.object({
     node_id: z.string().describe("A service, fault, experiment or run"),
     depth: depth.optional(),
+    ...ownership,
     ...scope,
     ...paging,
     store_path: storePath,
@@ -38,33 +51,35 @@ export const blastRadius = defineTool({
     count: z.int().describe("All services in the radius, listed or not"),
     counts: z.record(z.enum(SERVICE_STATES), z.int()),
     services: z.array(
-      z.object({
-        id: z.string(),
-        distance: z.int().describe("0 for those hit, 1 for those that depend on them, and so on"),
-        state: z.enum(SERVICE_STATES),
-      }),
+      affected.extend({ distance: z.int().describe("0 for those hit, 1 for those that depend on them, and so on") }),
     ),
-    next_offset: nextOffset,
+    undeclared: z.array(affected).optional().describe("Those that suffered although no declared path leads from them"),
+    next_offset: nextOffset.describe("The offset of the next page of both lists, when either has one"),
   }),
 
   async run({ node_id, depth, limit, offset, ...args }, call) {
     const scoped = await scopedRunsFor(call, args);
     const node = findNode(scoped.graph, node_id, ["service", "fault", "experiment", "journal", "deviation"]);
-    const services = servicesAffected(scoped, node, depth);
+    const radius = blastRadiusOf(scoped, node, depth);
+    const belongs = belongingTo(scoped.graph, args);
+    const [services, undeclared] = [narrowed(radius.services, belongs), narrowed(radius.undeclared, belongs)];
     const counts = tally(
       SERVICE_STATES,
       services.map(({ state }) => state),
     );
-    if (services.length === 0)
+    const total = Math.max(services.length, undeclared.length);
+    if (radius.services.length === 0)
       call.notices.push(WHY_NONE[node.kind] ?? "This run applied no fault to a named service.");
+    else if (total === 0) call.notices.push(nothingBelongs(args, "service of this radius"));
     else if (dependenciesOf(scoped.graph).needs.size === 0) call.notices.push(NO_TOPOLOGY);
-    call.notices.push(...pastTheEnd(offset, services.length));
-    return fitToBudget(limit, 50, (size) => ({
+    call.notices.push(...pastTheEnd(offset, total));
+    return fitToBudget(limit, 40, (size) => ({
       node_id: node.id,
       count: services.length,
       counts,
       services: services.slice(offset, offset + size),
-      ...continuation(offset + size, services.length),
+      ...(undeclared.length > offset && { undeclared: undeclared.slice(offset, offset + size) }),
+      ...continuation(offset + size, total),
     }));
   },
 
@@ -72,8 +87,23 @@ export const blastRadius = defineTool({
     `${result.node_id} reaches ${plural(result.count, "service")}: ${countsInWords(result.counts)}`,
     ...[...indexBy(result.services, ({ distance }) => [distance])].flatMap(([distance, services]) => [
       distance === 0 ? "hit:" : `at distance ${distance}:`,
-      ...services.map(({ id, state }) => `  ${id} ${state}`),
+      ...services.map(lineOf),
     ]),
+    ...(result.undeclared ? ["with no declared path:", ...result.undeclared.map(lineOf)] : []),
     ...moreLine(result),
   ],
 });
+
+const IMPACT_IN_WORDS: Readonly<Record<ProofState, string>> = {
+  broke: "fell under",
+  suspected: "may have fallen under",
+  recovered: "fell and recovered under",
+  stale: "long ago survived",
+  survived: "survived",
+  unproven: "not watched",
+};
+
+function lineOf({ id, state, broke_as, impact, categories = [] }: z.output<typeof affected>): string {
+  const seen = impact ? `; ${IMPACT_IN_WORDS[impact]} ${categories.join(", ")}`.trimEnd() : "";
+  return `  ${id} ${stateInWords(state, broke_as)}${seen}`;
+}

@@ -4,23 +4,42 @@ import { ChaosGraphError } from "../../base/errors.ts";
 import { plural, shorten } from "../../base/text.ts";
 import { CATEGORIES } from "../../model/run.ts";
 import { SERVICE_STATES } from "../../model/states.ts";
+import { breakFields, stateInWords } from "../../present/service-state.ts";
 import { whyNoGaps } from "../../present/wording.ts";
 import { coverageRow, servicesByDependents } from "../../questions/coverage.ts";
 import { unevidenced } from "../../questions/lineage.ts";
+import { belongingTo, narrowed } from "../../state/ownership.ts";
+import { stateOfService } from "../../state/service-state.ts";
 import { catalogOf, gapsIn, outlinesOf, relevantPlugins } from "../../state/untested-actions.ts";
-import { didYouMean, findArticles, findService, nearest } from "../../view/lookup.ts";
+import { didYouMean, findArticles, findService, nearest, oneOf } from "../../view/lookup.ts";
 import { pluginsOf } from "../annotated.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
-import { framework, nextOffset, paging, scope, service, storePath } from "../params.ts";
-import { pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
+import {
+  brokeAsField,
+  brokenInField,
+  commaList,
+  framework,
+  itemsOf,
+  nextOffset,
+  ownership,
+  paging,
+  scope,
+  service,
+  storePath,
+} from "../params.ts";
+import { nothingBelongs, pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
 const categories = z.array(z.enum(CATEGORIES));
 
 const row = z.object({
   id: z.string(),
+  state: z.enum(SERVICE_STATES),
+  broke_as: brokeAsField,
+  reason: z.string().optional().describe("Why it is broke"),
+  broken_in: brokenInField,
   dependents: z.int().describe("How many services depend on it, directly or not"),
-  broke: categories,
+  broke: categories.describe("Applied to it, or to another service while its check failed"),
   stale: categories,
   unchecked: categories.describe("Applied, but never in a conclusive run"),
   untested: categories,
@@ -29,13 +48,15 @@ const row = z.object({
 
 export const coverageGaps = defineTool({
   name: "tumult_chaosgraph_coverage_gaps",
-  description: "Untested fault categories per service, most depended-on first, and untested plugin actions.",
+  description: "How does each service stand, by fault category? state=untested: which never had a fault?",
   access: "read",
   command: { name: "coverage-gaps", summary: "Show which faults have not been tested on which services" },
   input: z.object({
     service,
+    state: commaList(SERVICE_STATES.join()),
     framework,
-    domain: z.string().optional().describe("Part of a plugin's name"),
+    domain: z.string().optional().describe("A plugin: lists its untested actions"),
+    ...ownership,
     ...scope,
     ...paging,
     store_path: storePath,
@@ -52,11 +73,15 @@ export const coverageGaps = defineTool({
     next_offset: nextOffset.describe("The offset of the next page of both lists, when either has one"),
   }),
 
-  async run({ domain, limit, offset, ...args }, call) {
+  async run({ state, domain, limit, offset, ...args }, call) {
+    const wanted = itemsOf(state).map((name) => oneOf("state", name, SERVICE_STATES));
     const articles = args.framework === undefined ? undefined : findArticles(args.framework);
     const scoped = await scopedRunsFor(call, args);
     const service = findService(scoped.graph, args.service);
-    const services = service === undefined ? servicesByDependents(scoped) : [service];
+    const belongs = belongingTo(scoped.graph, args);
+    const all = narrowed(service === undefined ? servicesByDependents(scoped) : [service], belongs);
+    const services = wanted.length > 0 ? all.filter((id) => wanted.includes(stateOfService(scoped, id).state)) : all;
+    const showsActions = domain !== undefined || (service ?? belongs ?? state) === undefined;
     const installed = pluginsOf(call);
     const outlines = outlinesOf(scoped);
     const plugins = relevantPlugins(installed, outlines, domain);
@@ -76,8 +101,9 @@ export const coverageGaps = defineTool({
       })),
     };
 
-    if (services.length === 0) call.notices.push(whyNoServices(scoped));
-    if (gaps.length === 0) call.notices.push(whyNoGaps(plugins.length));
+    if (all.length === 0) call.notices.push(belongs ? nothingBelongs(args, "service") : whyNoServices(scoped));
+    else if (services.length === 0) call.notices.push(`No service is ${wanted.join(" or ")}.`);
+    if (gaps.length === 0 && showsActions) call.notices.push(whyNoGaps(plugins.length));
     const [problem] = installed.problems;
     if (problem) {
       const skipped = plural(installed.problems.length, "plugin manifest");
@@ -87,34 +113,43 @@ export const coverageGaps = defineTool({
 
     return fitToBudget(limit, 30, (size) => ({
       service_count: services.length,
-      services: services.slice(offset, offset + size).map((id) => coverageRow(scoped, id)),
+      services: services.slice(offset, offset + size).map((id) => {
+        const shown = stateOfService(scoped, id);
+        return { ...coverageRow(scoped, id), state: shown.state, ...breakFields(scoped, shown) };
+      }),
       count: gaps.length,
       gaps: gaps.slice(offset, offset + size),
       ...compliance,
       ...continuation(offset + size, total),
+      forText: { showsActions, moreServices: offset + size < services.length },
     }));
   },
 
   render(result) {
-    const { services, gaps, unevidenced_articles } = result;
+    const { services, gaps, unevidenced_articles, forText } = result;
     const some = (listed: number, all: number): string => (listed < all ? `${listed} of ${all}` : `${all}`);
     const articles = unevidenced_articles?.map(({ id, strength }) => `  ${id} (${strength})`);
+    const actions = [...indexBy(gaps, ({ plugin }) => [plugin])].map(
+      ([plugin, own]) => `  ${plugin}: ${own.map(({ action }) => action).join(", ")}`,
+    );
     return [
       `services, most depended on first: ${some(services.length, result.service_count)}`,
-      ...services.map(lineOf),
-      `untested actions: ${some(gaps.length, result.count)}`,
-      ...[...indexBy(gaps, ({ plugin }) => [plugin])].map(
-        ([plugin, own]) => `  ${plugin}: ${own.map(({ action }) => action).join(", ")}`,
-      ),
+      ...services.flatMap(linesOf),
+      ...(forText?.showsActions ? [`untested actions: ${some(gaps.length, result.count)}`, ...actions] : []),
       ...(articles ? [`${result.framework} controls with no evidence: ${articles.length}`, ...articles] : []),
-      ...moreLine(result),
+      ...(forText?.showsActions || forText?.moreServices ? moreLine(result) : []),
     ];
   },
 });
 
-function lineOf(one: z.output<typeof row>): string {
+function linesOf(one: z.output<typeof row>): string[] {
   const cells = SERVICE_STATES.filter((state) => one[state].length > 0).map(
     (state) => `${state}: ${one[state].join(", ")}`,
   );
-  return `  ${one.id}${one.dependents > 0 ? ` (${plural(one.dependents, "dependent")})` : ""} ${cells.join("; ")}`;
+  const head = `  ${one.id}${one.dependents > 0 ? ` (${plural(one.dependents, "dependent")})` : ""}`;
+  if (one.state === "untested") return [`${head} never had a fault`];
+  return [
+    `${head} ${cells.join("; ")}`,
+    ...(one.reason ? [`    ${stateInWords(one.state, one.broke_as)}: ${one.reason}`] : []),
+  ];
 }

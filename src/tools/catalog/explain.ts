@@ -1,15 +1,20 @@
 import { z } from "zod";
 import { shorten } from "../../base/text.ts";
 import { hitsOf } from "../../mapping/rows.ts";
+import type { CheckResult } from "../../model/outline.ts";
 import { STATUSES, type Step, VERDICTS } from "../../model/run.ts";
+import { inPlace, sizeInWords } from "../../present/breaks.ts";
+import { tenths } from "../../present/wording.ts";
 import { differences, lastPass, runOf } from "../../questions/explain.ts";
 import type { MappedRun } from "../../store/runs.ts";
 import { StoreBusyError } from "../../store/store.ts";
 import { runNodeId } from "../../view/graph.ts";
-import { findNode } from "../../view/lookup.ts";
+import { findEnvironment, findNode } from "../../view/lookup.ts";
+import { placeOf } from "../../view/place.ts";
 import { idOfRun, type RunRef, timeOfRun } from "../../view/series.ts";
+import { servicesWatched } from "../../view/watch-rows.ts";
 import { fitToBudget } from "../budget.ts";
-import { paging, storePath } from "../params.ts";
+import { faultSize, paging, place, scope, storePath } from "../params.ts";
 import { defineTool } from "../tool.ts";
 import type { ToolCall } from "../workspace.ts";
 
@@ -19,17 +24,31 @@ const output = z.object({
   run: z.string(),
   experiment: z.string(),
   started_at: z.string(),
-  environment: z.string().optional(),
+  undated: z.boolean().optional().describe("Its tool recorded no time, so started_at only orders it"),
+  ...place,
   status: z.enum(STATUSES),
   verdict: z.enum(VERDICTS),
   reason: z.string().optional(),
   faults: z.array(z.string()).describe("The faults that the run applied"),
   services: z.array(z.string()).describe("The services that it aimed at"),
+  watched: z.array(z.string()).describe("The services that its checks watched under a fault"),
+  size: z
+    .array(faultSize.extend({ fault: z.string() }))
+    .optional()
+    .describe("Of each applied fault whose size is known"),
   caused_by: z.array(z.string()),
   basis: z.enum(["action_failed", "sole_fault"]).optional().describe("Why caused_by names those faults"),
   candidates: z.array(z.string()).optional().describe("The faults that may be the cause, when it cannot be told"),
   failed_checks: z.array(
-    z.object({ name: z.string(), phase: z.string(), observed: z.string().optional(), expected: z.string().optional() }),
+    z.object({
+      name: z.string(),
+      phase: z.string(),
+      services: z.array(z.string()).describe("The services that it watches"),
+      observed: z.string().optional(),
+      expected: z.string().optional(),
+      recovered: z.boolean().optional().describe("It missed while the fault lasted, and held again afterwards"),
+      down_s: z.number().optional().describe("For how long it missed"),
+    }),
   ),
   failed_actions: z.array(failedStep),
   failed_rollbacks: z.array(failedStep),
@@ -44,9 +63,11 @@ const output = z.object({
   left_out: z.int().optional().describe("Items cut from the lists; a higher limit shows them"),
 });
 
+type Result = z.output<typeof output>;
+
 export const explain = defineTool({
   name: "tumult_chaosgraph_explain",
-  description: "Why a run ended as it did: verdict, cause, failed checks and rollbacks, changes since the last pass.",
+  description: "Why did a run end as it did, and whose check failed? Cause, rollbacks, changes since the last pass.",
   access: "read",
   command: {
     name: "explain",
@@ -56,14 +77,19 @@ export const explain = defineTool({
   },
   input: z.object({
     node_id: z.string().describe("A run, deviation or experiment (its latest run)"),
+    environment: scope.environment,
     limit: paging.limit,
     store_path: storePath,
   }),
   output,
 
-  async run({ node_id, limit }, call) {
+  async run({ node_id, environment, limit }, call) {
     const graph = await call.graph();
-    const run = runOf(graph, findNode(graph, node_id, ["journal", "deviation", "experiment"]));
+    const run = runOf(
+      graph,
+      findNode(graph, node_id, ["journal", "deviation", "experiment"]),
+      environment && findEnvironment(graph, environment),
+    );
     const { outline } = run.series;
     const pass = outline.verdict === "passed" ? undefined : lastPass(graph, run);
     const records = await recordsOf(call, pass ? [run, pass] : [run]);
@@ -75,6 +101,8 @@ export const explain = defineTool({
         )
       : [];
     const applied = outline.injections.filter((injection) => injection.applied);
+    const sizes = applied.flatMap(({ fault, size }) => (size ? { fault, ...size } : []));
+    const resultsOf = (name: string): CheckResult[] => outline.checks?.filter((check) => check.name === name) ?? [];
 
     return fitToBudget(limit, 10, (size) => {
       let leftOut = 0;
@@ -95,20 +123,28 @@ export const explain = defineTool({
         run: runNodeId(run),
         experiment: outline.experiment,
         started_at: timeOfRun(run),
-        environment: outline.environment,
+        undated: outline.undated,
+        ...placeOf(outline),
         status: outline.status,
         verdict: outline.verdict,
         reason: brief(found?.mapping.reason),
         faults: some(new Set(applied.map(({ fault }) => fault))),
         services: some(new Set(hitsOf(outline).map(({ service }) => service))),
+        watched: some(servicesWatched(outline)),
+        size: sizes.length > 0 ? some(sizes) : undefined,
         caused_by: some(outline.causes.map(({ fault }) => fault)),
         basis: outline.causes[0]?.basis,
         candidates: found?.mapping.candidates.length ? some(found.mapping.candidates) : undefined,
         failed_checks: some(found?.run.checks.filter(({ passed }) => !passed) ?? []).map((check) => ({
           name: check.name,
           phase: check.phase,
+          services: some(
+            new Set(resultsOf(check.name).flatMap(({ services }) => services.map(({ service }) => service))),
+          ),
           observed: brief(check.observed),
           expected: brief(check.expected),
+          recovered: resultsOf(check.name).some(({ outcome }) => outcome === "recovered") || undefined,
+          down_s: check.down_s && tenths(check.down_s),
         })),
         failed_actions: failed(found?.run.steps),
         failed_rollbacks: failed(found?.run.rollbacks),
@@ -123,24 +159,20 @@ export const explain = defineTool({
   },
 
   render(result) {
-    const { environment, last_pass, recovery_s } = result;
+    const { last_pass, recovery_s } = result;
     const line = (label: string, text: string | undefined): string[] => (text ? [`  ${label}: ${text}`] : []);
     const steps = (label: string, failures: readonly z.output<typeof failedStep>[]): string[] =>
       failures.flatMap(({ name, error }) => line(label, error ? `${name}: ${error}` : name));
     return [
       `${result.run} of ${result.experiment}`,
-      `  ${result.status}, verdict ${result.verdict}, ${result.started_at}${environment ? `, in ${environment}` : ""}`,
+      `  ${result.status}, verdict ${result.verdict}, ${result.undated ? "date unknown" : result.started_at}${inPlace(result) && `,${inPlace(result)}`}`,
       ...line("reason", result.reason),
-      ...line("applied", result.faults.join(", ")),
+      ...line("applied", result.faults.map((fault) => withSize(fault, result.size)).join(", ")),
       ...line("services", result.services.join(", ")),
+      ...line("watched", result.watched.join(", ")),
       ...line("caused by", result.basis && `${result.caused_by.join(", ")} (${result.basis})`),
       ...line("cause unknown, one of", result.candidates?.join(", ")),
-      ...result.failed_checks.flatMap(({ name, phase, observed, expected }) =>
-        line(
-          "failed check",
-          `${name} (${phase})${observed ? `, saw ${observed}` : ""}${expected ? `, expected ${expected}` : ""}`,
-        ),
-      ),
+      ...result.failed_checks.flatMap((check) => line("failed check", checkInWords(check))),
       ...steps("failed action", result.failed_actions),
       ...steps("failed rollback", result.failed_rollbacks),
       ...line("recovery", recoveryInWords(result.recovered, recovery_s)),
@@ -152,8 +184,33 @@ export const explain = defineTool({
   },
 });
 
+function withSize(fault: string, sizes: Result["size"]): string {
+  const own = sizes?.filter((size) => size.fault === fault).map((size) => sizeInWords(size)) ?? [];
+  return own.length > 0 ? `${fault} (${own.join("; ")})` : fault;
+}
+
+function checkInWords({
+  name,
+  phase,
+  services,
+  observed,
+  expected,
+  recovered,
+  down_s,
+}: Result["failed_checks"][number]): string {
+  const down = down_s === undefined ? "down while the fault lasted" : `down for ${down_s} s`;
+  return [
+    `${name} (${phase})${services.length > 0 ? ` on ${services.join(", ")}` : ""}`,
+    observed && `saw ${observed}`,
+    expected && `expected ${expected}`,
+    recovered ? `${down}, then back` : down_s !== undefined && down,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
 function recoveryInWords(recovered: boolean | undefined, seconds: number | undefined): string | undefined {
-  const time = seconds === undefined ? undefined : `${Number(seconds.toFixed(1))} s`;
+  const time = seconds === undefined ? undefined : `${tenths(seconds)} s`;
   return recovered === false ? `none${time ? ` within ${time}` : ""}` : time;
 }
 

@@ -3,21 +3,39 @@ import { slice, tally } from "../../base/collections.ts";
 import { plural, shorten } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import { VERDICTS } from "../../model/run.ts";
+import { recoveryOf } from "../../model/run-key.ts";
 import { EXPERIMENT_STATES } from "../../model/states.ts";
-import { countsInWords, inEnvironment } from "../../present/wording.ts";
+import { clauses, failureInWords, inPlace, limitsInWords } from "../../present/breaks.ts";
+import { countsInWords, tenths } from "../../present/wording.ts";
+import type { UnclearedBreak } from "../../questions/history.ts";
 import { type History, historiesOf, unclearedBreaks } from "../../questions/history.ts";
-import { whyInconclusive } from "../../state/experiment-state.ts";
+import { sizeLimitsOf } from "../../state/breaks.ts";
+import { isBreak, whyInconclusive } from "../../state/experiment-state.ts";
+import { belongingTo, narrowed } from "../../state/ownership.ts";
 import type { ScopedRuns } from "../../state/scope.ts";
 import { runNodeId } from "../../view/graph.ts";
 import { findNode, findService, oneOf } from "../../view/lookup.ts";
+import { placeOf } from "../../view/place.ts";
 import { newestFirst, timeOfRun } from "../../view/series.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
-import { nextOffset, paging, scope, service, storePath } from "../params.ts";
-import { pastTheEnd, scopedRunsFor, whyNoRuns } from "../scope.ts";
+import {
+  commaList,
+  faultSize,
+  itemsOf,
+  nextOffset,
+  ownership,
+  paging,
+  place,
+  scope,
+  service,
+  storePath,
+} from "../params.ts";
+import { nothingBelongs, pastTheEnd, scopedRunsFor, whyNoRuns } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
 const FILTERS = [...EXPERIMENT_STATES, "flaky"] as const;
 const RECENT_OF_ONE = 10;
+const MOST_PLACES = 8;
 
 const entry = z.object({
   id: z.string(),
@@ -27,37 +45,49 @@ const entry = z.object({
   last_run: z.string(),
   last_run_at: z.string(),
   since: z.string().describe("When it came into this state"),
-  environment: z.string().optional().describe("Where it is in this state"),
+  ...place,
+  environments: z
+    .array(z.object({ ...place, state: z.enum(EXPERIMENT_STATES), since: z.string(), flaky: z.boolean().optional() }))
+    .optional()
+    .describe("Its state in each, worst first, when there are several"),
+  left_out: z.int().optional().describe("Environments cut from that list; a limit shows them"),
   shown_by: z.string().optional().describe("The run that shows the state, when that is not the last"),
   last_pass_at: z.string().optional().describe("For one that regressed or is stale"),
-  reason: z.string().optional().describe("Why an unproven one's last run proves nothing"),
+  reason: z.string().optional().describe("Whose check failed in a broken one, or why an unproven one proves nothing"),
+  held_at: faultSize.optional().describe("For a broken one: a smaller fault that it passed with"),
+  broke_at: faultSize.optional(),
+  rollback_failed: z
+    .array(z.object({ run: z.string(), ...place, steps: z.array(z.string()) }))
+    .optional()
+    .describe("Of the last runs in each environment, those that may have left their fault in place"),
+  undated: z.boolean().optional().describe("Its tool recorded no time, so the times here only order its runs"),
   recent: z
     .array(
       z.object({
         run: z.string(),
         verdict: z.enum(VERDICTS),
         started_at: z.string(),
-        environment: z.string().optional(),
+        ...place,
+        recovery_s: z.number().optional(),
       }),
     )
     .optional()
     .describe("Its newest runs, newest first"),
 });
 
+type HistoryEntry = z.output<typeof entry>;
+
 export const history = defineTool({
   name: "tumult_chaosgraph_history",
-  description:
-    "Each experiment's state, worst first: what regressed and since when, is flaky, stale or proves nothing.",
+  description: "What is broken, where and since when? What is flaky, stale or proves nothing? By experiment.",
   access: "read",
-  command: { name: "history", summary: "Show what regressed, is flaky or stale, or proves nothing" },
+  command: { name: "history", summary: "Show what is broken, flaky or stale, or proves nothing" },
   input: z.object({
     service,
-    experiment: z.string().optional().describe("An experiment, by id or title"),
-    state: z
-      .string()
-      .optional()
-      .describe(`Any of ${FILTERS.join(",")}`),
-    recent: z.int().min(0).optional().describe("Runs to list for each"),
+    experiment: z.string().optional().describe("Lists its runs"),
+    state: commaList(["broken", ...FILTERS].join()),
+    recent: z.int().min(0).optional().describe("Runs to list"),
+    ...ownership,
     ...scope,
     ...paging,
     store_path: storePath,
@@ -70,13 +100,14 @@ export const history = defineTool({
   }),
 
   async run({ state, recent, limit, offset, ...args }, call) {
-    const names = state?.split(",").filter((name) => name.trim() !== "") ?? [];
-    const wanted = names.map((name) => oneOf("state", name, FILTERS));
+    const names = itemsOf(state).map((name) => oneOf("state", name, ["broken", ...FILTERS]));
+    const wanted = names.flatMap((name) => (name === "broken" ? ["regressed", "failing"] : name));
     const scoped = await scopedRunsFor(call, args);
     const { graph } = scoped;
     const service = findService(graph, args.service);
     const experiment = args.experiment === undefined ? undefined : findNode(graph, args.experiment, ["experiment"]).id;
-    const all = historiesOf(scoped, { service, experiment });
+    const belongs = belongingTo(graph, args);
+    const all = narrowed(historiesOf(scoped, { service, experiment }), belongs);
     const matches = all.filter((one) => wanted.length === 0 || filtersOf(one).some((name) => wanted.includes(name)));
     const counts = tally(FILTERS, all.flatMap(filtersOf));
 
@@ -85,25 +116,23 @@ export const history = defineTool({
     }
     if (all.length === 0) {
       const subject = [experiment && ` of ${experiment}`, service && ` on ${service}`].join("");
-      call.notices.push(subject ? `No run${subject} is in scope.` : whyNoRuns(scoped));
-    } else if (matches.length === 0) {
-      call.notices.push(`No experiment is ${wanted.join(" or ")}.`);
-    }
-    const [left, ...more] = service
-      ? []
-      : unclearedBreaks(scoped).filter((one) => (experiment ?? one.experiment) === one.experiment);
-    if (left) {
       call.notices.push(
-        `${shorten(left.experiment, 120)} last passed, but its break on ${left.service} stands` +
-          `${more.length > 0 ? ` (and ${more.length} more such)` : ""}. Give a service to see its history.`,
+        belongs ? nothingBelongs(args, "experiment") : subject ? `No run${subject} is in scope.` : whyNoRuns(scoped),
       );
+    } else if (matches.length === 0) {
+      call.notices.push(`No experiment is ${names.join(" or ")}.`);
     }
-    call.notices.push(...pastTheEnd(offset, matches.length));
+    call.notices.push(
+      ...unclearedInWords(unclearedBreaks(scoped, all, service)),
+      ...pastTheEnd(offset, matches.length),
+    );
 
     const page = (experiments: number, runs: number) => ({
       count: matches.length,
       counts,
-      experiments: matches.slice(offset, offset + experiments).map((one) => entryOf(scoped, one, runs)),
+      experiments: matches
+        .slice(offset, offset + experiments)
+        .map((one) => entryOf(scoped, one, runs, limit ? Infinity : MOST_PLACES)),
       ...continuation(offset + experiments, matches.length),
     });
     return experiment === undefined
@@ -113,7 +142,7 @@ export const history = defineTool({
 
   render: (result) => [
     `experiments: ${countsInWords(result.counts)}`,
-    ...result.experiments.flatMap(linesOf),
+    ...result.experiments.flatMap(historyLines),
     ...moreLine(result),
   ],
 });
@@ -122,14 +151,36 @@ function filtersOf({ state, flaky }: History): (typeof FILTERS)[number][] {
   return flaky ? [state, "flaky"] : [state];
 }
 
-function entryOf(scoped: ScopedRuns, history: History, recent: number): z.output<typeof entry> {
-  const { id, state, flaky, runs, last, run, lastPass } = history;
+function unclearedInWords([first, ...more]: readonly UnclearedBreak[]): string[] {
+  if (!first) return [];
+  const others = more.length > 0 ? ` (and ${more.length} more such)` : "";
+  const cure = first.check
+    ? `It must pass with the check '${shorten(first.check, 60)}'.`
+    : "Give a service to see its history.";
+  return [`${shorten(first.experiment, 120)} last passed, but its break on ${first.service} stands${others}. ${cure}`];
+}
+
+function entryOf(scoped: ScopedRuns, history: History, recent: number, mostPlaces: number): HistoryEntry {
+  const { id, state, flaky, runs, last, run, lastPass, places, leftFaults } = history;
   const { outline } = run.series;
+  const limits = isBreak(state) ? sizeLimitsOf(scoped, run) : {};
   const newest = slice(newestFirst(history.series, scoped.bound), 0, recent).map((one) => ({
     run: runNodeId(one),
     verdict: one.series.outline.verdict,
     started_at: timeOfRun(one),
-    environment: one.series.outline.environment,
+    ...placeOf(one.series.outline),
+    recovery_s: recoveryOf(one.key),
+  }));
+  const environments = places.slice(0, mostPlaces).map((one) => ({
+    ...placeOf(one.run.series.outline),
+    state: one.state,
+    since: formatTime(one.since),
+    flaky: one.flaky || undefined,
+  }));
+  const rollbacks = leftFaults.slice(0, mostPlaces).map((one) => ({
+    run: runNodeId(one),
+    ...placeOf(one.series.outline),
+    steps: one.series.outline.failed_rollbacks?.slice(0, 3).map((name) => shorten(name, 80)) ?? [],
   }));
   return {
     id,
@@ -139,28 +190,44 @@ function entryOf(scoped: ScopedRuns, history: History, recent: number): z.output
     last_run: runNodeId(last),
     last_run_at: timeOfRun(last),
     since: formatTime(history.since),
-    environment: outline.environment,
+    ...placeOf(outline),
+    environments: places.length > 1 ? environments : undefined,
+    left_out: places.length - environments.length || undefined,
     shown_by: run === last ? undefined : runNodeId(run),
     last_pass_at: lastPass && state !== "passing" ? timeOfRun(lastPass) : undefined,
-    reason: state === "unproven" ? whyInconclusive(outline) : undefined,
+    reason: state === "unproven" ? whyInconclusive(outline) : isBreak(state) ? failureInWords(outline) : undefined,
+    held_at: limits.heldAt,
+    broke_at: limits.brokeAt,
+    rollback_failed: rollbacks.length > 0 ? rollbacks : undefined,
+    undated: outline.undated,
     recent: recent > 0 ? newest : undefined,
   };
 }
 
-function linesOf(one: z.output<typeof entry>): string[] {
-  const remarks = [
-    `${one.state}${inEnvironment(one.environment)} since ${one.since}`,
-    one.flaky && "flaky",
+function historyLines(one: HistoryEntry): string[] {
+  const when = (time: string): string => (time.startsWith("1970") && one.undated ? "an unknown date" : time);
+  const places = one.environments ?? [one];
+  const isHealthy = places.every(({ state }) => state === "passing") && !one.flaky && !one.rollback_failed;
+  if (isHealthy && !one.recent) return [`${one.id} passing, ${plural(one.runs, "run")}`];
+  const states = places.map(
+    (own) =>
+      `${own.state}${own.flaky ? " and flaky" : ""}${inPlace(own)}${own.state === "passing" && !one.recent ? "" : ` since ${when(own.since)}`}`,
+  );
+  const detail = clauses(
     one.reason,
-    one.shown_by && `shown by ${one.shown_by}`,
-    one.last_pass_at && `last passed ${one.last_pass_at}`,
-  ];
+    one.held_at && limitsInWords(one),
+    one.last_pass_at && `last passed ${when(one.last_pass_at)}`,
+  );
   return [
-    one.id,
-    `  ${remarks.filter(Boolean).join(", ")}`,
-    `  ${plural(one.runs, "run")}${one.recent ? ", newest first:" : `, last ${one.last_run} ${one.last_run_at}`}`,
+    `${one.id} ${clauses(...states, !!one.left_out && `${one.left_out} more environments`)}`,
+    `  ${clauses(detail, `${plural(one.runs, "run")}, shown by ${one.shown_by ?? one.last_run}`)}`,
+    ...(one.rollback_failed ?? []).map(
+      (own) =>
+        `  rollback failed${inPlace(own)}, so its fault may still be in place: ${own.steps.join(", ")} (${own.run})`,
+    ),
     ...(one.recent ?? []).map(
-      (run) => `    ${run.run} ${run.verdict} ${run.started_at}${inEnvironment(run.environment)}`,
+      (run) =>
+        `    ${run.run} ${run.verdict} ${when(run.started_at)}${inPlace(run)}${run.recovery_s === undefined ? "" : `, recovered in ${tenths(run.recovery_s)} s`}`,
     ),
   ];
 }

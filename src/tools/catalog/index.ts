@@ -1,8 +1,10 @@
 import type { Tool } from "../tool.ts";
 import { blastRadius } from "./blast-radius.ts";
+import { changes } from "./changes.ts";
 import { check } from "./check.ts";
 import { coverageGaps } from "./coverage-gaps.ts";
 import { cypher } from "./cypher.ts";
+import { dependencies } from "./dependencies.ts";
 import { explain } from "./explain.ts";
 import { forget } from "./forget.ts";
 import { history } from "./history.ts";
@@ -25,6 +27,8 @@ export const questions = {
   neighbors,
   explain,
   history,
+  changes,
+  dependencies,
   "coverage-gaps": coverageGaps,
   "blast-radius": blastRadius,
   path,

@@ -2,15 +2,27 @@ import { z } from "zod";
 import { slice } from "../../base/collections.ts";
 import { plural, shorten } from "../../base/text.ts";
 import { idOf } from "../../model/graph.ts";
+import { brokenIn, brokenInWords, clauses } from "../../present/breaks.ts";
 import { inEnvironment } from "../../present/wording.ts";
 import { Lineage, withoutService } from "../../questions/lineage.ts";
 import { CELL_STATUSES, type LineageCell } from "../../state/control-state.ts";
+import { belongingTo, narrowed } from "../../state/ownership.ts";
 import { runNodeId } from "../../view/graph.ts";
 import { findArticles, findService } from "../../view/lookup.ts";
 import { idOfRun, type RunRef, timeOfRun } from "../../view/series.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
-import { control, framework, nextOffset, paging, scope, service, storePath } from "../params.ts";
-import { pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
+import {
+  brokenInField,
+  control,
+  framework,
+  nextOffset,
+  ownership,
+  paging,
+  scope,
+  service,
+  storePath,
+} from "../params.ts";
+import { nothingBelongs, pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
 /** Of the lists inside a cell, unless a limit is given. */
@@ -35,12 +47,13 @@ const cell = z.object({
   run: z.string().optional().describe("The run that evidences or breaks it"),
   started_at: z.string().optional(),
   environment: z.string().optional(),
+  broken_in: brokenInField,
   left_out: z.int().optional().describe("Experiments and actions cut from this cell's lists; a limit shows them"),
 });
 
 export const lineage = defineTool({
   name: "tumult_compliance_lineage",
-  description: "Each control on each service: broken (and why), evidenced (by which run) or untested.",
+  description: "Which compliance controls are evidenced, broken or untested on each service?",
   access: "read",
   command: { name: "topology lineage", summary: "Show the evidence for each control on each service" },
   input: z.object({
@@ -50,7 +63,8 @@ export const lineage = defineTool({
     status: z
       .enum([...CELL_STATUSES, "stale"])
       .optional()
-      .describe("Only the cells with this status; stale ones are also evidenced"),
+      .meta({ shared: true, description: "Only the cells with this status; stale ones are also evidenced" }),
+    ...ownership,
     ...scope,
     ...paging,
     store_path: storePath,
@@ -68,13 +82,14 @@ export const lineage = defineTool({
     const articles = findArticles(args.framework, args.control);
     const scoped = await scopedRunsFor(call, args);
     const service = findService(scoped.graph, args.service);
-    const found = new Lineage(scoped, articles, service);
+    const belongs = belongingTo(scoped.graph, args);
+    const found = new Lineage(scoped, articles, narrowed(service === undefined ? scoped.services : [service], belongs));
     const { stale, ...counts } = found.counts;
     const all = counts.broken + counts.evidenced + counts.untested;
     const total = status ? found.counts[status] : all;
 
-    const unplaced = service === undefined ? withoutService(scoped, articles) : [];
-    if (all === 0) call.notices.push(whyNoServices(scoped));
+    const unplaced = service === undefined && !belongs ? withoutService(scoped, articles) : [];
+    if (all === 0) call.notices.push(belongs ? nothingBelongs(args, "service") : whyNoServices(scoped));
     else if (total === 0) call.notices.push(`No cell is ${status}.`);
     else if (counts.untested === all && unplaced.length === 0) {
       call.notices.push(
@@ -133,7 +148,7 @@ export function causeInWords({
 }
 
 function cellFor(
-  { article, service, status, stale, run, experiments }: LineageCell,
+  { article, service, status, stale, run, breaks = [], experiments }: LineageCell,
   most: number,
 ): z.output<typeof cell> {
   const cause = run && status === "broken" ? causeOf(run) : null;
@@ -149,6 +164,7 @@ function cellFor(
     run: run && runNodeId(run),
     started_at: run && timeOfRun(run),
     environment: run?.series.outline.environment,
+    broken_in: brokenIn(breaks),
     left_out: Math.max(0, experiments.length - most) + Math.max(0, actions.length - most) || undefined,
   };
 }
@@ -162,13 +178,14 @@ function linesOf({
   run,
   started_at,
   environment,
+  broken_in,
   cause,
   experiments,
   left_out,
 }: z.output<typeof cell>): string[] {
   if (!run) return [`  ${service_id}`];
   return [
-    `  ${service_id} ${run} ${started_at}${inEnvironment(environment)}`,
+    `  ${clauses(`${service_id} ${run} ${started_at}${inEnvironment(environment)}`, brokenInWords(broken_in))}`,
     ...(cause ? [`    ${causeInWords(cause)}`] : []),
     ...(cause?.failing_actions.map((action) => `    failed action: ${action}`) ?? []),
     ...experiments.map((id) => `    ${id}`),

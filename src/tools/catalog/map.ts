@@ -3,17 +3,31 @@ import { indexBy, tally } from "../../base/collections.ts";
 import { nameOf } from "../../model/graph.ts";
 import { SERVICE_STATES } from "../../model/states.ts";
 import { toMermaid } from "../../present/mermaid.ts";
+import { breakFields, stateInWords } from "../../present/service-state.ts";
 import { countsInWords } from "../../present/wording.ts";
 import { dependenciesAmong, type MappedService, mapServices, servicesToMap } from "../../questions/map.ts";
 import { recommendations } from "../../questions/recommend.ts";
 import { articlesInUse } from "../../state/control-state.ts";
+import { belongingTo, narrowed } from "../../state/ownership.ts";
+import type { ScopedRuns } from "../../state/scope.ts";
 import { stateOfService } from "../../state/service-state.ts";
 import { runNodeId } from "../../view/graph.ts";
 import { findArticles, findService } from "../../view/lookup.ts";
 import { pluginsOf } from "../annotated.ts";
 import { continuation, fitsBudget, fitToBudget, moreLine } from "../budget.ts";
-import { control, framework, nextOffset, paging, scope, service, storePath } from "../params.ts";
-import { pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
+import {
+  brokeAsField,
+  brokenInField,
+  control,
+  framework,
+  nextOffset,
+  ownership,
+  paging,
+  scope,
+  service,
+  storePath,
+} from "../params.ts";
+import { nothingBelongs, pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 import { causeInWords, causeOf } from "./lineage.ts";
 import { recommendation, recommendationLines, recommendationResult, USUAL_RECOMMENDATIONS } from "./recommend.ts";
@@ -27,6 +41,9 @@ const mapped = z.object({
   tier: z.string().nullable(),
   owner: z.string().nullable(),
   run_state: z.enum(SERVICE_STATES).describe("What its runs show"),
+  broke_as: brokeAsField,
+  reason: z.string().optional().describe("Why it is broke"),
+  broken_in: brokenInField,
   shown_by: z.string().optional().describe("The run that shows it, unless it passed"),
   state: z.enum(["broken", "untested", "evidenced", "unknown"]).describe("Its worst control"),
   evidenced: z.array(z.string()),
@@ -61,7 +78,7 @@ type Result = z.output<typeof output>;
 
 export const map = defineTool({
   name: "tumult_topology_map",
-  description: "Services with their dependencies, state and controls; the worst part if large, or around a service.",
+  description: "The services, with their dependencies, owners and state; worst first, or around one.",
   access: "read",
   command: { name: "topology map", summary: "Draw the services, their dependencies and their state" },
   input: z.object({
@@ -70,6 +87,7 @@ export const map = defineTool({
     control,
     format: z.enum(FORMATS).default("text"),
     recommend: z.boolean().default(true).describe("Add what to run next"),
+    ...ownership,
     ...scope,
     limit: paging.limit.meta({ shared: false, description: "Recommendations (3); a high one shows every service" }),
     offset: paging.offset,
@@ -84,14 +102,15 @@ export const map = defineTool({
     // Controls that a team has never mapped to would fill the map, and leave every service "untested".
     const articles = asked ? named : named.filter(({ id }) => articlesInUse(scoped).has(id));
     const centre = findService(scoped.graph, args.service);
-    const ids = servicesToMap(scoped, centre);
+    const belongs = belongingTo(scoped.graph, args);
+    const ids = narrowed(servicesToMap(scoped, centre), belongs);
     const counts = tally(
       SERVICE_STATES,
       ids.map((id) => stateOfService(scoped, id).state),
     );
-    const aim = { articles: asked ? articles : undefined, service: centre };
+    const aim = { articles: asked ? articles : undefined, service: centre, belongs };
     const advice = args.recommend && offset === 0 ? recommendations(scoped, pluginsOf(call), aim) : [];
-    if (ids.length === 0) call.notices.push(whyNoServices(scoped));
+    if (ids.length === 0) call.notices.push(belongs ? nothingBelongs(args, "service") : whyNoServices(scoped));
     call.notices.push(...pastTheEnd(offset, ids.length));
     // A line after the diagram would spoil it, so its notices go inside.
     const notices = format === "mermaid" ? call.notices.splice(0) : [];
@@ -103,7 +122,7 @@ export const map = defineTool({
         count: ids.length,
         counts,
         map: {
-          services: mapServices(scoped, page, articles).map((one) => serviceFor(one, mostBroken)),
+          services: mapServices(scoped, page, articles).map((one) => serviceFor(scoped, one, mostBroken)),
           depends_on: dependenciesAmong(scoped.graph, page, ids.slice(0, offset)),
           recommendations: advice.slice(0, recommended).map((one) => recommendationResult(scoped, one)),
         },
@@ -135,7 +154,12 @@ export const map = defineTool({
     const earlier = [...needs.keys()].filter((id) => !services.some((one) => one.id === id));
     return [
       `services: ${countsInWords(result.counts)}`,
-      ...services.flatMap((one) => [headingOf(one), ...needsOf(one.id), ...controlLines(one)]),
+      ...services.flatMap((one) => [
+        headingOf(one),
+        ...(one.reason ? [`  ${one.reason}`] : []),
+        ...needsOf(one.id),
+        ...controlLines(one),
+      ]),
       ...earlier.flatMap((id) => [id, ...needsOf(id)]),
       ...(recommendations.length > 0 ? ["run next:", ...recommendationLines(recommendations)] : []),
       ...partInWords(result, args.service !== undefined),
@@ -145,6 +169,7 @@ export const map = defineTool({
 });
 
 function serviceFor(
+  scoped: ScopedRuns,
   { id, label, tier, owner, shown, status, cells }: MappedService,
   mostBroken: number,
 ): z.output<typeof mapped> {
@@ -161,6 +186,7 @@ function serviceFor(
     tier,
     owner,
     run_state: shown.state,
+    ...breakFields(scoped, shown),
     shown_by: shown.run && shown.state !== "passed" ? runNodeId(shown.run) : undefined,
     state: status,
     evidenced: idsOf(cells.filter((cell) => cell.status === "evidenced")),
@@ -177,9 +203,9 @@ function partInWords({ count, map: { services } }: Result, centred: boolean): st
   return [`${services.length} of ${count} services, the ${order} first. A limit of ${count} shows all.`];
 }
 
-function headingOf({ id, run_state, shown_by, tier, owner }: z.output<typeof mapped>): string {
+function headingOf({ id, run_state, broke_as, shown_by, tier, owner }: z.output<typeof mapped>): string {
   const remarks = [tier && `tier ${tier}`, owner && `owner ${owner}`].filter(Boolean).join(", ");
-  return `${id}${remarks ? ` (${remarks})` : ""} ${run_state}${shown_by ? `, shown by ${shown_by}` : ""}`;
+  return `${id}${remarks ? ` (${remarks})` : ""} ${stateInWords(run_state, broke_as)}${shown_by ? `, shown by ${shown_by}` : ""}`;
 }
 
 function controlLines({ broken, evidenced, stale = [], untested, left_out }: z.output<typeof mapped>): string[] {
@@ -200,12 +226,12 @@ function listLine(label: string, items: readonly string[] = []): string[] {
 
 /** Coloured by what runs show, or by the controls when the question is about those. */
 function diagramOf({ map }: Result, byControls: boolean, notes: readonly string[]): string {
-  const boxes = map.services.map(({ id, label, state, run_state }) => {
+  const boxes = map.services.map(({ id, label, state, run_state, broke_as }) => {
     const shown = byControls ? state : run_state;
     const next = map.recommendations.find(({ service_id }) => service_id === id);
     return {
       id,
-      lines: [label, shown, ...(next ? [`next, ${next.action}`] : [])],
+      lines: [label, byControls ? state : stateInWords(run_state, broke_as), ...(next ? [`next, ${next.action}`] : [])],
       classes: next ? [shown, "recommended"] : [shown],
     };
   });

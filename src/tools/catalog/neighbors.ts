@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { kindOf } from "../../model/graph.ts";
 import { VERDICTS } from "../../model/run.ts";
 import { drawEdges } from "../../present/wording.ts";
 import { Neighborhood } from "../../questions/neighbors.ts";
 import type { Graph } from "../../view/graph.ts";
+import { relationToRuns } from "../../view/graph.ts";
 import { findNode, findRelation } from "../../view/lookup.ts";
 import { graphForNodes } from "../annotated.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
-import { depth, listedNode, nextOffset, paging, storePath, triple } from "../params.ts";
+import { commaList, depth, itemsOf, listedNode, nextOffset, paging, storePath, triple } from "../params.ts";
 import { defineTool } from "../tool.ts";
 
 const NEWEST_RUNS = 5;
@@ -26,7 +26,7 @@ export const neighbors = defineTool({
   },
   input: z.object({
     node_id: z.string().describe("exp:<title>, svc:<name>, fault:…, run:…"),
-    rel: z.string().optional().describe("Relations to follow, comma-separated"),
+    rel: commaList("Relations, comma-separated"),
     depth: depth.default(1),
     ...paging,
     store_path: storePath,
@@ -47,7 +47,7 @@ export const neighbors = defineTool({
     const graph = await graphForNodes(call, typed);
     const node_id = findNode(graph, typed).id;
     const depth = Math.max(args.depth, 1);
-    const names = rel?.split(",").filter((name) => name.trim() !== "") ?? [];
+    const names = itemsOf(rel);
     const rels = names.length > 0 ? new Set(names.map((name) => findRelation(graph, name))) : undefined;
     const around = new Neighborhood(graph, node_id, depth, rels);
     const tally = around.tally();
@@ -76,8 +76,8 @@ export const neighbors = defineTool({
     const lines = drawEdges(node_id, nodes, edges);
     if (runs) {
       const verdicts = VERDICTS.filter((verdict) => runs[verdict] > 0).map((verdict) => `${runs[verdict]} ${verdict}`);
-      const how = kindOf(node_id) === "experiment" ? "yielded" : kindOf(node_id) === "fault" ? "caused_by" : undefined;
-      lines.push(`${runs.total} runs in all: ${verdicts.join(", ")}${how && !rel ? ` (rel ${how} lists them)` : ""}`);
+      const how = rel || !/^(?:exp|fault|svc):/.test(node_id) ? "" : ` (rel ${relationToRuns(node_id)} lists them)`;
+      lines.push(`${runs.total} runs in all: ${verdicts.join(", ")}${how}`);
     }
     return [...lines, ...moreLine({ next_offset })];
   },
@@ -85,7 +85,7 @@ export const neighbors = defineTool({
 
 function whyAlone(graph: Graph, id: string, rels: ReadonlySet<string> | undefined): string {
   const present = new Set(graph.edgesAt(id).map(({ rel }) => rel));
-  if (graph.seriesAt(id).length > 0) present.add(kindOf(id) === "experiment" ? "yielded" : "caused_by");
+  if (graph.seriesAt(id).length > 0) present.add(relationToRuns(id));
   if (!rels || present.size === 0) return "No run or topology connects this node to another.";
   return `It has no ${[...rels].join(" or ")} edge. It has: ${[...present].sort().join(", ")}.`;
 }

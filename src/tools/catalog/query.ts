@@ -1,14 +1,17 @@
 import { z } from "zod";
+import { UsageError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
 import { KINDS } from "../../model/graph.ts";
 import { remarkOn, whyNoGaps } from "../../present/wording.ts";
 import { nodesOfKind } from "../../questions/query.ts";
+import { belongingTo } from "../../state/ownership.ts";
 import { withGaps } from "../../state/untested-actions.ts";
 import { isAboutGaps } from "../../view/graph.ts";
 import { findKind } from "../../view/lookup.ts";
 import { pluginsOf } from "../annotated.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
-import { listedNode, nextOffset, paging, storePath } from "../params.ts";
+import { listedNode, nextOffset, ownership, paging, storePath } from "../params.ts";
+import { nothingBelongs } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
 export const query = defineTool({
@@ -19,6 +22,7 @@ export const query = defineTool({
   input: z.object({
     kind: z.string().describe(KINDS.join(", ")),
     filter: z.string().optional().describe("Part of the label (a run's status)"),
+    ...ownership,
     ...paging,
     store_path: storePath,
   }),
@@ -29,14 +33,21 @@ export const query = defineTool({
     next_offset: nextOffset,
   }),
 
-  async run({ kind: typed, filter, limit, offset }, call) {
+  async run({ kind: typed, filter, limit, offset, ...args }, call) {
     const stored = await call.graph();
     const kind = findKind(stored, typed);
     const graph = isAboutGaps(kind) ? withGaps(stored, pluginsOf(call)) : stored;
-    const { count, page } = nodesOfKind(graph, kind, filter);
+    const belongs = belongingTo(graph, args);
+    if (belongs && kind !== "service" && kind !== "experiment") {
+      throw new UsageError(
+        "Only services and experiments have an owner or a tier. Leave those out, or ask for such a kind.",
+      );
+    }
+    const { count, page } = nodesOfKind(graph, kind, filter, belongs);
     if (count === 0) {
-      const all = filter ? nodesOfKind(graph, kind).count : 0;
+      const all = filter ? nodesOfKind(graph, kind, "", belongs).count : 0;
       if (all > 0) call.notices.push(`None of the ${all} has "${shorten(filter ?? "", 80)}" in its label.`);
+      else if (belongs) call.notices.push(nothingBelongs(args, kind));
       else if (isAboutGaps(kind)) call.notices.push(whyNoGaps(graph.ofKind("fault_domain").length));
       else if (graph.series.length > 0) call.notices.push(`The runs in the store give no ${kind}.`);
       else call.notices.push("The store has no runs. Add some with: chaosgraph ingest <journal files or folders>");

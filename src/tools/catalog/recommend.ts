@@ -1,17 +1,20 @@
 import { z } from "zod";
 import { CATEGORIES } from "../../model/run.ts";
-import { dayOf, inEnvironment } from "../../present/wording.ts";
+import { brokenIn, brokenInWords, clauses, failureInWords, whenAndWhere } from "../../present/breaks.ts";
+import { heldInWords } from "../../present/service-state.ts";
+import { inEnvironment } from "../../present/wording.ts";
 import { type Recommendation, recommendations } from "../../questions/recommend.ts";
 import { cellOf } from "../../state/control-state.ts";
 import { whyInconclusive } from "../../state/experiment-state.ts";
 import type { Familiarity } from "../../state/known-actions.ts";
+import { belongingTo } from "../../state/ownership.ts";
 import type { ScopedRuns } from "../../state/scope.ts";
+import { stateOfService } from "../../state/service-state.ts";
 import { runNodeId } from "../../view/graph.ts";
 import { findArticles, findService } from "../../view/lookup.ts";
-import { timeOfRun } from "../../view/series.ts";
 import { pluginsOf } from "../annotated.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
-import { framework, nextOffset, paging, scope, service, storePath } from "../params.ts";
+import { framework, nextOffset, ownership, paging, scope, service, storePath } from "../params.ts";
 import { pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
@@ -22,6 +25,7 @@ export const recommendation = z.object({
   plugin: z.string().describe("For a step that calls no plugin, the tool that ran it"),
   action: z.string(),
   category: z.enum(CATEGORIES),
+  watching: z.string().optional().describe("The service whose dependency on this one the run would test"),
   experiment: z.string().optional().describe("The experiment to run again, when there is one"),
   article_id: z.string().nullable(),
   strength: z.string().nullable(),
@@ -31,17 +35,21 @@ export const recommendation = z.object({
 
 export const recommend = defineTool({
   name: "tumult_recommend_injection",
-  description: "What to run next, and why.",
+  description: "What should run next, and why?",
   access: "read",
   command: { name: "topology recommend", summary: "Say what to run next, and why" },
-  input: z.object({ framework, service, ...scope, ...paging, store_path: storePath }),
+  input: z.object({ framework, service, ...ownership, ...scope, ...paging, store_path: storePath }),
   output: z.object({ recommendations: z.array(recommendation), next_offset: nextOffset }),
 
   async run({ limit, offset, ...args }, call) {
     const articles = args.framework === undefined ? undefined : findArticles(args.framework);
     const scoped = await scopedRunsFor(call, args);
     const service = findService(scoped.graph, args.service);
-    const all = recommendations(scoped, pluginsOf(call), { articles, service });
+    const all = recommendations(scoped, pluginsOf(call), {
+      articles,
+      service,
+      belongs: belongingTo(scoped.graph, args),
+    });
     if (all.length === 0) {
       const done = articles
         ? "Each of the framework's controls has evidence, and nothing that maps to one broke or went stale."
@@ -65,17 +73,17 @@ export const recommend = defineTool({
 const TOOLS_WITH_STEPS = ["tumult", "chaostoolkit"];
 
 export function recommendationLines(all: readonly z.output<typeof recommendation>[], offset = 0): string[] {
-  return all.flatMap(({ service_id, plugin, action, category, experiment, score, reasons }, at) => [
-    `${offset + at + 1}. ${service_id}: ${TOOLS_WITH_STEPS.includes(plugin) ? action : `${plugin}::${action}`} (${category}), score ${score}`,
+  return all.flatMap(({ service_id, plugin, action, category, watching, experiment, score, reasons }, at) => [
+    `${offset + at + 1}. ${service_id}: ${TOOLS_WITH_STEPS.includes(plugin) ? action : `${plugin}::${action}`} (${category})${watching ? `, watching ${watching}` : ""}, score ${score}`,
     ...(experiment ? [`   rerun ${experiment}`] : []),
     ...reasons.map((reason) => `   - ${reason}`),
   ]);
 }
 
 export function recommendationResult(scoped: ScopedRuns, one: Recommendation): z.output<typeof recommendation> {
-  const { service, plugin, action, category, run, article, score, dependents, brokenNeed, familiarity } = one;
+  const { service, plugin, action, category, watching, run, article, score, dependents, brokenNeed, familiarity } = one;
   const reasons = [
-    needInWords(scoped, one),
+    ...needInWords(scoped, one),
     dependents > 0 && (dependents === 1 ? "1 service depends on it" : `${dependents} services depend on it`),
     brokenNeed && `it depends on ${brokenNeed}, which broke`,
     familiarity && `${plugin} ${FAMILIARITY_IN_WORDS[familiarity]}`,
@@ -86,6 +94,7 @@ export function recommendationResult(scoped: ScopedRuns, one: Recommendation): z
     plugin,
     action,
     category,
+    watching,
     experiment: run?.series.outline.experiment,
     article_id: article?.id ?? null,
     strength: article?.strength ?? null,
@@ -101,16 +110,32 @@ const FAMILIARITY_IN_WORDS: Readonly<Record<Familiarity, string>> = {
   new: "comes with Tumult; no plugin in use has such a fault for it",
 };
 
-function needInWords({ scope }: ScopedRuns, { need, category, run }: Recommendation): string {
+function needInWords(
+  scoped: ScopedRuns,
+  { need, service, category, watching, run }: Recommendation,
+): (string | false | undefined)[] {
   if (!run) {
-    return `no ${need === "untested" ? "" : `${category} `}fault has been applied to it${inEnvironment(scope.environment)}`;
+    const where = inEnvironment(scoped.scope.environment);
+    return [
+      need !== "unproven" && `no ${need === "untested" ? "" : `${category} `}fault has been applied to it${where}`,
+      watching && `${watching} depends on it, and that dependency is unproven${where}`,
+    ];
   }
   const { outline } = run.series;
-  const when = `on ${dayOf(timeOfRun(run))}${inEnvironment(outline.environment)} (${runNodeId(run)})`;
-  if (need === "broke") return `it broke ${when}; a pass will show that it is fixed`;
-  if (need === "stale") return `its pass ${when} is stale`;
-  const cure = outline.status === "completed" ? "; add a check first" : "";
-  return `the run ${when} is inconclusive: ${whyInconclusive(outline)}${cure}`;
+  const when = `${whenAndWhere(run)} (${runNodeId(run)})`;
+  if (need === "broke") {
+    const breaks = stateOfService(scoped, watching ?? service).breaks.map((one) => one.run);
+    return [
+      `it broke ${when}; a pass will show that it is fixed`,
+      clauses(failureInWords(outline), heldInWords(scoped, run)),
+      brokenInWords(brokenIn(breaks.filter(({ series }) => series.outline.experiment === outline.experiment))),
+    ];
+  }
+  if (need === "recovered") return [`${watching} was down while the fault lasted and only recovered, ${when}`];
+  if (need === "stale") return [`its pass ${when} is stale`];
+  const cure =
+    outline.status === "completed" && outline.injections.some(({ applied }) => applied) ? "; add a check first" : "";
+  return [`the run ${when} is inconclusive: ${whyInconclusive(outline)}${cure}`];
 }
 
 function evidenceInWords(scoped: ScopedRuns, { article, service, run }: Recommendation): string | undefined {

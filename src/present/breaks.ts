@@ -1,0 +1,128 @@
+import { shorten } from "../base/text.ts";
+import { nameOf } from "../model/graph.ts";
+import type { CheckResult, Hit, Injection, Outline } from "../model/outline.ts";
+import { faultsBefore } from "../model/outline.ts";
+import type { Category } from "../model/run.ts";
+import type { FaultSize } from "../model/size.ts";
+import { SIZE_UNITS } from "../model/size.ts";
+import type { Place } from "../view/place.ts";
+import { placeOf } from "../view/place.ts";
+import type { RunRef } from "../view/series.ts";
+import { timeOfRun } from "../view/series.ts";
+import { dayOf } from "./wording.ts";
+
+/** Of the places, checks or faults in one sentence. A count stands for the rest. */
+const MOST_PLACES = 8;
+const MOST_NAMED = 2;
+
+const WHAT_HAPPENED: Readonly<Record<Category, string>> = {
+  latency: "was slowed",
+  network: "had a network fault",
+  outage: "was taken down",
+  resource: "was short of resources",
+  dns: "had a DNS fault",
+  clock: "had its clock shifted",
+  data: "had a data fault",
+  other: "was hit",
+};
+
+/** `payments failed 'answers-200' when ledger was slowed by 800 ms`. Nothing, if no failed check names a service. */
+export function failureInWords(outline: Outline, only?: CheckResult): string | undefined {
+  const failed = (only ? [only] : (outline.checks ?? [])).filter(
+    ({ outcome, services }) => outcome === "failed" && services.length > 0,
+  );
+  const [first] = failed;
+  if (!first) return undefined;
+  const checks = failed.map(({ name, services }) => `${namesOf(services)} failed '${shorten(name, 60)}'`);
+  return `${someOf(checks, MOST_NAMED)} when ${someOf(faultsBefore(outline, first).map(faultInWords), MOST_NAMED)}`;
+}
+
+function faultInWords({ fault, category, hits, size }: Injection): string {
+  if (hits.length === 0) return `${shorten(fault, 80)} was applied`;
+  const happened =
+    hits.length > 1
+      ? WHAT_HAPPENED[category].replace("was", "were").replace("its clock", "their clocks")
+      : WHAT_HAPPENED[category];
+  const amount = size?.latency_ms === undefined ? "" : ` by ${sizeInWords({ latency_ms: size.latency_ms })}`;
+  return `${namesOf(hits)} ${happened}${category === "latency" ? amount : ""}`;
+}
+
+function namesOf(services: readonly Hit[]): string {
+  return someOf(
+    services.map(({ service }) => shorten(nameOf(service), 80)),
+    MOST_NAMED,
+  );
+}
+
+/** `a`, `a and b`, `a, b and 3 more`. */
+export function someOf(items: readonly string[], most: number): string {
+  const all = [...new Set(items)];
+  const named = all.length > most ? [...all.slice(0, most), `${all.length - most} more`] : all;
+  return named.length > 1 ? `${named.slice(0, -1).join(", ")} and ${named.at(-1)}` : (named[0] ?? "");
+}
+
+const UNITS: Readonly<Record<keyof FaultSize, (amount: string) => string>> = {
+  latency_ms: (amount) => `${amount} ms`,
+  percent: (amount) => `${amount}%`,
+  count: (amount) => `${amount} at once`,
+  duration_s: (amount) => `${amount} s`,
+};
+
+/** `2,000 ms for 30 s`. Beside another size, only the measures in which the two differ. */
+export function sizeInWords(size: FaultSize, beside?: FaultSize): string {
+  const known = SIZE_UNITS.filter((unit) => size[unit] !== undefined);
+  const differing = known.filter((unit) => size[unit] !== beside?.[unit]);
+  return (differing.length > 0 ? differing : known)
+    .map(
+      (unit, at) =>
+        `${at === 0 ? "" : unit === "duration_s" ? " for " : ", "}${UNITS[unit](withCommas(size[unit] ?? 0))}`,
+    )
+    .join("");
+}
+
+function withCommas(amount: number): string {
+  return String(Number(amount.toFixed(3))).replace(/(?<!\.\d*)\B(?=(?:\d{3})+(?!\d))/g, ",");
+}
+
+/** `holds at 200 ms, broke at 2,000 ms`, as far as either is known. */
+export function limitsInWords(
+  { held_at, broke_at }: { held_at?: FaultSize; broke_at?: FaultSize },
+  verb = "broke",
+): string {
+  const held = held_at && `holds at ${sizeInWords(held_at, broke_at)}`;
+  return [held, broke_at && `${verb} at ${sizeInWords(broke_at, held_at)}`].filter(Boolean).join(", ");
+}
+
+export function placeInWords({ environment, namespace }: Place): string {
+  return environment ?? (namespace === undefined ? "no environment" : `namespace ${namespace}`);
+}
+
+/** ` in production`, or nothing for a run that says nothing of where it was. */
+export function inPlace(place: Place): string {
+  return (place.environment ?? place.namespace) === undefined ? "" : ` in ${placeInWords(place)}`;
+}
+
+/** Where some breaks happened, if in more than one place. */
+export function brokenIn(breaks: readonly RunRef[]): string[] | undefined {
+  const places = [...new Set(breaks.map(({ series }) => placeInWords(placeOf(series.outline))))].sort();
+  if (places.length < 2) return undefined;
+  return places.length > MOST_PLACES
+    ? [...places.slice(0, MOST_PLACES), `${places.length - MOST_PLACES} more`]
+    : places;
+}
+
+/** `broken in production and staging`, from what `brokenIn` gave. */
+export function brokenInWords(places: readonly string[] | undefined): string | undefined {
+  return places && `broken in ${someOf(places, Infinity)}`;
+}
+
+/** `on 2026-06-23 in production` */
+export function whenAndWhere(run: RunRef): string {
+  const { outline } = run.series;
+  return `on ${outline.undated ? "an unknown date" : dayOf(timeOfRun(run))}${inPlace(placeOf(outline))}`;
+}
+
+/** Joins the parts of a line that there are. */
+export function clauses(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("; ");
+}

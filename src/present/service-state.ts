@@ -1,0 +1,56 @@
+import { plural } from "../base/text.ts";
+import type { BreakRole, ServiceState } from "../model/states.ts";
+import { sizeLimitsOf } from "../state/breaks.ts";
+import { whyInconclusive } from "../state/experiment-state.ts";
+import { broke, type ScopedRuns } from "../state/scope.ts";
+import type { ShownState } from "../state/service-state.ts";
+import { brokeAs } from "../state/service-state.ts";
+import type { RunRef } from "../view/series.ts";
+import { brokenIn, brokenInWords, clauses, failureInWords, limitsInWords, whenAndWhere } from "./breaks.ts";
+import { inEnvironment } from "./wording.ts";
+
+/** Why a service is in its state. A break names the service that failed, the one that was hit, and every environment. */
+export function reasonForState(scoped: ScopedRuns, { state, run, breaks }: ShownState): string {
+  if (!run) return `no current experiment has applied a fault to it${inEnvironment(scoped.scope.environment)}`;
+  const { outline } = run.series;
+  if (state === "unchecked") return `${outline.experiment} ran ${whenAndWhere(run)}, but ${whyInconclusive(outline)}`;
+  if (state !== "broke") return `${outline.experiment} last passed ${whenAndWhere(run)}`;
+  const failure = failureInWords(outline, breaks[0]?.check);
+  const experiments = new Set(breaks.map((one) => one.run.series.outline.experiment));
+  return clauses(
+    `${outline.experiment} ${broke(run) ? "broke" : "ran"} ${whenAndWhere(run)}${failure ? `: ${failure}` : ""}`,
+    heldInWords(scoped, run),
+    experiments.size > 1 && `and ${plural(experiments.size - 1, "more experiment")}`,
+    brokenInWords(brokenIn(breaks.map((one) => one.run))),
+  );
+}
+
+/** `holds at 200 ms, broke at 2,000 ms`, for a break whose experiment has passed with a smaller fault. */
+export function heldInWords(scoped: ScopedRuns, broken: RunRef): string | undefined {
+  const { heldAt, brokeAt } = sizeLimitsOf(scoped, broken);
+  return heldAt && limitsInWords({ held_at: heldAt, broke_at: brokeAt });
+}
+
+/** The fields that say how a service broke. It has none in any other state. */
+export function breakFields(
+  scoped: ScopedRuns,
+  shown: ShownState,
+): { broke_as?: BreakRole; reason?: string; broken_in?: string[] } {
+  if (shown.state !== "broke") return {};
+  return {
+    broke_as: brokeAs(shown),
+    reason: reasonForState(scoped, shown),
+    broken_in: brokenIn(shown.breaks.map(({ run }) => run)),
+  };
+}
+
+const ROLE_IN_WORDS: Readonly<Record<BreakRole, string>> = {
+  hit: "",
+  watched: " as watched",
+  both: " as hit and watched",
+};
+
+/** `broke as watched`. Plain `broke` is the service that was hit. */
+export function stateInWords(state: ServiceState, role: BreakRole | undefined): string {
+  return state + (role ? ROLE_IN_WORDS[role] : "");
+}

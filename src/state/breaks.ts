@@ -1,0 +1,87 @@
+import { derived } from "../base/cache.ts";
+import { indexBy } from "../base/collections.ts";
+import { compareText } from "../base/text.ts";
+import type { Injection, Outline } from "../model/outline.ts";
+import { type FaultSize, isSmaller } from "../model/size.ts";
+import { experimentPlaceKey } from "../view/place.ts";
+import type { RunRef } from "../view/series.ts";
+import { broke, isConclusive, type ScopedRuns } from "./scope.ts";
+
+// When a break is over. It takes a later pass of the same experiment, in the same place, that is not known to be smaller.
+
+/** Between which sizes of a fault something gives way. */
+export interface SizeLimits {
+  readonly heldAt?: FaultSize;
+  readonly brokeAt?: FaultSize;
+}
+
+/** The breaks among `newestFirst` that nothing later has cleared. */
+export function openBreaks<Item>(
+  newestFirst: readonly Item[],
+  isBreak: (item: Item) => boolean,
+  clears: (later: Item, broken: Item) => boolean,
+): Item[] {
+  const later: Item[] = [];
+  return newestFirst.filter((item) => {
+    if (isBreak(item)) return !later.some((one) => clears(one, item));
+    later.push(item);
+    return false;
+  });
+}
+
+/** For two runs of one experiment in one place, of which `pass` is the later. */
+export function clearsBreak(pass: RunRef, broken: RunRef): boolean {
+  return !shortfallOf(pass.series.outline, broken.series.outline);
+}
+
+/**
+ * Of runs given newest first, those that state rests on: for each experiment in each place, its newest open break, or
+ * else its last pass. Newest first.
+ */
+export function decidingRuns(runs: readonly RunRef[]): RunRef[] {
+  const tracks = indexBy(runs.filter(isConclusive), ({ series }) => [experimentPlaceKey(series.outline)]);
+  return [...tracks.values()]
+    .flatMap((track) => openBreaks(track, broke, clearsBreak)[0] ?? track.slice(0, 1))
+    .sort((a, b) => compareText(b.key, a.key));
+}
+
+/** How large the fault of an open break was, and the largest that its experiment has passed with in that place. */
+export function sizeLimitsOf(scoped: ScopedRuns, broken: RunRef): SizeLimits {
+  const { outline } = broken.series;
+  const runs = runsByTrack(scoped).get(experimentPlaceKey(outline)) ?? [];
+  const breaks = runs.filter(broke);
+  let limits: SizeLimits = { brokeAt: judgedFaults(outline).find(({ size }) => size)?.size };
+  for (const pass of runs) {
+    const shortfall = pass.series.outline.verdict === "passed" && shortfallOf(pass.series.outline, outline);
+    if (!shortfall || scoped.isStale(pass) || isSmaller(shortfall.heldAt, limits.heldAt)) continue;
+    if (!breaks.some((later) => later.key > pass.key && clearsBreak(pass, later))) limits = shortfall;
+  }
+  return limits;
+}
+
+const runsByTrack = derived((scoped: ScopedRuns) =>
+  indexBy(scoped.latest, ({ series }) => [experimentPlaceKey(series.outline)]),
+);
+
+/** The sizes of a fault that `pass` applied less of than `broken` did, if there is one. */
+function shortfallOf(pass: Outline, broken: Outline): SizeLimits | undefined {
+  for (const fault of judgedFaults(broken)) {
+    if (!fault.size) continue;
+    const alike = judgedFaults(pass).filter(({ category }) => category === fault.category);
+    const onSameService = alike.filter(({ hits }) => hits.some(({ service }) => isOn(service, fault)));
+    const repeats = onSameService.length > 0 ? onSameService : alike;
+    if (repeats[0] && repeats.every(({ size }) => isSmaller(size, fault.size))) {
+      return { heldAt: repeats.at(-1)?.size, brokeAt: fault.size };
+    }
+  }
+  return undefined;
+}
+
+export function isOn(service: string, { hits }: Injection): boolean {
+  return hits.some((hit) => hit.service === service);
+}
+
+/** The faults that a run's verdict speaks for. */
+export function judgedFaults({ injections }: Outline): Injection[] {
+  return injections.filter(({ applied, unchecked }) => applied && !unchecked);
+}

@@ -1,0 +1,141 @@
+import { derived } from "../base/cache.ts";
+import { append, indexBy } from "../base/collections.ts";
+import { compareText } from "../base/text.ts";
+import { faultsBefore, type Outline } from "../model/outline.ts";
+import { CATEGORIES, type Category } from "../model/run.ts";
+import { type FaultSize, isSmaller } from "../model/size.ts";
+import { PROOF_STATES, type ProofState } from "../model/states.ts";
+import { experimentPlaceKey, placeKey } from "../view/place.ts";
+import type { RunRef } from "../view/series.ts";
+import type { SizeLimits } from "./breaks.ts";
+import type { ScopedRuns } from "./scope.ts";
+
+/** What one run showed of the watched service `from`, under one fault on `to`. */
+interface Observation {
+  readonly from: string;
+  readonly to: string;
+  readonly category: Category;
+  readonly state: ProofState;
+  readonly checked: "during" | "after";
+  readonly size: FaultSize | undefined;
+}
+
+interface Observed extends Observation {
+  readonly run: RunRef;
+}
+
+/** What the runs show of one watched service, under one category of fault on one other. */
+export interface Proof extends Omit<Observed, "size">, SizeLimits {
+  /** Of each experiment and place where it broke or is suspected, the run that shows it. */
+  readonly breaks: readonly RunRef[];
+}
+
+/** The proofs of a pair, worst first. They never travel along the topology. */
+export function proofsOf(scoped: ScopedRuns, from: string, to: string): readonly Proof[] {
+  return proofsByPair(scoped).get(to)?.get(from) ?? [];
+}
+
+/** By the service hit, then by the service watched. */
+export const proofsByPair = derived(
+  (scoped: ScopedRuns): ReadonlyMap<string, ReadonlyMap<string, readonly Proof[]>> => {
+    const observed = new Map<string, Observed[]>();
+    for (const run of scoped.counted) {
+      for (const [key, one] of observationsOf(run.series.outline)) {
+        append(observed, key, {
+          ...one,
+          run,
+          state: one.state === "survived" && scoped.isOld(run) ? "stale" : one.state,
+        });
+      }
+    }
+    const proofs = [...observed.values()].flatMap((all) => proofFrom(scoped, all) ?? []);
+    proofs.sort(
+      (a, b) => severityOf(a) - severityOf(b) || CATEGORIES.indexOf(a.category) - CATEGORIES.indexOf(b.category),
+    );
+    return new Map([...indexBy(proofs, ({ to }) => [to])].map(([to, own]) => [to, indexBy(own, ({ from }) => [from])]));
+  },
+);
+
+export function stateOfPair(proofs: readonly Proof[]): ProofState {
+  return proofs[0]?.state ?? "unproven";
+}
+
+/** Whether the watched service's checks missed at all. */
+export function suffered(state: ProofState): boolean {
+  return state === "broke" || state === "suspected" || state === "recovered";
+}
+
+function hasFailed({ state }: Observation): boolean {
+  return state === "broke" || state === "suspected";
+}
+
+function severityOf({ state }: Pick<Observation, "state">): number {
+  return PROOF_STATES.indexOf(state);
+}
+
+/** `all` is newest first. */
+function proofFrom(scoped: ScopedRuns, all: readonly Observed[]): Proof | undefined {
+  const tracks = indexBy(all, ({ run }) => [experimentPlaceKey(run.series.outline)]);
+  const deciding = [...tracks.values()].flatMap(decidingObservations).sort(worstThenNewest);
+  const [worst] = deciding;
+  if (!worst) return undefined;
+  const { size, ...shown } = worst;
+  const breaks = deciding.filter(hasFailed).map(({ run }) => run);
+  if (!suffered(worst.state)) return { ...shown, breaks, heldAt: size };
+  const here = all.filter(({ run }) => placeKey(run.series.outline) === placeKey(worst.run.series.outline));
+  return { ...shown, breaks, brokeAt: size, heldAt: largestHeld(scoped, here, size) };
+}
+
+/** Of one experiment in one place: its last run, and any worse one that only smaller faults have followed. */
+function decidingObservations(track: readonly Observed[]): Observed[] {
+  const repeatedSince = (one: Observed): boolean => track.find((later) => !isSmaller(later.size, one.size)) !== one;
+  return track.filter((one, at) => at === 0 || (suffered(one.state) && !repeatedSince(one)));
+}
+
+/** The largest recent fault that it survived, among those below `limit` and below every later miss. */
+function largestHeld(
+  scoped: ScopedRuns,
+  all: readonly Observed[],
+  limit: FaultSize | undefined,
+): FaultSize | undefined {
+  const misses = [limit];
+  let largest: FaultSize | undefined;
+  for (const { state, size, run } of all) {
+    if (suffered(state)) misses.push(size);
+    else if (!scoped.isOld(run) && !isSmaller(size, largest) && misses.every((miss) => isSmaller(size, miss)))
+      largest = size;
+  }
+  return largest;
+}
+
+function worstThenNewest(a: Observed, b: Observed): number {
+  return severityOf(a) - severityOf(b) || compareText(b.run.key, a.run.key);
+}
+
+/** One for each watched service, hit service and category: the worst of its checks, at the largest of its faults. */
+const observationsOf = derived((outline: Outline): ReadonlyMap<string, Observation> => {
+  const observations = new Map<string, Observation>();
+  for (const check of outline.checks ?? []) {
+    const faults = faultsBefore(outline, check);
+    // A fault that names no service hit something else, for all that we know.
+    const hit = new Set(faults.flatMap(({ hits }) => (hits.length > 0 ? hits.map(({ service }) => service) : "")));
+    const failure = hit.size > 1 ? "suspected" : "broke";
+    const state = check.outcome === "failed" ? failure : check.outcome === "held" ? "survived" : "recovered";
+    for (const { service: from } of check.services) {
+      for (const { category, size, hits } of faults) {
+        for (const { service: to } of hits.filter(({ service }) => service !== from)) {
+          const key = `${from}\0${to}\0${category}`;
+          const one: Observation = { from, to, category, state, checked: check.checked, size };
+          observations.set(key, merged(observations.get(key) ?? one, one));
+        }
+      }
+    }
+  }
+  return observations;
+});
+
+function merged(known: Observation, one: Observation): Observation {
+  if (known.state !== one.state) return severityOf(one) < severityOf(known) ? one : known;
+  const size = isSmaller(known.size, one.size) ? one.size : (known.size ?? one.size);
+  return { ...known, size, checked: one.checked === "during" ? "during" : known.checked };
+}

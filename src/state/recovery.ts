@@ -1,0 +1,74 @@
+import { slice } from "../base/collections.ts";
+import type { RunKey } from "../model/run-key.ts";
+import { recoveryOf } from "../model/run-key.ts";
+import type { RunRef } from "../view/series.ts";
+import { newestFirst, oldestFirst } from "../view/series.ts";
+import { clearsBreak } from "./breaks.ts";
+import { seriesOf } from "./experiment-state.ts";
+import type { ScopedRuns } from "./scope.ts";
+
+const RECENT_RUNS = 3;
+const BASELINE = { fewest: 3, most: 10 };
+const GROWTH = { factor: 1.5, seconds: 5 };
+/** How far to look for runs that have a recovery time. */
+const MOST_SEARCHED = 50;
+
+export interface SlowerRecovery {
+  readonly fromSeconds: number;
+  readonly toSeconds: number;
+  /** The newest run that has a recovery time. */
+  readonly run: RunRef;
+}
+
+/**
+ * Whether the last runs of one experiment in one place, after `since`, recovered more slowly than those before it.
+ * Where few came before, the earliest after it serve as well. Runs with a smaller fault are not compared.
+ */
+export function slowerRecovery(
+  scoped: ScopedRuns,
+  track: readonly RunRef[],
+  since: RunKey,
+): SlowerRecovery | undefined {
+  const timed = (runs: Iterable<RunRef>, most: number): RunRef[] =>
+    slice(runs, 0, MOST_SEARCHED)
+      .filter(({ key }) => recoveryOf(key) !== undefined)
+      .slice(0, most);
+  const [latest] = track;
+  if (!latest || latest.key < since) return undefined;
+  const series = seriesOf(track.filter((run) => clearsBreak(run, latest)));
+  const recent = timed(newestFirst(series, scoped.bound), RECENT_RUNS).filter(({ key }) => key >= since);
+  const [run] = recent;
+  if (!run) return undefined;
+
+  const baseline = timed(newestFirst(series, since), BASELINE.most);
+  if (baseline.length < BASELINE.fewest) {
+    const earliest = timed(oldestFirst(series, since), BASELINE.fewest - baseline.length);
+    baseline.push(...earliest.filter(({ key }) => key < run.key));
+  }
+  const secondsOf = (runs: readonly RunRef[]): number[] => runs.flatMap(({ key }) => recoveryOf(key) ?? []);
+  const [before, after] = [
+    secondsOf(baseline),
+    secondsOf(recent.filter(({ key }) => !baseline.some((one) => one.key === key))),
+  ];
+  return before.length >= BASELINE.fewest && hasGrown(before, after)
+    ? { fromSeconds: median(before), toSeconds: median(after), run }
+    : undefined;
+}
+
+function hasGrown(before: readonly number[], after: readonly number[]): boolean {
+  const [from, to] = [median(before), median(after)];
+  const mean = before.reduce((sum, seconds) => sum + seconds, 0) / before.length;
+  const deviation = Math.sqrt(before.reduce((sum, seconds) => sum + (seconds - mean) ** 2, 0) / (before.length - 1));
+  // A two-sample t-test in effect: the fewer the runs, the more standard errors it takes.
+  const scatter = (3 + 12 / before.length) * deviation * Math.sqrt(1 / before.length + 1 / after.length);
+  // A last run that is quick again ends the trend.
+  return (
+    [to, after[0] ?? 0].every((seconds) => seconds >= from * GROWTH.factor && seconds - from >= GROWTH.seconds) &&
+    to - from > scatter
+  );
+}
+
+/** The lower of the two middle values, so that it is a time that some run really took. */
+function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[(values.length - 1) >> 1] ?? 0;
+}

@@ -1,0 +1,169 @@
+import { z } from "zod";
+import { indexBy, tally } from "../../base/collections.ts";
+import { UsageError } from "../../base/errors.ts";
+import { shorten } from "../../base/text.ts";
+import { formatTime, NS_PER_DAY, NS_PER_SECOND, parseTime } from "../../base/time.ts";
+import type { Outline } from "../../model/outline.ts";
+import { startOf } from "../../model/run-key.ts";
+import { clauses, failureInWords, inPlace } from "../../present/breaks.ts";
+import { countsInWords, dayOf, tenths } from "../../present/wording.ts";
+import type { Change, ChangeKind } from "../../questions/changes.ts";
+import { CHANGE_KINDS, changesBetween } from "../../questions/changes.ts";
+import { belongingTo } from "../../state/ownership.ts";
+import { runsInScope, servicesAimedAt } from "../../state/scope.ts";
+import { runNodeId } from "../../view/graph.ts";
+import { findService, oneOf } from "../../view/lookup.ts";
+import { placeOf } from "../../view/place.ts";
+import { servicesFailed, servicesWatched } from "../../view/watch-rows.ts";
+import { continuation, fitToBudget, moreLine } from "../budget.ts";
+import { commaList, itemsOf, nextOffset, ownership, paging, place, scope, service, storePath } from "../params.ts";
+import { endOf, isBareDate, pastTheEnd, scopedRunsFor, whyNoRuns } from "../scope.ts";
+import { defineTool } from "../tool.ts";
+
+const MOST_SERVICES = 5;
+const MOST_PASSING_BREAKS = 3;
+const NS_PER_MINUTE = 60n * NS_PER_SECOND;
+const MINUTES = { h: 60n, d: 1440n, w: 10_080n };
+
+const change = z.object({
+  kind: z.enum(CHANGE_KINDS),
+  experiment: z.string(),
+  ...place,
+  services: z.array(z.string()).describe(`The first ${MOST_SERVICES} of those that the run hit or watched`),
+  at: z.string(),
+  run: z.string(),
+  reason: z.string().optional().describe("For a break: whose check failed, and under what"),
+  flaky: z.boolean().optional(),
+  steps: z.array(z.string()).optional().describe("The rollbacks that failed"),
+  times: z.int().optional().describe("In how many runs a rollback failed, when in more than this one"),
+  from_s: z.number().optional().describe("The median recovery time before"),
+  to_s: z.number().optional().describe("The median of the last three runs"),
+});
+
+export const changes = defineTool({
+  name: "tumult_chaosgraph_changes",
+  description: "What broke, was fixed or went stale since a date? Did a rollback fail? Whose recovery got slower?",
+  access: "read",
+  command: { name: "changes", summary: "Show what broke, was fixed or got worse since a date" },
+  input: z.object({
+    since: z.string().default("7d").describe("A date, or 12h, 30d, 26w"),
+    kind: commaList(CHANGE_KINDS.join()),
+    service,
+    ...ownership,
+    ...scope,
+    ...paging,
+    store_path: storePath,
+  }),
+  output: z.object({
+    since: z.string().describe("The start of the period"),
+    count: z.int().describe("All matches, listed or not"),
+    counts: z.record(z.enum(CHANGE_KINDS), z.int()).describe("Changes by kind, whichever kind was asked for"),
+    changes: z.array(change),
+    broke_and_fixed: z
+      .object({ count: z.int(), latest: z.array(change) })
+      .optional()
+      .describe("Breaks that began and ended within the period, and so changed no state"),
+    next_offset: nextOffset,
+  }),
+
+  async run({ since, kind, limit, offset, ...args }, call) {
+    const wanted = itemsOf(kind).map((name) => oneOf("kind", name, CHANGE_KINDS));
+    const now = await scopedRunsFor(call, args);
+    const start = lastMomentBefore(since, now.scope.asOf);
+    const service = findService(now.graph, args.service);
+    const belongs = belongingTo(now.graph, args);
+    const concerns = ({ run: { series } }: Change): boolean =>
+      (belongs?.(series.outline.experiment) ?? true) && (!service || servicesOf(series.outline).includes(service));
+    const found = changesBetween(runsInScope(now.graph, { ...now.scope, asOf: start }), now);
+    const all = found.changes.filter(concerns);
+    const isWanted = (one: ChangeKind): boolean => wanted.length === 0 || wanted.includes(one);
+    const matches = all.filter((one) => isWanted(one.kind));
+    const passing =
+      offset === 0 && (isWanted("broke") || isWanted("fixed")) ? found.passingBreaks.filter(concerns) : [];
+
+    if (now.counted.length === 0) call.notices.push(whyNoRuns(now));
+    else if (now.counted.every(({ key }) => startOf(key) <= start))
+      call.notices.push("No run has started in this period.");
+    else if (matches.length === 0 && wanted.length > 0)
+      call.notices.push(`No change of the kind ${wanted.join(" or ")} in this period.`);
+    call.notices.push(...pastTheEnd(offset, matches.length));
+
+    return fitToBudget(limit, 15, (size) => ({
+      since: formatTime(start + 1n),
+      count: matches.length,
+      counts: tally(
+        CHANGE_KINDS,
+        all.map((one) => one.kind),
+      ),
+      changes: matches.slice(offset, offset + size).map(changeResult),
+      ...(passing.length > 0 && {
+        broke_and_fixed: {
+          count: passing.length,
+          latest: passing.slice(0, limit ?? Math.min(size, MOST_PASSING_BREAKS)).map(changeResult),
+        },
+      }),
+      ...continuation(offset + size, matches.length),
+    }));
+  },
+
+  render: ({ since, counts, changes, broke_and_fixed: passing, next_offset }) => [
+    `changes since ${since}: ${countsInWords(counts)}`,
+    ...[...indexBy(changes, ({ kind }) => [kind])].flatMap(([kind, own]) => [`${kind}:`, ...own.map(lineOf)]),
+    ...(passing ? [`broke and fixed again: ${passing.count}`, ...passing.latest.map(lineOf)] : []),
+    ...moreLine({ next_offset }),
+  ],
+});
+
+/** A bare date counts whole, so that what broke on that day is a change. */
+function lastMomentBefore(since: string, asOf: bigint | undefined): bigint {
+  const end = asOf ?? BigInt(Date.now()) * 1_000_000n;
+  const [, amount, unit] = /^(\d{1,5}) ?([hdw])$/.exec(since.trim().toLowerCase()) ?? [];
+  // Counting back from a whole minute lets calls within that minute share their work.
+  const from = asOf ?? (end / NS_PER_MINUTE) * NS_PER_MINUTE - 1n;
+  if (amount) return from - BigInt(amount) * MINUTES[unit as keyof typeof MINUTES] * NS_PER_MINUTE;
+  if (parseTime(since) === undefined) {
+    throw new UsageError(
+      `since "${shorten(since, 80)}" is neither a date nor a period. Write it as 2026-01-31, 12h, 7d or 3w.`,
+    );
+  }
+  const start = endOf(since) - (isBareDate(since) ? NS_PER_DAY : 0n);
+  if (start > end)
+    throw new UsageError(
+      `since "${since}" is later than ${asOf === undefined ? "now" : "as_of"}. Give an earlier date.`,
+    );
+  return start;
+}
+
+function servicesOf(outline: Outline): string[] {
+  return [...new Set([...servicesAimedAt(outline), ...servicesFailed(outline), ...servicesWatched(outline)])];
+}
+
+function changeResult({ kind, at, run, flaky, times = 1, recovery }: Change): z.output<typeof change> {
+  const { outline } = run.series;
+  return {
+    kind,
+    experiment: outline.experiment,
+    ...placeOf(outline),
+    services: servicesOf(outline).slice(0, MOST_SERVICES),
+    at: formatTime(at),
+    run: runNodeId(run),
+    reason: kind === "broke" ? failureInWords(outline) : undefined,
+    flaky: flaky || undefined,
+    steps:
+      kind === "rollback_failed" ? outline.failed_rollbacks?.slice(0, 3).map((name) => shorten(name, 80)) : undefined,
+    times: times > 1 ? times : undefined,
+    from_s: recovery && tenths(recovery.fromSeconds),
+    to_s: recovery && tenths(recovery.toSeconds),
+  };
+}
+
+function lineOf(one: z.output<typeof change>): string {
+  const detail = clauses(
+    one.reason ?? one.services.join(", "),
+    one.steps &&
+      `rollback ${one.steps.map((name) => `'${name}'`).join(", ")} failed${one.times ? ` in ${one.times} runs` : ""}`,
+    one.to_s !== undefined && `from ${one.from_s} s to ${one.to_s} s`,
+    one.flaky && "flaky",
+  );
+  return `  ${one.experiment}${inPlace(one)} on ${dayOf(one.at)}${detail ? `: ${detail}` : ""} (${one.run})`;
+}

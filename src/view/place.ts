@@ -1,0 +1,22 @@
+import { derived } from "../base/cache.ts";
+import { hitsOf } from "../mapping/rows.ts";
+import type { Outline } from "../model/outline.ts";
+
+/** Where a run took place. A pass clears only a break in the same place. */
+export interface Place {
+  readonly environment?: string;
+  /** Without an environment, the Kubernetes namespaces that the run aimed at stand in for one. */
+  readonly namespace?: string;
+}
+
+export const placeOf = derived((outline: Outline): Place => {
+  if (outline.environment !== undefined) return { environment: outline.environment };
+  const namespaces = [...new Set(hitsOf(outline).flatMap(({ namespace }) => namespace ?? []))].sort();
+  return namespaces.length > 0 ? { namespace: namespaces.join(", ") } : {};
+});
+
+/** Equal for the runs in one place. */
+export const placeKey = derived((outline: Outline) => JSON.stringify(placeOf(outline)));
+
+/** Equal for the runs of one experiment in one place. */
+export const experimentPlaceKey = derived((outline: Outline) => placeKey(outline) + outline.experiment);
