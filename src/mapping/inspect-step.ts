@@ -26,7 +26,7 @@ export function inspectStep({ name, provider }: Step, variables: Variables | und
   });
 }
 
-function inspectProvider(provider: Provider, variables: Variables | undefined): StepEffects {
+export function inspectProvider(provider: Provider, variables: Variables | undefined): StepEffects {
   if (provider.type === "process") {
     const words = [provider.path, ...provider.arguments].map((word) => substitute(word, variables));
     const isLine = provider.shell || (words.length === 1 && provider.path.includes(" "));

@@ -23,7 +23,7 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
   const variables = variablesOf(run, corrections);
   const faults = faultsOf(run, corrections, variables);
   const applied = faults.filter((fault) => fault.injection.applied);
-  const { verdict, reason, judged } = judge(run, applied);
+  const { verdict, reason, summary, judged } = judge(run, faults);
   const suspects = verdict === "broke" ? idsOf(judged) : [];
   const unchecked = new Set(verdict === "inconclusive" ? [] : applied);
   for (const fault of judged) unchecked.delete(fault);
@@ -36,6 +36,7 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
     experiment: idOf("experiment", run.title),
     status: run.status,
     verdict,
+    reason: summary,
     environment: corrections.environment ?? fullyResolved(run.target?.environment, variables),
     injections: faults.map((fault) =>
       unchecked.has(fault) ? { ...fault.injection, unchecked: true } : fault.injection,

@@ -70,18 +70,26 @@ function stepOf({ activity: { name, provider }, found }: Pair): Step {
 
 function checksOf(run: Run, { method, hypothesis, guards }: Definition): Check[] {
   const checks = run.checks.map((check): Check => {
-    const probes = (check.steps_begun === undefined ? hypothesis : method).filter(
-      ({ name, type }) => name === check.name && type === "probe",
-    );
+    const listed = check.steps_begun === undefined ? [...hypothesis, ...guards] : method;
+    const probes = listed.filter(({ name, type }) => name === check.name && type === "probe");
     if (probes.length === 0) return check;
     const expected = probes.find((probe) => probe.expected)?.expected;
-    return compact({ ...check, expected, unjudged: check.passed && !expected ? true : undefined });
+    // Probes that share a name are one check, which then cannot be said to watch what any one of them does.
+    const isOne = new Set(probes.map(({ provider }) => JSON.stringify(provider))).size === 1;
+    return compact({
+      ...check,
+      expected: expected ?? check.expected,
+      unjudged: check.passed && !expected ? true : undefined,
+      provider: isOne ? probes[0]?.provider : undefined,
+    });
   });
   if (run.status === "aborted") return checks;
   // A journal mentions a guard only if it tripped. The others watched the method, and held.
   const held = guards.filter(({ name }) => !checks.some((check) => check.name === name && check.phase === "during"));
   return [
     ...checks,
-    ...held.map(({ name, expected }): Check => compact({ name, phase: "during", passed: true, expected })),
+    ...held.map(
+      ({ name, expected, provider }): Check => compact({ name, phase: "during", passed: true, expected, provider }),
+    ),
   ];
 }

@@ -5,23 +5,32 @@ import type { Fault } from "./faults.ts";
 export interface Judgement {
   readonly verdict: Verdict;
   readonly reason?: string;
+  /** For an inconclusive run, the kind of reason: the same words for all runs that ended alike. */
+  readonly summary?: string;
   /** The applied faults that the verdict speaks for: those that began before a check that decided it had ended. */
   readonly judged: readonly Fault[];
 }
 
-/** What a run proves, given the faults that it applied. */
-export function judge(run: Run, applied: readonly Fault[]): Judgement {
+const ENDINGS = {
+  aborted: "the system was unhealthy before any fault",
+  interrupted: "the run was interrupted",
+  failed: "the experiment itself failed",
+};
+
+/** What a run proves, given its faults. */
+export function judge(run: Run, faults: readonly Fault[]): Judgement {
+  const applied = faults.filter(({ injection }) => injection.applied);
   if (run.status === "completed") {
-    if (applied.length === 0) return inconclusive("no fault was applied");
+    if (applied.length === 0) return withoutFault(faults);
     const checks = run.checks.filter((check) => !check.unjudged);
     const judged = followedBy(checks, applied);
     return judged.length > 0
       ? { verdict: "passed", judged }
       : inconclusive("nothing was checked during or after the fault");
   }
-  const reason = run.reason ?? whyItEnded(run);
-  if (run.status !== "deviated" && run.status !== "halted") return inconclusive(reason);
-  if (applied.length === 0) return inconclusive(`${reason}, but no fault was applied`);
+  const reason = run.reason ?? whyItEnded(run, faults);
+  if (run.status !== "deviated" && run.status !== "halted") return inconclusive(ENDINGS[run.status], reason);
+  if (applied.length === 0) return withoutFault(faults, `${reason}, but `);
 
   const failed = run.checks.filter((check) => !check.passed);
   const [first] = failed;
@@ -30,11 +39,25 @@ export function judge(run: Run, applied: readonly Fault[]): Judgement {
   const judged = followedBy(failed, applied);
   return judged.length > 0
     ? { verdict: "broke", reason, judged }
-    : inconclusive(`check ${quoted(first.name)} failed before any fault was applied`);
+    : inconclusive(
+        "a check failed before any fault",
+        `check ${quoted(first.name)} failed before any fault was applied`,
+      );
 }
 
-function inconclusive(reason: string): Judgement {
-  return { verdict: "inconclusive", reason, judged: [] };
+function inconclusive(summary: string, reason = summary): Judgement {
+  return { verdict: "inconclusive", reason, summary, judged: [] };
+}
+
+function withoutFault(faults: readonly Fault[], lead = ""): Judgement {
+  const miss = firstMiss(faults);
+  const summary = miss ? "the fault hit nothing" : "no fault was applied";
+  return inconclusive(summary, lead + (miss ?? summary));
+}
+
+function firstMiss(faults: readonly Fault[]): string | undefined {
+  const step = faults.find(({ step }) => step.missed !== undefined)?.step;
+  return step && `${quoted(step.name)} hit nothing: ${step.missed}`;
 }
 
 /** The faults that had begun when the last of some checks ended. */
@@ -48,19 +71,19 @@ function reachOf({ phase, steps_begun }: Check): number {
   return phase === "before" ? 0 : (steps_begun ?? Number.POSITIVE_INFINITY);
 }
 
-function whyItEnded(run: Run): string {
+function whyItEnded(run: Run, faults: readonly Fault[]): string {
   const failed = run.checks.filter((check) => !check.passed);
   const check = failed.find(({ phase }) => phase === "after") ?? failed.find((one) => reachOf(one) > 0) ?? failed[0];
   switch (run.status) {
     case "aborted":
-      return `the system was unhealthy before any fault${check ? `: ${quoted(check.name)} failed` : ""}`;
+      return `${ENDINGS.aborted}${check ? `: ${quoted(check.name)} failed` : ""}`;
     case "halted":
       return `${run.halt ? `guard ${quoted(run.halt.guard_name)}` : "a guard"} stopped the run`;
     case "interrupted":
-      return "the run was interrupted";
+      return ENDINGS.interrupted;
     case "failed": {
       const step = run.steps.find(({ outcome }) => outcome === "failed");
-      return step ? `action ${quoted(step.name)} failed` : "the experiment itself failed";
+      return firstMiss(faults) ?? (step ? `action ${quoted(step.name)} failed` : ENDINGS.failed);
     }
     default:
       return check ? `check ${quoted(check.name)} failed ${check.phase} the method` : "a check failed";

@@ -12,6 +12,8 @@ export interface Outline {
   readonly experiment: string;
   readonly status: Status;
   readonly verdict: Verdict;
+  /** Why the run is inconclusive, in words that hold nothing of the one run. */
+  readonly reason?: string;
   readonly environment?: string;
   /** In the order of the method, without clean-up steps. */
   readonly injections: readonly Injection[];

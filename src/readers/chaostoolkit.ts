@@ -176,7 +176,7 @@ function readChecks(states: Field, method: readonly Field[], context: Context): 
       .items(MAX_STEPS)
       .filter((probe) => probe.has("tolerance_met") || raised(probe));
     const checks = probes.map((probe) => {
-      const check = toCheck(probe, phase, context.redactor);
+      const check = toCheck(probe, phase, context);
       return phase === "during" ? timed(probe, check) : check;
     });
     const unexplained = state.get("steady_state_met").value === false && checks.every((check) => check.passed);
@@ -186,7 +186,7 @@ function readChecks(states: Field, method: readonly Field[], context: Context): 
   const raisedInMethod = method.filter((result) => !isActionResult(result) && raised(result));
   return mergeRepeatedChecks([
     ...hypothesis(states.get("before"), "before"),
-    ...raisedInMethod.map((result) => timed(result, toCheck(result, "during", context.redactor))),
+    ...raisedInMethod.map((result) => timed(result, toCheck(result, "during", context))),
     ...states
       .get("during")
       .items()
@@ -199,7 +199,7 @@ function raised(result: Field): boolean {
   return result.get("status").value === "failed";
 }
 
-function toCheck(result: Field, phase: Check["phase"], redactor: Redactor): Check {
+function toCheck(result: Field, phase: Check["phase"], { redactor, providers }: Context): Check {
   const activity = result.get("activity");
   const passed = !raised(result) && result.get("tolerance_met").value === true;
   const observed = observedIn(result, passed);
@@ -210,6 +210,7 @@ function toCheck(result: Field, phase: Check["phase"], redactor: Redactor): Chec
     passed,
     observed: isWorthKeeping(passed, observed) ? redactor.output(observed) : undefined,
     expected: redactor.output(tolerance.has("provider") ? tolerance.get("name").value : tolerance.value),
+    provider: providers.read(activity.get("provider")),
   };
 }
 

@@ -77,7 +77,7 @@ describe("a Tumult run", () => {
   it("is checked by a guard that held", () => {
     const guards = [{ name: "errors", probe: probe("rate", TOLERANCE) }];
     const run = withDefinition(runOf({ steady_state_after: null }), definitionOf({ guards }));
-    expect(run.checks).toContainEqual({ name: "errors", phase: "during", passed: true, expected: "range [0, 5]" });
+    expect(run.checks[1]).toMatchObject({ name: "errors", phase: "during", passed: true, expected: "range [0, 5]" });
     expect(mapRun(run).outline.verdict).toBe("passed");
   });
 

@@ -24,6 +24,7 @@ it("keeps one check for a probe that was repeated, and cuts its output short", (
       passed: false,
       expected: "200",
       steps_begun: 1,
+      provider: { type: "http", method: "GET", url: "http://cart/" },
       observed: `${"x".repeat(199)}…`,
     },
   ]);

@@ -1,4 +1,5 @@
 import type { Category, ServiceRef } from "../../model/run.ts";
+import { isLoopback } from "../services/address.ts";
 
 /**
  * What a call does to its services. `undo` is always clean-up; `start` is so only after a fault on the same service.
@@ -11,6 +12,12 @@ export interface StepEffects {
   readonly effect: Effect;
   readonly services: readonly ServiceRef[];
   readonly category?: Category;
+  /** What it calls or asks about, where that is not `services`. As a probe, it watches these. */
+  readonly asks?: readonly ServiceRef[];
+}
+
+export function watchedBy({ asks, services }: StepEffects): readonly ServiceRef[] {
+  return asks ?? services;
 }
 
 /** Inspects the command that another one runs, given as words or as a line for a shell. */
@@ -27,7 +34,10 @@ export function fault(services: readonly ServiceRef[], category?: Category): Ste
 
 /** A command run inside a container or on a host, which is then what it hits. */
 export function runInside(services: readonly ServiceRef[], command: StepEffects): StepEffects {
-  return { ...command, services, effect: command.effect === "none" ? "fault" : command.effect };
+  // A request from there watches what it is sent to, unless that is the container or host itself.
+  const asked = watchedBy(command).filter((service) => !isLoopback(service));
+  const asks = asked.length > 0 || command.asks?.length === 0 ? asked : undefined;
+  return { ...command, services, asks, effect: command.effect === "none" ? "fault" : command.effect };
 }
 
 const PRECEDENCE: readonly Effect[] = ["fault", "start", "undo", "read"];
@@ -41,6 +51,7 @@ export function combinedEffects(commands: readonly StepEffects[]): StepEffects {
     effect: leading[0]?.effect ?? "none",
     services: naming.flatMap((command) => command.services),
     category: leading.find((command) => command.category)?.category,
+    asks: commands.some(({ asks, services }) => asks || services.length > 0) ? commands.flatMap(watchedBy) : undefined,
   };
 }
 

@@ -37,7 +37,7 @@ export function withRank(step: Step, index: number, rank: number | undefined): S
 export function mergeRepeatedChecks(checks: readonly Check[]): Check[] {
   const kept = new Map<string, Check>();
   for (const check of checks) {
-    const key = `${check.phase} ${check.steps_begun === undefined} ${check.name}`;
+    const key = `${check.phase} ${check.steps_begun === undefined} ${check.name} ${JSON.stringify(check.provider)}`;
     const earlier = kept.get(key);
     const chosen = earlier?.passed === false ? earlier : check;
     const isRepeat = earlier?.passed === check.passed && check.steps_begun !== undefined;

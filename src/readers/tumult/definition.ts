@@ -48,8 +48,7 @@ function readDefinition(document: Field): Definition {
     compact({
       name: nameOf(name),
       type: step.get("activity_type").oneOf(["action", "probe"]),
-      // What a probe calls is never a fault, so there is no reason to keep it.
-      provider: step.get("activity_type").value === "probe" ? undefined : providers.read(step.get("provider")),
+      provider: providers.read(step.get("provider")),
       expected: redactor.output(describeTolerance(step.get("tolerance"))),
       background: step.get("background").value === true ? true : undefined,
     });
