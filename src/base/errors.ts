@@ -16,3 +16,17 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** Whether it is the user's or the system's failure, and so no defect of ours. */
+export function isExpected(error: unknown): boolean {
+  return error instanceof ChaosGraphError || Boolean(codeOf(error));
+}
+
+/** What `work` gives, or `fallback` if it throws. For work whose reason for failing makes no difference. */
+export function orElse<T, Fallback>(work: () => T, fallback: Fallback): T | Fallback {
+  try {
+    return work();
+  } catch {
+    return fallback;
+  }
+}

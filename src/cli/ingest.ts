@@ -43,8 +43,8 @@ async function watch(given: readonly string[], flags: Flags): Promise<void> {
   };
   process.stderr.write(`Watching ${oneLine(paths.join(", "))}. Press Ctrl-C to stop.\n`);
   try {
-    const onSetback = ({ message }: Error): void => logError(`${message} Trying again.`);
-    await call.writeStore((store) => watchPaths(store, paths, { signal, corrections, onReport, onSetback }));
+    const onWriteError = ({ message }: Error): void => logError(`${message} Trying again.`);
+    await call.writeStore((store) => watchPaths(store, paths, { signal, corrections, onReport, onWriteError }));
     for (const notice of call.notices) process.stderr.write(`${oneLine(notice)}\n`);
   } finally {
     await workspace.close();

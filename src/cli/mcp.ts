@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { UsageError } from "../base/errors.ts";
+import { orElse, UsageError } from "../base/errors.ts";
 import type { Tool } from "../tools/tool.ts";
 import { Workspace } from "../tools/workspace.ts";
 import { portFlag, storeFlag } from "./flags.ts";
@@ -88,11 +88,7 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
 }
 
 function rootFolder(root = "."): string {
-  try {
-    if (statSync(root).isDirectory()) return resolve(root);
-  } catch {
-    // Missing or out of reach: the message below covers both.
-  }
+  if (orElse(() => statSync(root).isDirectory(), false)) return resolve(root);
   throw new UsageError(`--root must be a folder, and "${root}" is not one.`);
 }
 

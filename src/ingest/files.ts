@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { extname, join, resolve } from "node:path";
-import { codeOf, messageOf } from "../base/errors.ts";
+import { ChaosGraphError, codeOf, isExpected, messageOf } from "../base/errors.ts";
 import { compareText } from "../base/text.ts";
 
 export interface FoundFile {
@@ -79,5 +79,15 @@ export function unreadable(error: unknown): string {
       return "its symbolic links lead in a circle; name the file itself";
     default:
       return messageOf(error);
+  }
+}
+
+/** Does `work`, and puts `place`, such as a file or a step, before the message of an expected failure. */
+export function prefixErrors<T>(place: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!isExpected(error)) throw error;
+    throw new ChaosGraphError(`${place}: ${unreadable(error)}`);
   }
 }

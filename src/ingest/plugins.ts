@@ -1,7 +1,7 @@
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
-import { ChaosGraphError, codeOf } from "../base/errors.ts";
+import { isExpected, orElse } from "../base/errors.ts";
 import type { InstalledPlugins, Plugin } from "../model/plugins.ts";
 import { readPluginManifest } from "../readers/tumult/plugin-manifest.ts";
 import { unreadable } from "./files.ts";
@@ -25,24 +25,14 @@ export function findPlugins(workingDirectory: string): InstalledPlugins {
   return last.installed;
 }
 
+/** A `plugins` folder may be anyone's, and hold anything: what cannot be reached is passed over. */
 export function manifestsIn(folder: string): { path: string; stamp: string }[] {
-  const present = ifReachable(() => statSync(folder, { throwIfNoEntry: false }));
-  const names = (present && ifReachable(() => readdirSync(folder))) ?? [];
+  const names = existsSync(folder) ? orElse(() => readdirSync(folder), []) : [];
   return names.sort().flatMap((name) => {
     const path = join(folder, name, "plugin.toon");
-    const stats = ifReachable(() => statSync(path, { throwIfNoEntry: false }));
+    const stats = orElse(() => statSync(path, { throwIfNoEntry: false }), undefined);
     return stats?.isFile() ? [{ path, stamp: `${stats.ino} ${stats.size} ${stats.ctimeMs}` }] : [];
   });
-}
-
-/** A `plugins` folder may be anyone's, and hold anything. */
-function ifReachable<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch (error) {
-    if (codeOf(error)) return undefined;
-    throw error;
-  }
 }
 
 function readAll(paths: readonly string[]): InstalledPlugins {
@@ -53,7 +43,7 @@ function readAll(paths: readonly string[]): InstalledPlugins {
       const plugin = readPluginManifest(readBytes(path));
       if (!plugins.has(plugin.name)) plugins.set(plugin.name, plugin);
     } catch (error) {
-      if (!(error instanceof ChaosGraphError) && !codeOf(error)) throw error;
+      if (!isExpected(error)) throw error;
       problems.push(`${path}: ${unreadable(error)}`);
     }
   }

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ChaosGraphError, codeOf } from "../base/errors.ts";
+import { ChaosGraphError, codeOf, orElse } from "../base/errors.ts";
 import type { Corrections } from "../model/run.ts";
 import { isYaml } from "../parse/documents.ts";
 import { decodeText } from "../parse/text.ts";
@@ -16,7 +16,7 @@ export interface WatchOptions {
   /** Called after the first poll, and then whenever there is something to tell. */
   readonly onReport: (report: IngestReport) => void;
   /** The store could not be written. The files will be tried again. */
-  readonly onSetback: (error: ChaosGraphError) => void;
+  readonly onWriteError: (error: ChaosGraphError) => void;
   /** How long a file that may be half-written must stay unchanged before it is taken as it is. */
   readonly patienceMs?: number;
 }
@@ -48,7 +48,7 @@ export async function watchPaths(store: Store, paths: readonly string[], options
       lastError = undefined;
     } catch (error) {
       if (isFirst || isLast || !(error instanceof ChaosGraphError)) throw error;
-      if (error.message !== lastError) options.onSetback(error);
+      if (error.message !== lastError) options.onWriteError(error);
       lastError = error.message;
     }
     if (isLast) return;
@@ -136,12 +136,8 @@ class Watch {
 }
 
 function versionOf(path: string): { version: string; modified: number } | undefined {
-  try {
-    const stats = statSync(path);
-    const { ino, size, mtimeMs, ctimeMs } = stats;
-    return stats.isFile() ? { version: `${ino} ${size} ${mtimeMs} ${ctimeMs}`, modified: mtimeMs } : undefined;
-  } catch {
-    // It has gone since it was listed.
-    return undefined;
-  }
+  // It may have gone since it was listed.
+  const stats = orElse(() => statSync(path), undefined);
+  if (!stats?.isFile()) return undefined;
+  return { version: `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`, modified: stats.mtimeMs };
 }

@@ -125,6 +125,14 @@ export type RunnableActivity = z.output<typeof activity>;
 export type RunnableProvider = z.output<typeof provider>;
 export type Tolerance = z.output<typeof tolerance>;
 
+/** Where a run takes place. */
+export interface RunLocation {
+  /** The working directory of its steps. */
+  readonly folder: string;
+  /** The absolute form of a path. Throws if the run may not use it. */
+  readonly permit: (path: string) => string;
+}
+
 const UNSUPPORTED: Readonly<Record<string, string>> = {
   load: "load",
   controls: "controls",

@@ -1,14 +1,14 @@
 import { ChaosGraphError } from "../base/errors.ts";
+import { prefixErrors } from "../ingest/files.ts";
 import { readBytes } from "../ingest/read-bytes.ts";
 import type { Activity as DefinedActivity, Definition } from "../model/definition.ts";
 import { readDocument } from "../readers/registry.ts";
 import { secretsIn } from "../redact/known-secrets.ts";
 import { REDACTED } from "../redact/patterns.ts";
-import { type Experiment, parseExperiment, type RunnableActivity } from "./experiment.ts";
-import { prefixErrors, type RunLocation } from "./location.ts";
+import { type Experiment, parseExperiment, type RunLocation, type RunnableActivity } from "./experiment.ts";
 import { bindProvider, type RunStep } from "./providers.ts";
 import { inheritedSecrets, Secrets } from "./secrets.ts";
-import { judgeOf, type ToleranceCheck } from "./tolerance.ts";
+import { type ToleranceCheck, toleranceCheck } from "./tolerance.ts";
 import { resolveVariables, SHELL_NAME, substituted, type Variable } from "./variables.ts";
 
 /** An experiment that is ready to run. Secret values are held only by `run`, `withinTolerance` and `secrets`. */
@@ -65,7 +65,7 @@ export function prepare(path: string, given: Readonly<Record<string, string>>, l
         return {
           ...step,
           run: bindProvider(provider, location, env),
-          withinTolerance: tolerance && step.type === "probe" ? judgeOf(tolerance) : undefined,
+          withinTolerance: tolerance && step.type === "probe" ? toleranceCheck(tolerance) : undefined,
           pause_before_s: pause_before_s ?? 0,
           pause_after_s: pause_after_s ?? 0,
         };

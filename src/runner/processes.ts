@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { codeOf, messageOf } from "../base/errors.ts";
+import { codeOf, messageOf, orElse } from "../base/errors.ts";
 import { pause } from "./clock.ts";
 
 export interface ProcessCommand {
@@ -134,9 +134,5 @@ async function killGroup(group: number): Promise<void> {
 
 /** False if nothing is left of the group. Windows has no groups, so there the signal reaches one process. */
 function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(process.platform === "win32" ? group : -group, signal);
-  } catch {
-    return false;
-  }
+  return orElse(() => process.kill(process.platform === "win32" ? group : -group, signal), false);
 }

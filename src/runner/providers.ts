@@ -1,6 +1,5 @@
 import { ChaosGraphError } from "../base/errors.ts";
-import { RUN_IN_TUMULT, type RunnableProvider } from "./experiment.ts";
-import type { RunLocation } from "./location.ts";
+import { RUN_IN_TUMULT, type RunLocation, type RunnableProvider } from "./experiment.ts";
 import type { ProcessCommand, Processes, ProcessResult } from "./processes.ts";
 import { findScript, scriptEnvironment } from "./scripts.ts";
 import { bindNet, type Proxies } from "./tumult-net.ts";

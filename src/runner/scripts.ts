@@ -2,11 +2,12 @@ import { realpathSync } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
 import { ChaosGraphError, messageOf } from "../base/errors.ts";
 import type { JsonObject } from "../base/json.ts";
+import { prefixErrors } from "../ingest/files.ts";
 import { manifestsIn, pluginFolders } from "../ingest/plugins.ts";
 import { readBytes } from "../ingest/read-bytes.ts";
 import { Field } from "../parse/field.ts";
 import { parseDocument, textOf } from "../parse/syntax.ts";
-import { prefixErrors, type RunLocation } from "./location.ts";
+import type { RunLocation } from "./experiment.ts";
 import { SHELL_NAME } from "./variables.ts";
 
 /** The script behind a function of a script plugin. The first plugin of that name wins, in Tumult's order. */

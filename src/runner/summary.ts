@@ -26,7 +26,7 @@ export function summaryOf(journal: Journal): string[] {
 }
 
 /** The journal with its outputs cut short, and no more than `most` results in a list, failures before the rest. */
-export function abridged(journal: Journal, most: number): Journal {
+export function abridgeJournal(journal: Journal, most: number): Journal {
   const cut = (text: string | undefined): string | undefined => text && shorten(text, DETAIL_LENGTH);
   const few = (results: readonly ActivityResult[]): ActivityResult[] => {
     const kept = new Set(results.toSorted((a, b) => Number(succeeded(a)) - Number(succeeded(b))).slice(0, most));

@@ -1,5 +1,5 @@
 import { createContext, Script } from "node:vm";
-import { ChaosGraphError } from "../base/errors.ts";
+import { ChaosGraphError, orElse } from "../base/errors.ts";
 import { canonicalJson } from "../base/json.ts";
 import { parseDocument } from "../parse/syntax.ts";
 import type { Tolerance } from "./experiment.ts";
@@ -7,7 +7,7 @@ import type { Tolerance } from "./experiment.ts";
 /** Whether a probe's output is within its tolerance. */
 export type ToleranceCheck = (output: string) => boolean;
 
-export function judgeOf(tolerance: Tolerance): ToleranceCheck {
+export function toleranceCheck(tolerance: Tolerance): ToleranceCheck {
   switch (tolerance.type) {
     case "exact":
       // Our parser keeps long integers exact, as it did for the expected value.
@@ -32,11 +32,7 @@ export function judgeOf(tolerance: Tolerance): ToleranceCheck {
 }
 
 function read(output: string, decode: (text: string) => unknown = JSON.parse): unknown {
-  try {
-    return decode(output);
-  } catch {
-    return output;
-  }
+  return orElse(() => decode(output), output);
 }
 
 const POSIX_CLASSES: Readonly<Record<string, string>> = {

@@ -1,9 +1,9 @@
 import { ChaosGraphError } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
+import { prefixErrors } from "../ingest/files.ts";
 import { readBytes } from "../ingest/read-bytes.ts";
 import { isSecretName } from "../redact/patterns.ts";
-import type { Experiment } from "./experiment.ts";
-import { prefixErrors, type RunLocation } from "./location.ts";
+import type { Experiment, RunLocation } from "./experiment.ts";
 
 export interface Variable {
   /** As it is written between `${` and `}`. */

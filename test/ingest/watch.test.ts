@@ -17,7 +17,7 @@ function watching(patienceMs) {
     signal: controller.signal,
     patienceMs,
     onReport: (report) => refused.push(...report.refused.map(({ path }) => path)),
-    onSetback: (error) => expect.fail(error.message),
+    onWriteError: (error) => expect.fail(error.message),
   });
   onTestFinished(() => {
     controller.abort();

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { judgeOf } from "../../src/runner/tolerance.ts";
+import { toleranceCheck } from "../../src/runner/tolerance.ts";
 
 it.each([
   [{ type: "exact", value: 200 }, "200", '"200"'],
@@ -11,9 +11,9 @@ it.each([
   [{ type: "regex", pattern: '"ok":true' }, '{ "ok": true }', '{ "ok": false }'],
   [{ type: "regex", pattern: "(?i)\\A(?P<word>pong)[[:digit:]]\\z" }, "PONG1", "PONG1 x"],
 ])("the tolerance %j takes %s and not %s", (tolerance, good, bad) => {
-  expect([good, bad].map(judgeOf(tolerance))).toEqual([true, false]);
+  expect([good, bad].map(toleranceCheck(tolerance))).toEqual([true, false]);
 });
 
 it("gives up on a pattern that would backtrack for ever", () => {
-  expect(() => judgeOf({ type: "regex", pattern: "^(a+)+$" })(`${"a".repeat(60)}!`)).toThrow("Simplify");
+  expect(() => toleranceCheck({ type: "regex", pattern: "^(a+)+$" })(`${"a".repeat(60)}!`)).toThrow("Simplify");
 });

@@ -1,5 +1,6 @@
 import { HTTPException } from "hono/http-exception";
 import { z } from "zod";
+import { orElse } from "../../base/errors.ts";
 import type { Corrections } from "../../model/run.ts";
 import { MAX_FILE_BYTES } from "../../parse/limits.ts";
 
@@ -43,12 +44,8 @@ export function unpackBundle(body: Buffer): Bundle {
     message: "The bundle is malformed. Send it with chaosgraph ingest --server.",
   });
   let end = body.indexOf("\n") + 1;
-  let head: z.output<typeof headSchema>;
-  try {
-    head = headSchema.parse(JSON.parse(body.toString("utf8", 0, end)));
-  } catch {
-    throw malformed;
-  }
+  const head = orElse(() => headSchema.parse(JSON.parse(body.toString("utf8", 0, end))), undefined);
+  if (!head) throw malformed;
   const { files: listed, ...corrections } = head;
   const files = listed.map(({ path, size }) => {
     end += size;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { ChaosGraphError, codeOf, messageOf, UsageError } from "../../base/errors.ts";
+import { ChaosGraphError, codeOf, messageOf, orElse, UsageError } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
 import { ingest } from "../../tools/catalog/ingest.ts";
@@ -81,7 +81,7 @@ export class ImportClient {
     }
 
     const { status } = response;
-    const reply = jsonIn(text);
+    const reply: unknown = orElse(() => JSON.parse(text), undefined);
     if (status === 413) return "too large";
     if (status === 200) {
       const problem = `${this.name} did not answer as a ChaosGraph server does. Check the address.`;
@@ -91,14 +91,6 @@ export class ImportClient {
     const cure = status < 400 ? "Give the address that it redirects to." : CURES[status];
     const problem = `${this.name} answered ${status}. ${cure ?? message ?? ""}`.trimEnd();
     return status === 408 || status === 429 || status >= 500 ? { problem, retryMs: retryAfter(response) } : { problem };
-  }
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 

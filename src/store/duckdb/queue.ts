@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "../../base/errors.ts";
+import { codeOf, orElse } from "../../base/errors.ts";
 
 const TICKET = /^\d+-(\d+)/;
 
@@ -27,7 +27,7 @@ export class Queue {
     // The last to leave may remove the folder between our two steps.
     for (let attempt = 0; attempt < 20 && !this.#ticket; attempt++) {
       try {
-        quietly(() => mkdirSync(this.folder));
+        orElse(() => mkdirSync(this.folder), undefined);
         writeFileSync(join(this.folder, ticket), "");
         this.#ticket = ticket;
       } catch (error) {
@@ -40,7 +40,7 @@ export class Queue {
     if (!this.#ticket) return;
     for (const entry of this.#entries()) if (ownerOf(entry) === process.pid) this.#remove(entry);
     this.#ticket = undefined;
-    quietly(() => rmdirSync(this.folder));
+    orElse(() => rmdirSync(this.folder), undefined);
   }
 
   /** A name for a file of our own, which the others will clear away if we are killed. */
@@ -75,11 +75,13 @@ export class Queue {
   }
 
   #entries(): string[] {
-    return (quietly(() => readdirSync(this.folder)) ?? []).filter((entry) => TICKET.test(entry)).sort();
+    return orElse(() => readdirSync(this.folder), [])
+      .filter((entry) => TICKET.test(entry))
+      .sort();
   }
 
   #remove(entry: string): void {
-    quietly(() => rmSync(join(this.folder, entry)));
+    orElse(() => rmSync(join(this.folder, entry)), undefined);
   }
 }
 
@@ -92,13 +94,5 @@ function isAlive(pid: number): boolean {
     return process.kill(pid, 0);
   } catch (error) {
     return codeOf(error) === "EPERM";
-  }
-}
-
-function quietly<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
   }
 }

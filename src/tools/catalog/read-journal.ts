@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { ChaosGraphError, codeOf } from "../../base/errors.ts";
-import type { Json, JsonObject } from "../../base/json.ts";
+import type { Json } from "../../base/json.ts";
 import { formatTime } from "../../base/time.ts";
-import { unreadable } from "../../ingest/files.ts";
+import { prefixErrors } from "../../ingest/files.ts";
 import { readBytes } from "../../ingest/read-bytes.ts";
 import { journalLines, withNumericTimes } from "../../present/journal.ts";
 import { decodeJournal } from "../../readers/tumult/journal.ts";
@@ -37,7 +36,9 @@ export const readJournal = defineTool({
   }),
 
   async run({ journal_path, summary: summaryOnly }, call) {
-    const journal = await load(call.workspace.permit(journal_path), journal_path);
+    const path = call.workspace.permit(journal_path);
+    // The path could be that of an attached store, whose lock a stray read would drop.
+    const journal = await exclusively(async () => prefixErrors(journal_path, () => decodeJournal(readBytes(path))));
     const count = (list: Json | undefined): number => (Array.isArray(list) ? list.length : 0);
     const summary = {
       experiment_title: String(journal.experiment_title),
@@ -67,13 +68,3 @@ export const readJournal = defineTool({
     ];
   },
 });
-
-async function load(path: string, shown: string): Promise<JsonObject> {
-  try {
-    // The path could be that of an attached store, whose lock a stray read would drop.
-    return decodeJournal(await exclusively(async () => readBytes(path)));
-  } catch (error) {
-    if (!(error instanceof ChaosGraphError) && !codeOf(error)) throw error;
-    throw new ChaosGraphError(`${shown}: ${unreadable(error)}`);
-  }
-}

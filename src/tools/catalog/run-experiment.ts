@@ -3,6 +3,7 @@ import { quote } from "shell-quote";
 import { z } from "zod";
 import { sha256 } from "../../base/digest.ts";
 import { ChaosGraphError, messageOf } from "../../base/errors.ts";
+import { prefixErrors } from "../../ingest/files.ts";
 import { documentOf, Ingestion } from "../../ingest/ingestion.ts";
 import type { Definition } from "../../model/definition.ts";
 import { journalLines, withNumericTimes } from "../../present/journal.ts";
@@ -62,7 +63,7 @@ export const runExperiment = defineTool({
     const [path, site] = [permit(args.experiment_path), { folder: permit("."), permit }];
     // A path could be that of an attached store, whose lock a stray read would drop.
     const plan = await exclusively(async () =>
-      runner.at(args.experiment_path, () => runner.prepare(path, args.variables ?? {}, site)),
+      prefixErrors(args.experiment_path, () => runner.prepare(path, args.variables ?? {}, site)),
     );
     call.notices.push(...plan.warnings);
     const strategy = args.rollback_strategy === "deviated" ? "on-deviation" : args.rollback_strategy;
@@ -105,7 +106,7 @@ export const runExperiment = defineTool({
     const shown = fitToBudget(
       call.confined ? undefined : Number.POSITIVE_INFINITY,
       MOST_RESULTS + 1,
-      (size): Journal => (size > MOST_RESULTS ? journal : runner.abridged(journal, size)),
+      (size): Journal => (size > MOST_RESULTS ? journal : runner.abridgeJournal(journal, size)),
     );
     if (shown !== journal) call.notices.push("This journal is abridged. tumult_read_journal gives all of it.");
     // The text gives times exactly, which the structured form's JSON numbers cannot.
