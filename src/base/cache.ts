@@ -29,7 +29,7 @@ export function derivedFromAll<Source extends object, Value>(
 const LONGEST_KEY = 4096;
 
 /** Keeps the `max` values that were used last. `onEvict` is called with each value that leaves. */
-export class BoundedCache<Value extends object | string> extends LRUCache<string, Value> {
+export class BoundedCache<Value extends object | string | number> extends LRUCache<string, Value> {
   constructor(max = 4096, onEvict?: (value: Value) => void) {
     super({ max, dispose: onEvict });
   }

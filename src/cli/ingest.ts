@@ -1,10 +1,12 @@
 import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
+import { z } from "zod";
 import { UsageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import type { IngestReport } from "../ingest/report.ts";
-import { logError } from "../server/log.ts";
-import { ingest, ingestResult } from "../tools/catalog/ingest.ts";
+import { log, logError } from "../server/log.ts";
+import { ingest, ingestAnswer, ingestResult } from "../tools/catalog/ingest.ts";
+import { defineTool } from "../tools/tool.ts";
 import { Workspace } from "../tools/workspace.ts";
 import { stopSignal } from "./signals.ts";
 
@@ -15,6 +17,29 @@ interface Flags {
   readonly var?: Record<string, string>;
   readonly format: "text" | "json";
 }
+
+/** `ingest` as the command line has it: with `--server`, which no agent is offered. */
+export const ingestOrPush = defineTool({
+  ...ingest,
+  input: ingest.input.extend({
+    server: z
+      .string()
+      .optional()
+      .describe("Send the files to the ChaosGraph server at this URL, with the token in CHAOSGRAPH_TOKEN"),
+  }),
+
+  async run({ server, ...args }, call) {
+    if (server === undefined) return ingest.run(args, call);
+    const { paths = [], environment, variables, service, store_path } = args;
+    if (store_path !== undefined) throw new UsageError("Give --server or --store, not both.");
+    if (paths.length === 0) throw new UsageError("Name a journal file or a folder to ingest.");
+    const { ImportClient } = await import("../server/import/client.ts");
+    const { pushPaths } = await import("../server/import/push.ts");
+    const client = new ImportClient(server, { onRetry: (problem) => log(`${problem} Retrying.`) });
+    const corrections = { environment, variables, service };
+    return ingestAnswer(await pushPaths(client, call.inputPaths(paths), corrections, call.options), call);
+  },
+});
 
 /** Gives the derived `ingest` command what only a terminal can do. Each such flag brings its own action. */
 export function extendIngestCommand(program: Command): void {
@@ -37,7 +62,7 @@ async function watch(given: readonly string[], flags: Flags): Promise<void> {
   const { watchPaths } = await import("../ingest/watch.ts");
   const corrections = { environment: flags.env?.trim(), service: flags.service?.trim(), variables: flags.var };
   const onReport = (report: IngestReport): void => {
-    const result = ingestResult(report, Number.POSITIVE_INFINITY);
+    const result = ingestResult(report);
     const lines = flags.format === "json" ? [JSON.stringify(result)] : ingest.render(result, {});
     process.stdout.write(`${lines.map(oneLine).join("\n")}\n`);
   };

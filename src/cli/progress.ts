@@ -1,6 +1,6 @@
 import type { WriteStream } from "node:tty";
+import type { Progress } from "../base/progress.ts";
 import { oneLine, shorten } from "../base/text.ts";
-import type { Progress } from "../tools/tool.ts";
 
 const BAR_WIDTH = 24;
 const REDRAW_MS = 80;

@@ -1,5 +1,6 @@
 import { dirname, relative, sep } from "node:path";
 import { BoundedCache } from "../base/cache.ts";
+import { indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { matchesDefinition } from "../mapping/pairing.ts";
 import type { Pairing, StoredRun } from "../model/stored-run.ts";
@@ -14,18 +15,15 @@ const STDIN_DISTANCE = 1_000;
 
 /** The remembered definitions that concern some runs. */
 export class Definitions {
-  readonly #byTitle = new Map<string, KnownDefinition[]>();
-  readonly #byDigest = new Map<string, KnownDefinition>();
-  readonly #distances = new BoundedCache<{ folders: number }>();
-  readonly #reread = new Set<string>();
+  readonly #byTitle: ReadonlyMap<string, KnownDefinition[]>;
+  readonly #byDigest: ReadonlyMap<string, KnownDefinition>;
+  readonly #distances = new BoundedCache<number>();
+  readonly #reread: ReadonlySet<string>;
 
   private constructor(known: readonly KnownDefinition[]) {
-    for (const one of known) {
-      this.#byDigest.set(one.digest, one);
-      if (one.state === "reread") this.#reread.add(one.digest);
-      const { title } = one.definition;
-      if (one.path !== "") this.#byTitle.set(title, [...(this.#byTitle.get(title) ?? []), one]);
-    }
+    this.#byTitle = indexBy(known, ({ path, definition }) => (path === "" ? [] : [definition.title]));
+    this.#byDigest = new Map(known.map((one) => [one.digest, one]));
+    this.#reread = new Set(known.filter(({ state }) => state === "reread").map(({ digest }) => digest));
   }
 
   static async of(session: Session, records: readonly StoredRun[]): Promise<Definitions> {
@@ -62,8 +60,7 @@ export class Definitions {
     if (journal === STDIN || definition === STDIN) return STDIN_DISTANCE;
     const [from, to] = [dirname(journal), dirname(definition)];
     if (from === to) return 0;
-    return this.#distances.remember(`${from}\0${to}`, () => ({ folders: relative(from, to).split(sep).length }))
-      .folders;
+    return this.#distances.remember(`${from}\0${to}`, () => relative(from, to).split(sep).length);
   }
 }
 

@@ -1,23 +1,22 @@
-import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { ChaosGraphError, codeOf } from "../base/errors.ts";
+import { isExpected } from "../base/errors.ts";
+import type { CallOptions } from "../base/progress.ts";
 import type { Corrections } from "../model/run.ts";
 import { isDuckDbFile } from "../store/duckdb/engine.ts";
 import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
-import type { TaskOptions } from "./batches.ts";
 import { decodeFiles, type LoadedFile } from "./decoding.ts";
 import { STDIN } from "./definitions.ts";
-import { type FoundFile, findFiles, RESULT_FILE, unreadable } from "./files.ts";
+import { type FoundFile, findFiles, RESULT_FILE, type Search, unreadable } from "./files.ts";
 import { ingestStore } from "./from-store.ts";
 import { Ingestion } from "./ingestion.ts";
 import { readBytes, readStream, TooLargeError } from "./read-bytes.ts";
 import type { IngestReport } from "./report.ts";
 
-export interface IngestOptions extends TaskOptions {
+type Bounds = Pick<Search, "forbidden" | "permit">;
+
+export interface IngestOptions extends CallOptions, Pick<Search, "permit"> {
   readonly corrections?: Corrections;
-  /** Throws for a path that lies out of bounds. */
-  readonly permit?: (path: string) => void;
 }
 
 /** Ingests files, folders, other stores and `-`. A file that is refused does not stop the others. */
@@ -28,17 +27,7 @@ export async function ingestPaths(
 ): Promise<IngestReport> {
   const ingestion = new Ingestion(store, options.corrections);
   const { report } = ingestion;
-  const files = findFiles(
-    paths.filter((path) => path !== STDIN),
-    {
-      forbidden: store.files,
-      permit: options.permit,
-      refuse: (path, reason) => report.refuse(path, reason),
-      skip: (path, reason) => report.skip(path, reason),
-    },
-  );
-  if (paths.includes(STDIN)) files.push({ path: STDIN, named: true });
-
+  const files = findInputs(paths, report, { forbidden: store.files, permit: options.permit });
   const stores: string[] = [];
   const add = async (some: readonly FoundFile[]): Promise<void> => {
     let done = 0;
@@ -62,22 +51,32 @@ function definitionsFirst(files: readonly FoundFile[]): FoundFile[] {
   return [...files.filter((file) => !isJournal(file)), ...files.filter(isJournal)];
 }
 
-/** The files' contents. Those that cannot be read are reported, and stores are set aside. */
+/** The files' contents. Stores are set aside. */
 async function* load(files: readonly FoundFile[], report: IngestReport, stores: string[]): AsyncGenerator<LoadedFile> {
-  for (const { path, named } of files) {
-    try {
-      if (path === STDIN) yield { path, named, bytes: await readStream(process.stdin) };
-      else if (named && (await isStore(path))) stores.push(path);
-      else yield { path, named, bytes: readBytes(path) };
-    } catch (error) {
-      if (!(error instanceof ChaosGraphError) && !codeOf(error)) throw error;
-      if (error instanceof TooLargeError && !named && !RESULT_FILE.test(path)) report.ignored++;
-      else report.refuse(path, unreadable(error));
-    }
+  for (const file of files) {
+    // If the file cannot be opened, reading it reports why.
+    const isStore = file.named && file.path !== STDIN && (await isDuckDbFile(file.path).catch(() => false));
+    const bytes = isStore ? undefined : await readInput(file, report);
+    if (isStore) stores.push(file.path);
+    if (bytes) yield { ...file, bytes };
   }
 }
 
-async function isStore(path: string): Promise<boolean> {
-  const stats = statSync(path);
-  return stats.isFile() && stats.size % 4096 === 0 && (await isDuckDbFile(path));
+/** The files at or under `paths`, then standard input if it is named. What cannot be searched is reported. */
+export function findInputs(paths: readonly string[], report: IngestReport, bounds: Bounds): FoundFile[] {
+  const onDisk = paths.filter((path) => path !== STDIN);
+  const files = findFiles(onDisk, { ...bounds, refuse: report.refuse.bind(report), skip: report.skip.bind(report) });
+  return paths.includes(STDIN) ? [...files, { path: STDIN, named: true }] : files;
+}
+
+/** Undefined for a file that cannot be read, which is reported. */
+export async function readInput({ path, named }: FoundFile, report: IngestReport): Promise<Uint8Array | undefined> {
+  try {
+    return path === STDIN ? await readStream(process.stdin) : readBytes(path);
+  } catch (error) {
+    if (!isExpected(error)) throw error;
+    if (error instanceof TooLargeError && !named && !RESULT_FILE.test(path)) report.ignored++;
+    else report.refuse(path, unreadable(error));
+    return undefined;
+  }
 }

@@ -1,16 +1,15 @@
+import type { CallOptions } from "../base/progress.ts";
 import { readDefinitions } from "../store/definitions.ts";
 import { findRuns, ownRunIds } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
 import { foreignRunIds } from "../store/tumult.ts";
-import { inBatches, type TaskOptions } from "./batches.ts";
+import { forEachBatch } from "./batches.ts";
 import type { Ingestion } from "./ingestion.ts";
 
 /** Copies the runs of another store, Tumult's or ours, holding it only for a batch at a time. Returns how many. */
-export async function ingestStore(source: Store, ingestion: Ingestion, options: TaskOptions): Promise<number> {
+export async function ingestStore(source: Store, ingestion: Ingestion, options: CallOptions): Promise<number> {
   const ids = await source.read(async (session) => [...(await ownRunIds(session)), ...(await foreignRunIds(session))]);
-  let done = 0;
-  for (const batch of inBatches(ids)) {
-    options.signal?.throwIfAborted();
+  await forEachBatch(ids, options, async (batch) => {
     const { records, definitions } = await source.read(async (session) => {
       const { known } = await findRuns(session, batch, source.name);
       const records = [...known.values()].map(({ record }) => record);
@@ -26,8 +25,6 @@ export async function ingestStore(source: Store, ingestion: Ingestion, options: 
       records,
       definitions.map((one) => (one.state === "past" ? { ...one, path: "" } : one)),
     );
-    done += batch.length;
-    options.onProgress?.({ done, total: ids.length });
-  }
+  });
   return ids.length;
 }

@@ -1,15 +1,15 @@
+import type { CallOptions } from "../base/progress.ts";
 import { forgetDefinitions } from "../store/definitions.ts";
 import { findRuns, ownRunIds, putRuns, removeRuns } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
-import { inBatches, type TaskOptions } from "./batches.ts";
+import { forEachBatch } from "./batches.ts";
 import { Definitions } from "./definitions.ts";
 
 /** Maps every run that we stored again from its record, by today's rules. Returns how many. */
-export async function rebuildRuns(store: Store, options: TaskOptions = {}): Promise<number> {
+export async function rebuildRuns(store: Store, options: CallOptions = {}): Promise<number> {
   const ids = await store.read((session) => ownRunIds(session));
-  let [done, rebuilt] = [0, 0];
-  for (const batch of inBatches(ids)) {
-    options.signal?.throwIfAborted();
+  let rebuilt = 0;
+  await forEachBatch(ids, options, async (batch) => {
     rebuilt += await store.write(async (session) => {
       const { known, occupied } = await findRuns(session, batch, store.name);
       const records = [...known.values()].filter(({ revision }) => revision !== undefined).map(({ record }) => record);
@@ -18,9 +18,7 @@ export async function rebuildRuns(store: Store, options: TaskOptions = {}): Prom
       if (mapped.length > 0) await putRuns(session, mapped, occupied);
       return mapped.length;
     });
-    done += batch.length;
-    options.onProgress?.({ done, total: ids.length });
-  }
+  });
   return rebuilt;
 }
 
@@ -29,16 +27,12 @@ export async function forgetRuns(
   store: Store,
   ids: readonly string[],
   titles: readonly string[],
-  options: TaskOptions = {},
+  options: CallOptions = {},
 ): Promise<void> {
-  let done = 0;
-  for (const batch of inBatches(ids)) {
-    options.signal?.throwIfAborted();
-    await store.write(async (session) => {
+  await forEachBatch(ids, options, (batch) =>
+    store.write(async (session) => {
       await removeRuns(session, batch);
       await forgetDefinitions(session, titles);
-    });
-    done += batch.length;
-    options.onProgress?.({ done, total: ids.length });
-  }
+    }),
+  );
 }

@@ -6,7 +6,7 @@ import { isYaml } from "../parse/documents.ts";
 import { decodeText } from "../parse/text.ts";
 import type { Store } from "../store/store.ts";
 import { findFiles, RESULT_FILE, unreadable } from "./files.ts";
-import { documentOf, Ingestion } from "./ingestion.ts";
+import { documentOf, hasNews, Ingestion } from "./ingestion.ts";
 import { readBytes, TooLargeError } from "./read-bytes.ts";
 import type { IngestReport } from "./report.ts";
 
@@ -55,10 +55,6 @@ export async function watchPaths(store: Store, paths: readonly string[], options
     const pause = Math.max(INTERVAL_MS, IDLE_SHARE * watch.searchMs);
     await sleep(pause, undefined, { signal: options.signal }).catch(() => undefined);
   }
-}
-
-function hasNews({ ingested, duplicate, upgraded, skipped, definitions, refused }: IngestReport): boolean {
-  return ingested + duplicate + upgraded + skipped + definitions + refused.length > 0;
 }
 
 class Watch {

@@ -9,8 +9,9 @@ import {
 } from "@modelcontextprotocol/server";
 import { BoundedCache } from "../base/cache.ts";
 import { ChaosGraphError, messageOf } from "../base/errors.ts";
+import type { CallOptions } from "../base/progress.ts";
 import { oneLine } from "../base/text.ts";
-import { callTool, type Progress, type Tool } from "../tools/tool.ts";
+import { callTool, type Tool } from "../tools/tool.ts";
 import type { Workspace } from "../tools/workspace.ts";
 import { instructionsFor, listTool } from "./listing.ts";
 import { logDefect } from "./log.ts";
@@ -99,7 +100,7 @@ function failure(message: string): CallToolResult {
   return { content: [{ type: "text", text: `Error: ${oneLine(message)}` }], isError: true };
 }
 
-function notifier({ mcpReq }: ServerContext): ((progress: Progress) => void) | undefined {
+function notifier({ mcpReq }: ServerContext): CallOptions["onProgress"] {
   const progressToken = mcpReq._meta?.progressToken;
   if (progressToken === undefined) return undefined;
   let sent = -1;

@@ -1,11 +1,16 @@
-import { ChaosGraphError } from "../base/errors.ts";
+import { randomUUID } from "node:crypto";
+import { type FileHandle, open, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { deserialize, serialize } from "node:v8";
+import { ChaosGraphError, messageOf } from "../base/errors.ts";
+import type { CallOptions } from "../base/progress.ts";
 import { mapRun } from "../mapping/map-run.ts";
 import type { StoredRun } from "../model/stored-run.ts";
 import { migrateRows } from "./format/migrate.ts";
 import { columnsIn, edgeAttrs, isTumultStore, selectColumn, TABLES } from "./format/schema.ts";
 import { PostgresSession } from "./postgres/session.ts";
 import { putRuns } from "./runs.ts";
-import { Spool } from "./spool.ts";
 import { type Session, type SqlValue, type Store, StoreMissingError } from "./store.ts";
 import { foreignRunIds, readForeignRuns } from "./tumult.ts";
 
@@ -18,29 +23,32 @@ const PART_SIZE = 2_000;
  * Copies one state of `source` in one transaction, and returns the number of runs. The rows go by way of the disk:
  * a process can hold only one DuckDB file at a time, and a slow target should not keep the source's writers waiting.
  */
-export async function copyStore(
-  source: Store,
-  target: Store,
-  onProgress?: (progress: { done: number; total: number }) => void,
-): Promise<number> {
+export async function copyStore(source: Store, target: Store, onProgress?: CallOptions["onProgress"]): Promise<number> {
   await target
     .read((session) => checkEmpty(session, target.name))
     .catch((error: unknown) => {
       if (!(error instanceof StoreMissingError)) throw error;
     });
-  const spool = await Spool.open<Part>();
+  const spool = await openUnnamedFile();
+  const lengths: number[] = [];
   try {
     const format = await source.read(async (session) => {
-      for await (const part of partsOf(session, source.name)) await spool.add(part);
+      for await (const part of partsOf(session, source.name)) {
+        const bytes = serialize(part);
+        await spool.appendFile(bytes).catch(noRoom);
+        lengths.push(bytes.length);
+      }
       return session.format;
     });
     const fill = async (session: Session): Promise<number> => {
       await checkEmpty(session, target.name);
       for (const table of TABLES) await session.run(`DELETE FROM ${table}`);
-      let done = 0;
-      for await (const part of spool) {
+      let position = 0;
+      for (const [index, length] of lengths.entries()) {
+        const part: Part = deserialize((await spool.read(Buffer.alloc(length), 0, length, position)).buffer);
+        position += length;
         await ("table" in part ? session.append(part.table, part.rows) : storeForeignRuns(session, part.records));
-        onProgress?.({ done: ++done, total: spool.length });
+        onProgress?.({ done: index + 1, total: lengths.length });
       }
       await migrateRows(session, format);
       return countRuns(session);
@@ -49,6 +57,18 @@ export async function copyStore(
   } finally {
     await spool.close();
   }
+}
+
+/** Nothing is left of it, however the process ends. */
+async function openUnnamedFile(): Promise<FileHandle> {
+  const path = join(tmpdir(), `chaosgraph-${randomUUID()}`);
+  const file = await open(path, "ax+", 0o600).catch(noRoom);
+  await rm(path);
+  return file;
+}
+
+function noRoom(error: unknown): never {
+  throw new ChaosGraphError(`Cannot write to ${tmpdir()} (${messageOf(error)}). Set TMPDIR to a folder with room.`);
 }
 
 async function checkEmpty(session: Session, store: string): Promise<void> {

@@ -4,8 +4,6 @@ import type { CallOptions } from "../base/progress.ts";
 import { oneLine } from "../base/text.ts";
 import type { ToolCall, Workspace } from "./workspace.ts";
 
-export type { Progress } from "../base/progress.ts";
-
 /** What a tool may do, and so which flag must allow it. */
 export type Access = "read" | "write" | "run";
 

@@ -20,7 +20,7 @@ export function importRoute(importer: Importer): Route {
       const body = Buffer.from(await c.req.arrayBuffer());
       try {
         if (c.req.header("content-type") === BUNDLE_TYPE) {
-          return c.json(ingestResult(await importer.addBundle(unpackBundle(body)), Number.POSITIVE_INFINITY));
+          return c.json(ingestResult(await importer.addBundle(unpackBundle(body))));
         }
         const reply = await importUpload(importer, correctionsIn(new URL(c.req.url).searchParams), body);
         return c.json(reply, "error" in reply ? 422 : 200);

@@ -183,14 +183,15 @@ function toUserError(error: unknown, store: string, reading: boolean): unknown {
   return new ChaosGraphError(`${store} ${cure ?? fallback}`, { cause: error });
 }
 
-export function isDuckDbFile(path: string): Promise<boolean> {
+export function hasDuckDbHeader(bytes: Uint8Array): boolean {
+  return String.fromCharCode(...bytes.subarray(8, 12)) === "DUCK";
+}
+
+export async function isDuckDbFile(path: string): Promise<boolean> {
+  const stats = statSync(path);
+  if (!stats.isFile() || stats.size % 4096 !== 0) return false;
   return exclusively(async () => {
     const file = await open(path);
-    try {
-      const { buffer } = await file.read(Buffer.alloc(12), 0, 12, 0);
-      return buffer.toString("latin1", 8) === "DUCK";
-    } finally {
-      await file.close();
-    }
+    return hasDuckDbHeader((await file.read(Buffer.alloc(12), 0, 12, 0).finally(() => file.close())).buffer);
   });
 }

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { UsageError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
+import { hasNews } from "../../ingest/ingestion.ts";
 import type { IngestReport } from "../../ingest/report.ts";
 import { fitToBudget } from "../budget.ts";
 import { storePath } from "../params.ts";
 import { defineTool } from "../tool.ts";
+import type { ToolCall } from "../workspace.ts";
 
 const fileNote = z.object({ path: z.string(), reason: z.string() });
 
@@ -59,12 +61,7 @@ export const ingest = defineTool({
     const report = await call.writeStore((store) =>
       ingestPaths(store, given, { ...call.options, corrections, permit }),
     );
-    const { ingested, duplicate, upgraded, skipped, definitions, refused } = report;
-    if (ingested + duplicate + upgraded + skipped + definitions + refused.length === 0) {
-      call.notices.push("No journal was found there. Hidden folders and node_modules are searched only when named.");
-    }
-    // An agent's answer must stay small, but a person needs to hear of every file.
-    return fitToBudget(call.confined ? undefined : Number.POSITIVE_INFINITY, 20, (size) => ingestResult(report, size));
+    return ingestAnswer(report, call);
   },
 
   render: ({ ingested, duplicate, upgraded, skipped, refused, definitions, ignored, skips, warnings, left_out }) => [
@@ -80,7 +77,15 @@ export const ingest = defineTool({
   failed: ({ refused }) => refused.length > 0,
 });
 
-export function ingestResult(report: IngestReport, most: number): z.output<typeof output> {
+export function ingestAnswer(report: IngestReport, call: ToolCall): z.output<typeof output> {
+  if (!hasNews(report)) {
+    call.notices.push("No journal was found there. Hidden folders and node_modules are searched only when named.");
+  }
+  // An agent's answer must stay small, but a person needs to hear of every file.
+  return call.confined ? fitToBudget(undefined, 20, (size) => ingestResult(report, size)) : ingestResult(report);
+}
+
+export function ingestResult(report: IngestReport, most = Number.POSITIVE_INFINITY): z.output<typeof output> {
   const { ingested, duplicate, upgraded, skipped, definitions, ignored } = report;
   const refused = report.refused.slice(0, most);
   const skips = report.skips.slice(0, most);

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { expect, it, onTestFinished } from "vitest";
 import { unpackBundle } from "../../../src/server/import/bundle.ts";
 import { ImportClient } from "../../../src/server/import/client.ts";
-import { Push } from "../../../src/server/import/push.ts";
+import { pushPaths } from "../../../src/server/import/push.ts";
 import { chaosgraph, chaosgraphJson } from "../../support/command.ts";
 import { drillDefinition, drillFiles, drillJournal } from "../../support/drill.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -28,7 +28,7 @@ async function standIn(reply: (attempt: number, bundle) => number | undefined, h
   const client = new ImportClient(`http://127.0.0.1:${server.address().port}`, { pausesMs: [1, 1, 1, 1] });
   return {
     bodies,
-    push: (files = drillFiles, corrections = {}) => new Push(client, corrections).run([scratch(files)]),
+    push: (files = drillFiles, corrections = {}) => pushPaths(client, [scratch(files)], corrections),
   };
 }
 
