@@ -7,7 +7,7 @@ import type { IngestReport } from "../ingest/report.ts";
 import { log, logError } from "../server/log.ts";
 import { ingest, ingestAnswer, ingestResult } from "../tools/catalog/ingest.ts";
 import { defineTool } from "../tools/tool.ts";
-import { Workspace } from "../tools/workspace.ts";
+import { type Workspace, withWorkspace } from "../tools/workspace.ts";
 import { stopSignal } from "./signals.ts";
 
 interface Flags {
@@ -46,11 +46,12 @@ export function extendIngestCommand(program: Command): void {
   const command = program.commands.find((one) => one.name() === "ingest");
   command
     ?.addOption(new Option("--watch", "Keep running, and ingest what arrives in these folders").conflicts("server"))
-    .on("option:watch", () => command.action(() => watch(command.args, command.opts<Flags>())));
+    .on("option:watch", () =>
+      command.action((_paths, flags: Flags) => withWorkspace({}, (workspace) => watch(workspace, command.args, flags))),
+    );
 }
 
-async function watch(given: readonly string[], flags: Flags): Promise<void> {
-  const workspace = new Workspace({});
+async function watch(workspace: Workspace, given: readonly string[], flags: Flags): Promise<void> {
   const call = workspace.begin(flags.store);
   if (given.length === 0 || given.includes("-")) throw new UsageError("Name a folder for --watch to look in.");
   const paths = call.inputPaths(given);
@@ -67,11 +68,7 @@ async function watch(given: readonly string[], flags: Flags): Promise<void> {
     process.stdout.write(`${lines.map(oneLine).join("\n")}\n`);
   };
   process.stderr.write(`Watching ${oneLine(paths.join(", "))}. Press Ctrl-C to stop.\n`);
-  try {
-    const onWriteError = ({ message }: Error): void => logError(`${message} Trying again.`);
-    await call.writeStore((store) => watchPaths(store, paths, { signal, corrections, onReport, onWriteError }));
-    for (const notice of call.notices) process.stderr.write(`${oneLine(notice)}\n`);
-  } finally {
-    await workspace.close();
-  }
+  const onWriteError = ({ message }: Error): void => logError(`${message} Trying again.`);
+  await call.writeStore((store) => watchPaths(store, paths, { signal, corrections, onReport, onWriteError }));
+  for (const notice of call.notices) process.stderr.write(`${oneLine(notice)}\n`);
 }

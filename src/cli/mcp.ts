@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { orElse, UsageError } from "../base/errors.ts";
 import type { Tool } from "../tools/tool.ts";
-import { Workspace } from "../tools/workspace.ts";
+import { withWorkspace } from "../tools/workspace.ts";
 import { portFlag, storeFlag } from "./flags.ts";
 import { stopSignal } from "./signals.ts";
 
@@ -58,18 +58,13 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
   }
   const tokens = http ? (await import("../server/tokens.ts")).Tokens.load(flags.authConfig) : undefined;
   const allowed = { read: true, write: flags.allowWrite, run: flags.allowRun };
-  const workspace = new Workspace({
-    store: flags.store,
-    root: rootFolder(flags.root),
-    confineStore: http,
-    fixedStore: tokens !== undefined,
-  });
-  // A malformed address stops the server now. A database that is down does not: it may come back.
-  if (http) workspace.begin().writableView();
-  const stop = stopSignal();
-  // The store loads while the SDK does.
-  void workspace.warm();
-  try {
+  const bounds = { root: rootFolder(flags.root), confineStore: http, fixedStore: tokens !== undefined };
+  await withWorkspace({ store: flags.store, ...bounds }, async (workspace) => {
+    // A malformed address stops the server now. A database that is down does not: it may come back.
+    if (http) workspace.begin().writableView();
+    const stop = stopSignal();
+    // The store loads while the SDK does.
+    void workspace.warm();
     const { ToolService } = await import("../server/service.ts");
     const offered = tools.filter((tool) => allowed[tool.access]);
     const service = new ToolService(offered, workspace, { textOnly: flags.textOnly ?? false });
@@ -82,9 +77,7 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
       await serveOverStdio(service, stop);
     }
     await service.idle();
-  } finally {
-    await workspace.close();
-  }
+  });
 }
 
 function rootFolder(root = "."): string {

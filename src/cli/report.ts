@@ -5,7 +5,7 @@ import { oneLine } from "../base/text.ts";
 import { log } from "../server/log.ts";
 import { VERSION } from "../server/version.ts";
 import { lineage } from "../tools/catalog/lineage.ts";
-import { Workspace } from "../tools/workspace.ts";
+import { withWorkspace } from "../tools/workspace.ts";
 import { type Binding, bindArguments, givenArguments, inCommandTerms } from "./bindings.ts";
 
 const SUMMARY = "Write a report for an auditor: the map, coverage, open weaknesses and each control's evidence";
@@ -32,15 +32,13 @@ async function write(out: string, command: Command, bindings: readonly Binding[]
   const { evidenceCsv } = await import("../report/csv.ts");
   const { writeReportFile } = await import("../report/write.ts");
   const { store_path, ...scope } = givenArguments(command, bindings);
-  const workspace = new Workspace({ store: typeof store_path === "string" ? store_path : undefined });
+  const store = typeof store_path === "string" ? store_path : undefined;
   try {
-    const report = await gatherReport(workspace, scope);
+    const report = await withWorkspace({ store }, (workspace) => gatherReport(workspace, scope));
     await writeReportFile(out, format === ".csv" ? evidenceCsv(report) : reportPage(report, VERSION));
     for (const notice of report.notices) log(`Note: ${notice}`);
     process.stdout.write(`${oneLine(`Wrote ${out}`)}\n`);
   } catch (error) {
     throw error instanceof UsageError ? inCommandTerms(error, command, bindings) : error;
-  } finally {
-    await workspace.close();
   }
 }

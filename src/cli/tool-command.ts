@@ -2,9 +2,9 @@ import { type Command, Option } from "commander";
 import { UsageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import { type Answer, type CommandShape, callTool, type Tool } from "../tools/tool.ts";
-import { Workspace } from "../tools/workspace.ts";
+import { withWorkspace } from "../tools/workspace.ts";
 import { bindArguments, givenArguments, inCommandTerms } from "./bindings.ts";
-import { ProgressBar } from "./progress.ts";
+import { progressBar } from "./progress.ts";
 import { stopSignal } from "./signals.ts";
 
 /** Derives a command from a tool's declaration. */
@@ -33,19 +33,11 @@ function subcommand(parent: Command, name: string): Command {
   return parent.commands.find((command) => command.name() === name) ?? parent.command(name);
 }
 
-async function answer(tool: Tool, args: Record<string, unknown>): Promise<Answer> {
-  const workspace = new Workspace({});
-  const bar = new ProgressBar(process.stderr);
-  try {
-    return await callTool(tool, args, workspace, {
-      // A run must undo its faults before it ends. Anything else is safe to kill.
-      signal: tool.access === "run" ? stopSignal() : undefined,
-      onProgress: (progress) => bar.show(progress),
-    });
-  } finally {
-    bar.clear();
-    await workspace.close();
-  }
+function answer(tool: Tool, args: Record<string, unknown>): Promise<Answer> {
+  const { onProgress, clear } = progressBar(process.stderr);
+  // A run must undo its faults before it ends. Anything else is safe to kill.
+  const signal = tool.access === "run" ? stopSignal() : undefined;
+  return withWorkspace({}, (workspace) => callTool(tool, args, workspace, { signal, onProgress }).finally(clear));
 }
 
 /** JSON leaves some characters raw that can drive a terminal; `oneLine` escapes them as JSON would. */

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { Workspace } from "../tools/workspace.ts";
+import { type Workspace, withWorkspace } from "../tools/workspace.ts";
 import { portFlag, storeFlag } from "./flags.ts";
 import { stopSignal } from "./signals.ts";
 
@@ -11,18 +11,15 @@ export function addUiCommand(program: Command): void {
     .description("Serve the explorer, a web page for this machine only, and print its address")
     .addOption(storeFlag("The store to show"))
     .addOption(portFlag("The port to listen on", DEFAULT_PORT))
-    .action(serve);
+    .action(({ store, port }: { store?: string; port?: number }) =>
+      withWorkspace({ store }, (workspace) => serve(workspace, port)),
+    );
 }
 
-async function serve({ store, port = DEFAULT_PORT }: { store?: string; port?: number }): Promise<void> {
-  const workspace = new Workspace({ store });
+async function serve(workspace: Workspace, port = DEFAULT_PORT): Promise<void> {
   const stop = stopSignal();
   void workspace.warm();
-  try {
-    const { serveHttp } = await import("../server/http.ts");
-    const { explorerRoutes } = await import("../server/explorer.ts");
-    await serveHttp(explorerRoutes(workspace), { host: "127.0.0.1", port }, stop);
-  } finally {
-    await workspace.close();
-  }
+  const { serveHttp } = await import("../server/http.ts");
+  const { explorerRoutes } = await import("../server/explorer.ts");
+  await serveHttp(explorerRoutes(workspace), { host: "127.0.0.1", port }, stop);
 }

@@ -85,14 +85,13 @@ export function duringResult(probes: readonly PlannedStep[], { start, end, round
   };
 }
 
-/** Samples until a round passes or the window closes. Undefined without a hypothesis, or if the run is stopped. */
+/** Samples until a round passes or the window closes. Undefined if the run is stopped. */
 export async function awaitRecovery(
   { hypothesis: probes, experiment }: RunPlan,
   during: Sampling,
   runner: StepRunner,
   stop: AbortSignal,
 ): Promise<Recovery | undefined> {
-  if (probes.length === 0) return undefined;
   const window = experiment.recovery?.window_s ?? RECOVERY_WINDOW_S;
   const interval = experiment.recovery?.interval_s ?? INTERVAL_S;
   const start = runner.now();

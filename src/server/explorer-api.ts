@@ -42,12 +42,8 @@ function questionRoute(name: string, tool: Tool, workspace: Workspace): Route {
       if (!isObject(args)) return c.json({ error: "Send the arguments as one JSON object." }, 400);
       if ("store_path" in args) return c.json({ error: "The explorer shows one store. Leave store_path out." }, 400);
       const { signal } = c.req.raw;
-      return c.json(
-        await replyWith(
-          callTool(tool, args, workspace, { signal }).then(({ result }) => result),
-          signal,
-        ),
-      );
+      const result = callTool(tool, args, workspace, { signal }).then((answer) => answer.result);
+      return c.json(await replyWith(result, signal));
     },
   };
 }

@@ -81,6 +81,12 @@ export class Workspace {
   }
 }
 
+/** Closes the workspace's stores however `work` ends. */
+export function withWorkspace<T>(options: WorkspaceOptions, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  const workspace = new Workspace(options);
+  return work(workspace).finally(() => workspace.close());
+}
+
 function withLinksResolved(path: string): string {
   if (existsSync(path)) return realpathSync.native(path);
   return dirname(path) === path ? path : join(withLinksResolved(dirname(path)), basename(path));
