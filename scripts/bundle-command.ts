@@ -17,6 +17,8 @@ const BUNDLED = [
   "shell-quote",
   "fastest-levenshtein",
   "lru-cache",
+  "p-limit",
+  "@exodus/bytes",
 ];
 const OUT = "dist/cli";
 

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import pLimit from "p-limit";
 import { elapsedMs, pause } from "./clock.ts";
 import { type ActivityResult, type Breach, succeeded } from "./journal.ts";
 import type { Guard, PlannedStep, RunPlan } from "./plan.ts";
@@ -74,27 +75,12 @@ export async function runMethod(
   const background = plan.method.filter((step) => step.background);
   const foreground = plan.method.filter((step) => !step.background);
   const concurrency = Math.min(background.length, plan.experiment.max_concurrent_faults ?? Number.POSITIVE_INFINITY);
+  // Steps start in order, and their results keep that order.
+  const lanes = [pLimit(1).map(foreground, runStep), pLimit(concurrency || 1).map(background, runStep)];
   const [, sampling, results] = await Promise.all([
     Promise.all(plan.guards.map(watch)),
     sampleUntil(plan.hypothesis, runner, over, stop),
-    Promise.all([runConcurrently(foreground, 1, runStep), runConcurrently(background, concurrency, runStep)]).finally(
-      () => done.abort(),
-    ),
+    Promise.all(lanes).finally(() => done.abort()),
   ]);
-  return { results: results.flat(), peak: concurrency, sampling, breach };
-}
-
-/** Starts the steps in order, at most `concurrency` at a time. The results keep that order. */
-async function runConcurrently(
-  steps: readonly PlannedStep[],
-  concurrency: number,
-  runStep: (step: PlannedStep) => Promise<ActivityResult | undefined>,
-): Promise<ActivityResult[]> {
-  const results: (ActivityResult | undefined)[] = [];
-  const waiting = steps.entries();
-  const worker = async (): Promise<void> => {
-    for (const [index, step] of waiting) results[index] = await runStep(step);
-  };
-  await Promise.all(Array.from({ length: concurrency }, worker));
-  return results.filter((result) => result !== undefined);
+  return { results: results.flat().filter((result) => result !== undefined), peak: concurrency, sampling, breach };
 }

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { BoundedCache } from "../base/cache.ts";
 import { type RunKey, runIdOf } from "../model/run-key.ts";
 import { readMappedRuns } from "../store/mapped-runs.ts";
@@ -28,7 +29,7 @@ interface Loaded {
 export class View {
   readonly store: Store;
   #loaded: Loaded | undefined;
-  #loading: Promise<unknown> = Promise.resolve();
+  readonly #queueLoad = pLimit(1);
   #wasBusy = false;
   readonly #records = new BoundedCache<MappedRun>(MOST_RECORDS);
 
@@ -40,9 +41,7 @@ export class View {
     const loaded = this.#loaded;
     if (loaded && loaded.stamp === (await this.store.stamp())) return { graph: loaded.graph };
     // A load under way may have begun before the write that we must show, so ours follows it.
-    const current = this.#loading.then(() => this.#load());
-    this.#loading = current.catch(() => undefined);
-    return current;
+    return this.#queueLoad(() => this.#load());
   }
 
   /** The full records of some runs, by id. Only the store holds them; those lately asked for are kept. */

@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import { indexBy } from "../../base/collections.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { documentOf, Ingestion } from "../../ingest/ingestion.ts";
@@ -26,7 +27,7 @@ interface QueuedUpload {
 export class Importer {
   readonly #workspace: Workspace;
   #waiting: QueuedUpload[] = [];
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #enqueue = pLimit(1);
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -52,7 +53,7 @@ export class Importer {
   }
 
   async idle(): Promise<void> {
-    await this.#queue;
+    await this.#enqueue(() => undefined);
   }
 
   /** Takes the waiting uploads only once it holds the write lock, since more arrive while it waits for that. */
@@ -69,12 +70,6 @@ export class Importer {
       // Retry one by one, so that an upload that the store refuses does not fail the others.
       else for (const one of group) await this.#storeGroup([one]);
     }
-  }
-
-  #enqueue<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#queue.then(work);
-    this.#queue = done.catch(() => undefined);
-    return done;
   }
 
   #transaction<T>(work: (store: Store) => Promise<T>): Promise<T> {

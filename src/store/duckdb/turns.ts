@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import { StoreBusyError } from "../store.ts";
 import { DuckDbError } from "./connection.ts";
 import type { Queue } from "./queue.ts";
@@ -10,17 +11,11 @@ const STALL_MS = 1_000;
 const POLL_MS = 5;
 const RETRY_MS = 25;
 
-let last: Promise<unknown> = Promise.resolve();
-
 /**
  * Runs the process's operations on DuckDB files one after another. The operating system drops a process's lock on a
  * file when it closes any handle to it, so even a look at a file's first bytes must wait here.
  */
-export function exclusively<T>(work: () => Promise<T>): Promise<T> {
-  const result = last.then(work);
-  last = result.catch(() => undefined);
-  return result;
-}
+export const exclusively = pLimit(1);
 
 export interface Turn<T> {
   readonly store: string;

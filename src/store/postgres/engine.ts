@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import pLimit from "p-limit";
 import type { Pool, QueryConfig } from "pg";
 import { codeOf } from "../../base/errors.ts";
 import { readMeta, writeMeta } from "../format/meta.ts";
@@ -31,7 +32,7 @@ export class PostgresStore implements Store {
   readonly files: readonly string[] = [];
   readonly #url: string;
   #pool: Promise<Pool> | undefined;
-  #writing: Promise<unknown> = Promise.resolve();
+  readonly #queueWrite = pLimit(1);
 
   constructor(location: string) {
     ({ name: this.name, url: this.#url } = parseAddress(location));
@@ -56,7 +57,7 @@ export class PostgresStore implements Store {
 
   /** Our own writes queue here, where waiting takes no connection from the readers. */
   write<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    const written = this.#writing.then(() =>
+    return this.#queueWrite(() =>
       this.#transaction(BEGIN_WRITE, async (session) => {
         if (needsMigration(session)) await migratePostgres(session, this.name);
         const result = await work(session);
@@ -64,12 +65,10 @@ export class PostgresStore implements Store {
         return result;
       }),
     );
-    this.#writing = written.catch(() => undefined);
-    return written;
   }
 
   async close(): Promise<void> {
-    await this.#writing;
+    await this.#queueWrite(() => undefined);
     const pool = this.#pool;
     this.#pool = undefined;
     await (await pool)?.end();
