@@ -20,22 +20,15 @@ export interface LoadedFile extends FoundFile {
 }
 
 /** Gives something for each of about `count` files: its document, or `undefined` if the store already holds it whole. */
-export function decodeFiles(
+export async function* decodeFiles(
   files: AsyncIterable<LoadedFile>,
   count: number,
   ingestion: Ingestion,
-): AsyncIterable<Document | undefined> {
-  return count < CHUNK_FILES ? decodeHere(files) : decodeInThreads(files, ingestion);
-}
-
-async function* decodeHere(files: AsyncIterable<LoadedFile>): AsyncGenerator<Document> {
-  for await (const { path, bytes, named } of files) yield documentOf(path, bytes, named);
-}
-
-async function* decodeInThreads(
-  files: AsyncIterable<LoadedFile>,
-  ingestion: Ingestion,
 ): AsyncGenerator<Document | undefined> {
+  if (count < CHUNK_FILES) {
+    for await (const { path, bytes, named } of files) yield documentOf(path, bytes, named);
+    return;
+  }
   const pool = new Tinypool({
     filename: builtFile("ingest/decode-worker.js").href,
     // Threads start when there is work, and get their next chunk while this one is busy storing.

@@ -18,18 +18,14 @@ export class StepRunner {
     this.#secrets = secrets;
   }
 
-  /** Never throws: whatever goes wrong is the step's failure. */
-  run(step: PlannedStep, signal: AbortSignal): Promise<ActivityResult> {
-    return this.#run(step, this.processes, signal);
-  }
-
   /** A rollback is not stopped, and nor is what it starts, such as the service that the method took down. */
   async rollBack(step: PlannedStep): Promise<ActivityResult> {
     const processes = new Processes();
-    return this.#run(step, processes).finally(() => processes.release());
+    return this.run(step, undefined, processes).finally(() => processes.release());
   }
 
-  async #run(step: PlannedStep, processes: Processes, signal?: AbortSignal): Promise<ActivityResult> {
+  /** Never throws: whatever goes wrong is the step's failure. */
+  async run(step: PlannedStep, signal: AbortSignal | undefined, processes = this.processes): Promise<ActivityResult> {
     const start = this.now();
     const result = await step
       .run({ processes, proxies: this.proxies }, signal)

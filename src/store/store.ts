@@ -8,16 +8,14 @@ export interface Store {
   readonly files: readonly string[];
   /** Differs after any write by any process; undefined while the store does not exist. It is asked on every call. */
   stamp(): Promise<string | undefined>;
-  /** Runs `work` on one consistent state. Never creates or changes anything. */
-  read<T>(work: (session: Session) => Promise<T>, options?: ReadOptions): Promise<T>;
+  /**
+   * Runs `work` on one consistent state. Never creates or changes anything. `patienceMs` is how long to wait for
+   * another program's lock, for a caller that has something to fall back on.
+   */
+  read<T>(work: (session: Session) => Promise<T>, patienceMs?: number): Promise<T>;
   /** Runs `work` as one transaction with no other writer, creating or migrating the store if need be. */
   write<T>(work: (session: Session) => Promise<T>, options?: WriteOptions): Promise<T>;
   close(): Promise<void>;
-}
-
-export interface ReadOptions {
-  /** How long to wait for another program's lock, for a caller that has something to fall back on. */
-  readonly patienceMs?: number;
 }
 
 export interface WriteOptions {

@@ -53,9 +53,7 @@ export class View {
     }
     const missing = keys.filter((key) => !found.has(runIdOf(key)));
     if (missing.length === 0) return found;
-    const read = await this.store.read((session) => readMappedRuns(session, missing, this.store.name), {
-      patienceMs: PATIENCE_MS,
-    });
+    const read = await this.store.read((session) => readMappedRuns(session, missing, this.store.name), PATIENCE_MS);
     for (const mapped of read) {
       found.set(mapped.run.id, mapped);
       this.#records.set(mapped.run.id, mapped);
@@ -72,7 +70,7 @@ export class View {
       const patienceMs = last && (this.#wasBusy ? 0 : PATIENCE_MS);
       const { snapshot, seen } = await this.store.read(
         async (session) => ({ snapshot: await readSnapshot(session, last?.position), seen: session.stamp }),
-        { patienceMs },
+        patienceMs,
       );
       const log = last && snapshot.incremental ? last.graph.log : new RunLog();
       if (!snapshot.incremental) this.#records.clear();

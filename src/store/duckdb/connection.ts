@@ -126,7 +126,7 @@ export class Attachment implements Session {
 
   #bind(statement: string, given: readonly SqlParameter[]): [string, DuckDb.DuckDBValue[]?, DuckDb.DuckDBType[]?] {
     if (given.length === 0) return [statement];
-    const { sql, parameters } = inlineShortLists(statement, given);
+    const [sql, parameters] = inlineShortLists(statement, given);
     const { listValue, LIST, VARCHAR, BIGINT } = this.#engine.api;
     return [
       sql,
@@ -141,10 +141,7 @@ export class Attachment implements Session {
 const SHORT_LIST = 16;
 
 /** DuckDB joins a table with a list, which reads every row. It filters by `IN`, which can use an index and skip most. */
-function inlineShortLists(
-  statement: string,
-  given: readonly SqlParameter[],
-): { sql: string; parameters: SqlParameter[] } {
+function inlineShortLists(statement: string, given: readonly SqlParameter[]): [string, SqlParameter[]] {
   let sql = statement;
   const parameters = [...given];
   given.forEach((value, index) => {
@@ -156,7 +153,7 @@ function inlineShortLists(
     const places = [index + 1, ...rest.map((item) => parameters.push(item))];
     sql = sql.split(membership).join(`IN (${places.map((place) => `$${place}`).join(", ")})`);
   });
-  return { sql, parameters };
+  return [sql, parameters];
 }
 
 async function asDuckDbError<T>(work: () => Promise<T>): Promise<T> {

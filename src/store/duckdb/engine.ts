@@ -5,7 +5,7 @@ import { ChaosGraphError, codeOf, messageOf } from "../../base/errors.ts";
 import { readMeta } from "../format/meta.ts";
 import { formatOf, migrate, needsMigration } from "../format/migrate.ts";
 import { isTumultStore } from "../format/schema.ts";
-import { type ReadOptions, type Session, type Store, StoreMissingError, type WriteOptions } from "../store.ts";
+import { type Session, type Store, StoreMissingError, type WriteOptions } from "../store.ts";
 import { Attachment, DuckDbError } from "./connection.ts";
 import { Queue } from "./queue.ts";
 import { exclusively, LOCK_WAIT_MS, takeTurn } from "./turns.ts";
@@ -30,7 +30,7 @@ export class DuckDbStore implements Store {
     return this.#stamp();
   }
 
-  read<T>(work: (session: Session) => Promise<T>, { patienceMs = LOCK_WAIT_MS }: ReadOptions = {}): Promise<T> {
+  read<T>(work: (session: Session) => Promise<T>, patienceMs = LOCK_WAIT_MS): Promise<T> {
     return this.#withLock(true, patienceMs, work);
   }
 
