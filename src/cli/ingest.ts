@@ -1,11 +1,13 @@
 import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
+import { z } from "zod";
 import { UsageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import type { IngestReport } from "../ingest/report.ts";
-import { logError } from "../server/log.ts";
-import { ingest, ingestResult } from "../tools/catalog/ingest.ts";
-import { Workspace } from "../tools/workspace.ts";
+import { log, logError } from "../server/log.ts";
+import { ingest, ingestAnswer, ingestResult } from "../tools/catalog/ingest.ts";
+import { defineTool } from "../tools/tool.ts";
+import { type Workspace, withWorkspace } from "../tools/workspace.ts";
 import { stopSignal } from "./signals.ts";
 
 interface Flags {
@@ -16,16 +18,40 @@ interface Flags {
   readonly format: "text" | "json";
 }
 
+/** `ingest` as the command line has it: with `--server`, which no agent is offered. */
+export const ingestOrPush = defineTool({
+  ...ingest,
+  input: ingest.input.extend({
+    server: z
+      .string()
+      .optional()
+      .describe("Send the files to the ChaosGraph server at this URL, with the token in CHAOSGRAPH_TOKEN"),
+  }),
+
+  async run({ server, ...args }, call) {
+    if (server === undefined) return ingest.run(args, call);
+    const { paths = [], environment, variables, service, store_path } = args;
+    if (store_path !== undefined) throw new UsageError("Give --server or --store, not both.");
+    if (paths.length === 0) throw new UsageError("Name a journal file or a folder to ingest.");
+    const { ImportClient } = await import("../server/import/client.ts");
+    const { pushPaths } = await import("../server/import/push.ts");
+    const client = new ImportClient(server, { onRetry: (problem) => log(`${problem} Retrying.`) });
+    const corrections = { environment, variables, service };
+    return ingestAnswer(await pushPaths(client, call.inputPaths(paths), corrections, call.options), call);
+  },
+});
+
 /** Gives the derived `ingest` command what only a terminal can do. Each such flag brings its own action. */
 export function extendIngestCommand(program: Command): void {
   const command = program.commands.find((one) => one.name() === "ingest");
   command
     ?.addOption(new Option("--watch", "Keep running, and ingest what arrives in these folders").conflicts("server"))
-    .on("option:watch", () => command.action(() => watch(command.args, command.opts<Flags>())));
+    .on("option:watch", () =>
+      command.action((_paths, flags: Flags) => withWorkspace({}, (workspace) => watch(workspace, command.args, flags))),
+    );
 }
 
-async function watch(given: readonly string[], flags: Flags): Promise<void> {
-  const workspace = new Workspace({});
+async function watch(workspace: Workspace, given: readonly string[], flags: Flags): Promise<void> {
   const call = workspace.begin(flags.store);
   if (given.length === 0 || given.includes("-")) throw new UsageError("Name a folder for --watch to look in.");
   const paths = call.inputPaths(given);
@@ -37,16 +63,12 @@ async function watch(given: readonly string[], flags: Flags): Promise<void> {
   const { watchPaths } = await import("../ingest/watch.ts");
   const corrections = { environment: flags.env?.trim(), service: flags.service?.trim(), variables: flags.var };
   const onReport = (report: IngestReport): void => {
-    const result = ingestResult(report, Number.POSITIVE_INFINITY);
+    const result = ingestResult(report);
     const lines = flags.format === "json" ? [JSON.stringify(result)] : ingest.render(result, {});
     process.stdout.write(`${lines.map(oneLine).join("\n")}\n`);
   };
   process.stderr.write(`Watching ${oneLine(paths.join(", "))}. Press Ctrl-C to stop.\n`);
-  try {
-    const onSetback = ({ message }: Error): void => logError(`${message} Trying again.`);
-    await call.writeStore((store) => watchPaths(store, paths, { signal, corrections, onReport, onSetback }));
-    for (const notice of call.notices) process.stderr.write(`${oneLine(notice)}\n`);
-  } finally {
-    await workspace.close();
-  }
+  const onWriteError = ({ message }: Error): void => logError(`${message} Trying again.`);
+  await call.writeStore((store) => watchPaths(store, paths, { signal, corrections, onReport, onWriteError }));
+  for (const notice of call.notices) process.stderr.write(`${oneLine(notice)}\n`);
 }

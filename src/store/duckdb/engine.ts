@@ -5,7 +5,7 @@ import { ChaosGraphError, codeOf, messageOf } from "../../base/errors.ts";
 import { readMeta } from "../format/meta.ts";
 import { formatOf, migrate, needsMigration } from "../format/migrate.ts";
 import { isTumultStore } from "../format/schema.ts";
-import { type ReadOptions, type Session, type Store, StoreMissingError, type WriteOptions } from "../store.ts";
+import { type Session, type Store, StoreMissingError, type WriteOptions } from "../store.ts";
 import { Attachment, DuckDbError } from "./connection.ts";
 import { Queue } from "./queue.ts";
 import { exclusively, LOCK_WAIT_MS, takeTurn } from "./turns.ts";
@@ -30,7 +30,7 @@ export class DuckDbStore implements Store {
     return this.#stamp();
   }
 
-  read<T>(work: (session: Session) => Promise<T>, { patienceMs = LOCK_WAIT_MS }: ReadOptions = {}): Promise<T> {
+  read<T>(work: (session: Session) => Promise<T>, patienceMs = LOCK_WAIT_MS): Promise<T> {
     return this.#withLock(true, patienceMs, work);
   }
 
@@ -183,14 +183,15 @@ function toUserError(error: unknown, store: string, reading: boolean): unknown {
   return new ChaosGraphError(`${store} ${cure ?? fallback}`, { cause: error });
 }
 
-export function isDuckDbFile(path: string): Promise<boolean> {
+export function hasDuckDbHeader(bytes: Uint8Array): boolean {
+  return String.fromCharCode(...bytes.subarray(8, 12)) === "DUCK";
+}
+
+export async function isDuckDbFile(path: string): Promise<boolean> {
+  const stats = statSync(path);
+  if (!stats.isFile() || stats.size % 4096 !== 0) return false;
   return exclusively(async () => {
     const file = await open(path);
-    try {
-      const { buffer } = await file.read(Buffer.alloc(12), 0, 12, 0);
-      return buffer.toString("latin1", 8) === "DUCK";
-    } finally {
-      await file.close();
-    }
+    return hasDuckDbHeader((await file.read(Buffer.alloc(12), 0, 12, 0).finally(() => file.close())).buffer);
   });
 }
