@@ -41,6 +41,9 @@ export const QUESTIONS: readonly Question[] = [
   ask("`blast-radius`", "blast_radius", 3, (n) => ({ node_id: service(210 + (n % 90)) })),
   ask("`explain`, asked before", "explain", 20, (n) => ({ node_id: experiment(n % 20) })),
   ask("`history`", "history", 20, (n) => ({ as_of: END, offset: n % 100 })),
+  ask("`dependencies`", "dependencies", 20, (n) => ({ as_of: END, offset: n % 100 })),
+  ask("`dependencies` of a service", "dependencies", 20, (n) => ({ as_of: END, service: service(n) })),
+  ask("`changes`", "changes", 20, () => ({ as_of: END })),
   ask("`coverage-gaps`", "coverage_gaps", 20, () => ({ as_of: END })),
   ask("`topology map`", "tumult_topology_map", 20, () => ({ as_of: END })),
   ask("`topology lineage`", "tumult_compliance_lineage", 20, () => ({ as_of: END })),
@@ -48,6 +51,8 @@ export const QUESTIONS: readonly Question[] = [
   ask("`cypher` without runs", "cypher", 20, (n) => ({ query: CYPHER, params: { id: experiment(n) } })),
   ask("Cold: `explain` of a run not asked about", "explain", "cold", (n) => ({ node_id: `run:${runId(n % 1000)}` })),
   ask("Cold: `history`, a new `as_of`", "history", "cold", earlier),
+  ask("Cold: `changes`, a new `as_of`", "changes", "cold", earlier),
+  ask("Cold: `dependencies`, a new `as_of`", "dependencies", "cold", earlier),
   ask("Cold: `topology map`, a new `as_of`", "tumult_topology_map", "cold", earlier),
   ask("Cold: `topology lineage`, a new `as_of`", "tumult_compliance_lineage", "cold", earlier),
 ];

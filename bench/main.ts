@@ -2,12 +2,12 @@ import { statSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { judgeSlowest, printTimings, QUESTIONS, type Subject, timeQuestions } from "./answers.ts";
+import { judgeSlowest, printTimings, QUESTIONS, type Subject, TARGETED, timeQuestions } from "./answers.ts";
 import { compareDesigns } from "./comparison.ts";
 import { withPostgresCopy } from "./postgres.ts";
-import { rival, serve, startServer } from "./processes.ts";
+import { rival, serve, startServer, timed } from "./processes.ts";
 import { storeOf } from "./stores.ts";
-import { Budgets, figure, printTable } from "./table.ts";
+import { Budgets, figure, median, printTable } from "./table.ts";
 import { measureIngest, measureSmallWrites } from "./writes.ts";
 
 // Prints Markdown tables, and exits with 1 if a budget is missed. docs/performance.md gives the method.
@@ -30,6 +30,14 @@ async function measureAnswers(postgres: string | undefined): Promise<void> {
   const within = (times: number): typeof timings => timings.filter(({ question }) => question.budget === times);
   judgeSlowest(budgets, "Warm lookups at 100,000 runs", within(3), { subject, times: 3 });
   judgeSlowest(budgets, "Other warm questions", within(20), { subject, times: 20 });
+  const [slowest] = timings
+    .filter(({ question }) => question.label.includes("as_of"))
+    .map(({ question, rounds }) => ({
+      ...question,
+      ms: median(rounds.flatMap(({ times }) => times.get(subject) ?? [])),
+    }))
+    .sort((a, b) => b.ms - a.ms);
+  if (slowest) budgets.relative(slowest.label, slowest.ms, await coldStartMs(), 0.2, "a cold start");
   if (flags.million)
     judgeSlowest(budgets, "Warm questions at 1,000,000 runs", [...within(3), ...within(20)], {
       subject: nameOf(1e6),
@@ -51,6 +59,20 @@ async function measureAnswers(postgres: string | undefined): Promise<void> {
     const most = { [subject]: 300, [nameOf(1e6)]: 700 }[name];
     if (most) budgets.absolute(`Peak server memory at ${name}, without Cypher's process`, peak, most, "MB");
   }
+}
+
+async function coldStartMs(): Promise<number> {
+  const [store, times]: [string, number[]] = [await storeOf(100_000), []];
+  for (let n = 0; n < 3; n++) {
+    const { ms, value } = await timed(async () => {
+      const server = await serve(store);
+      await server.call(TARGETED.tool, TARGETED.args(n));
+      return server;
+    });
+    times.push(ms);
+    await value.stop();
+  }
+  return median(times);
 }
 
 async function measureEndurance(): Promise<void> {

@@ -49,14 +49,22 @@ function planOf(experiment: number): { service: string; plugin: string; action: 
   };
 }
 
+function tierAndNeedsOf(index: number): { tier: string; needs: string[] } {
+  const [tier, from, to] =
+    index < 60 ? ["edge", 60, 210] : index < 210 ? ["service", index + 1, SERVICES] : ["data", 0, 0];
+  const salts = to === 0 ? [] : [2, 3, 4].slice(pick(3, index, 5));
+  return { tier, needs: salts.map((salt) => serviceName(from + pick(to - from, index, salt))) };
+}
+
+/** An experiment watches a service that depends on the one that it hits, if any does. */
+function watcherOf(service: string): string {
+  const index = Array.from({ length: SERVICES }).findIndex((_, at) => tierAndNeedsOf(at).needs.includes(service));
+  return index < 0 ? service : serviceName(index);
+}
+
 export function topology(): string {
   return Array.from({ length: SERVICES }, (_, index) => {
-    const [tier, from, to] =
-      index < 60 ? ["edge", 60, 210] : index < 210 ? ["service", index + 1, SERVICES] : ["data", 0, 0];
-    const needs =
-      to === 0
-        ? []
-        : [2, 3, 4].slice(pick(3, index, 5)).map((salt) => serviceName(from + pick(to - from, index, salt)));
+    const { tier, needs } = tierAndNeedsOf(index);
     const fields = { name: serviceName(index), tier, owner: `team-${nth(DOMAINS, index)}`, depends_on: needs };
     return ["[[service]]", ...Object.entries(fields).map(([key, value]) => `${key} = ${JSON.stringify(value)}`)].join(
       "\n",
@@ -75,18 +83,17 @@ function regulatory(experiment: number): JsonObject | null {
 
 export function definition(experiment: number): string {
   const { service, plugin, action } = planOf(experiment);
-  const health = { type: "process", path: "curl", arguments: ["-sf", `http://${service}:8080/health`] };
-  const probe = (name: string): JsonObject => ({
+  const probe = (name: string, watched: string): JsonObject => ({
     name,
     activity_type: "probe",
-    provider: health,
+    provider: { type: "process", path: "curl", arguments: ["-sf", `http://${watched}:8080/health`] },
     tolerance: { type: "regex", pattern: "ok" },
   });
   const provider = { type: "script", plugin, function: action, arguments: { target: `${service}:8080`, seconds: 30 } };
   return encode({
     title: titleOf(experiment),
-    steady_state_hypothesis: { title: `${service} answers`, probes: [probe("health")] },
-    method: [{ name: "inject", activity_type: "action", provider }, probe("health-under-fault")],
+    steady_state_hypothesis: { title: `${service} answers`, probes: [probe("health", watcherOf(service))] },
+    method: [{ name: "inject", activity_type: "action", provider }, probe("health-under-fault", service)],
     regulatory: regulatory(experiment),
   });
 }
@@ -153,7 +160,7 @@ export function journal(run: number, total: number): JsonObject {
       duration_s: 0.098,
       samples: 1,
       probes: [{ name: "health", mean: 38, p95: 38, error_rate: 0, returned_to_baseline: true, recovery_time_s: 0 }],
-      recovery_time_s: 0,
+      recovery_time_s: 5 + pick(100, run, 22) / 10,
       full_recovery: status !== "deviated",
     },
     load_result: null,

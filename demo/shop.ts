@@ -28,13 +28,13 @@ export const DRILLS: readonly Drill[] = [
   {
     story: "Slow the ledger a little.",
     file: "experiments/slow-ledger.toon",
-    variables: { delay_ms: "50" },
+    variables: { delay_ms: "200" },
     status: "completed",
   },
   {
     story: "Slow it a lot.",
     file: "experiments/slow-ledger.toon",
-    variables: { delay_ms: "2500" },
+    variables: { delay_ms: "2000" },
     status: "deviated",
   },
   {
@@ -45,7 +45,7 @@ export const DRILLS: readonly Drill[] = [
 ];
 
 /** Each service starts after those that it calls. */
-const SERVICES = { CACHE: "cache", LEDGER: "ledger", APP: "demo-app", GATEWAY: "gateway" };
+const SERVICES = { CACHE: "cache", LEDGER: "ledger", CHECKOUT: "checkout", APP: "demo-app", GATEWAY: "gateway" };
 
 /** The running shop, and a folder with its experiments, its topology and a store. */
 export class Shop {

@@ -4,6 +4,8 @@ import { mkdirSync, rmSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { quote } from "shell-quote";
+import { openGraph } from "../src/index.ts";
+import { sizeInWords } from "../src/present/breaks.ts";
 import { DRILLS, LATENCY, PROJECT, Shop } from "./shop.ts";
 
 const QUESTIONS: readonly (readonly [question: string, ...args: string[]])[] = [
@@ -13,6 +15,7 @@ const QUESTIONS: readonly (readonly [question: string, ...args: string[]])[] = [
   ["Who suffers when the ledger does?", "blast-radius", "svc:ledger"],
   ["What has never been tested?", "coverage-gaps", "--limit", "5"],
   ["What should run next?", "topology", "recommend"],
+  ["What does checkout survive?", "dependencies", "--service", "checkout"],
 ];
 
 /** Prints a command and its output. Fails unless it exits as expected. */
@@ -25,13 +28,22 @@ async function show(shop: Shop, caption: string, args: readonly string[], expect
   return output;
 }
 
+/** The proof of checkout's one dependency, as a sentence. */
+async function findingIn(store: string): Promise<string> {
+  const graph = openGraph(store);
+  const { dependencies } = await graph.ask("dependencies", { service: "checkout" }).finally(() => graph.close());
+  const { held_at, broke_at } = dependencies[0]?.proofs[0] ?? {};
+  if (!held_at || !broke_at) throw new Error("The runs should have shown at what delay checkout holds and breaks.");
+  return `checkout survives a ledger slowed by ${sizeInWords(held_at, broke_at)}, and breaks at ${sizeInWords(broke_at, held_at)}`;
+}
+
 const [given] = process.argv.slice(2);
 const folder = resolve(given ?? join(PROJECT, ".demo"));
 if (given === undefined) rmSync(folder, { recursive: true, force: true });
 mkdirSync(folder, { recursive: true });
 
 await Shop.during(folder, async (shop) => {
-  console.log(["# A shop of four processes is open.", ...shop.addresses].join("\n  "));
+  console.log(["# A shop of five processes is open.", ...shop.addresses].join("\n  "));
   await show(shop, "Say which service needs which.", ["topology", "import", "topology.toml"]);
   for (const { story, file, variables = {}, status } of DRILLS) {
     const flags = Object.entries(variables).flatMap(([name, value]) => ["--var", `${name}=${value}`]);
@@ -47,4 +59,6 @@ const [main, store] = [join(PROJECT, "dist/cli/main.js"), join(folder, "graph.du
 console.log(`
 The shop has closed. Its journals and its store remain.
   Ask your own questions:  node ${main} topology map --store ${store}
-  Or let an agent ask:     node ${main} mcp --store ${store}`);
+  Or let an agent ask:     node ${main} mcp --store ${store}
+
+The finding: ${await findingIn(join(folder, "graph.duckdb"))}.`);

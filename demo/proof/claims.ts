@@ -6,7 +6,7 @@ const TUMULT = { tokens: 110, perRun: 8, storeWide: 20 };
 const TIE = 0.05;
 /** The least per-run ratio that Tumult's own proof accepts. */
 const TUMULT_FLOOR = 5;
-const BUDGET = { text: 50, structured: 175, answer: 2_000, toolList: 2_000 };
+const BUDGET = { text: 50, structured: 175, answer: 2_000, toolList: 2_200 };
 /** A neighbourhood lists this many runs. The next one adds a tally, and those after it add nothing. */
 const LISTED_RUNS = 5;
 

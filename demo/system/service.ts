@@ -21,10 +21,11 @@ async function call(service: string, patienceMs: number): Promise<number> {
 
 async function answer(): Promise<number> {
   if (name === "gateway") return call("APP", 3_000);
+  if (name === "checkout") return call("LEDGER", 1_500);
   if (name !== "demo-app") return 200;
-  // The app can do without its cache, but not without its ledger.
+  // The app can do without its cache, but not without checkout.
   await call("CACHE", 300);
-  return call("LEDGER", 1_500);
+  return call("CHECKOUT", 2_500);
 }
 
 const server = createServer(async (_request, response) => response.writeHead(await answer()).end());

@@ -20,7 +20,8 @@ describe("the demo", () => {
     expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
     expect(stdout).toContain("-[injects]->(fault:tumult-net::inject_latency)\n  -[targets]->(svc:demo-app)");
     expect(stdout).toMatch(/\$ chaosgraph blast-radius svc:ledger\n[^#]*svc:gateway/);
-    expect(survivors(stdout)).toEqual([false, false, false, false]);
+    expect(stdout).toMatch(/checkout survives a ledger slowed by 200 ms, and breaks at 2,000 ms\.\n$/);
+    expect(survivors(stdout)).toEqual([false, false, false, false, false]);
 
     const explain = (title: string) => chaosgraphJson(folder, ["explain", `exp:${title}`, "--store", "graph.duckdb"]);
     expect(await explain("Checkout survives a slow ledger")).toMatchObject({
@@ -35,7 +36,7 @@ describe("the demo", () => {
     await printed("stdout", /\$ chaosgraph run/);
     child.kill("SIGTERM");
     const { code, stdout } = await exited;
-    expect([code, ...survivors(stdout)]).toEqual([1, false, false, false, false]);
+    expect([code, ...survivors(stdout)]).toEqual([1, false, false, false, false, false]);
   });
 });
 
@@ -72,7 +73,7 @@ describe("the proof", () => {
     ["adds no character", (n) => ({ neighbourhood: answer(300 + 10 * n, `run:${n}`) }), {}],
     ["as soon as it ends", (n) => ({ neighbourhood: answer(300 + 60 * Math.min(n, 4), "run:0") }), {}],
     ["Store-wide", undefined, { faults: answer(400) }],
-    ["tool list", undefined, { toolList: size(2001) }],
+    ["tool list", undefined, { toolList: size(2201) }],
   ])("fails the claim with %j when it is untrue", (claim, run, rest) => {
     expect(failures(run, rest)).toEqual([expect.stringContaining(claim)]);
   });

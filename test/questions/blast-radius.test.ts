@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { servicesAffected } from "../../src/questions/blast-radius.ts";
+import { blastRadiusOf } from "../../src/questions/blast-radius.ts";
 import { runsInScope } from "../../src/state/scope.ts";
 import { ids } from "./support.ts";
 import { graphOf, service, servicesThatShare, smallGraphs, walks } from "./walks.ts";
@@ -34,7 +34,7 @@ it("finds the radii that trying every walk finds, cycles and all", () => {
         const upward = walk.edges.every(({ dst }, at) => dst === walk.nodes[at]);
         if (upward && length <= (depth ?? Infinity)) expected[id] = Math.min(expected[id] ?? Infinity, length);
       }
-      const found = servicesAffected(runsInScope(graph), graph.node(centre), depth);
+      const found = blastRadiusOf(runsInScope(graph), graph.node(centre), depth).services;
       expect(Object.fromEntries(found.map(({ id, distance }) => [id, distance]))).toEqual(expected);
     },
   );

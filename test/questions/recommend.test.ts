@@ -9,12 +9,14 @@ describe("recommendations", () => {
     await add({ title: "Lock", faults: ["tumult-db-postgres::inject-latency orders-postgres"] }, [run("b", "06-01")]);
     const { recommendations } = await ask("topology recommend", { limit: 99 });
     const lines = recommendations.map(({ service_id, plugin, action }) => `${service_id} ${plugin}::${action}`);
-    expect(lines.slice(0, 4)).toEqual([
+    expect(lines.slice(0, 5)).toEqual([
       "svc:api tumult-pumba::kill-container",
+      "svc:orders-postgres tumult-pumba::kill-container",
       "svc:web tumult-pumba::kill-container",
       "svc:orders-postgres tumult-pumba::netem-loss",
       "svc:api tumult-pumba::netem-delay",
     ]);
+    expect(recommendations.slice(0, 3).map(({ watching }) => watching)).toEqual(["svc:web", "svc:api", undefined]);
     expect(lines.filter((line) => line.includes("tumult-db-"))).toEqual([
       "svc:orders-postgres tumult-db-postgres::exhaust-connections",
       "svc:orders-postgres tumult-db-postgres::lock-table",

@@ -3,25 +3,31 @@ import { fileURLToPath } from "node:url";
 import { parse } from "shell-quote";
 import { expect, it } from "vitest";
 import { chaosgraph } from "../support/command.ts";
-import { shop, TODAY } from "./support.ts";
+import { company } from "../support/company.ts";
+import { madeOnce } from "../support/lifetime.ts";
+import { TODAY } from "./support.ts";
 
-const PAGE = fileURLToPath(new URL("../../docs/questions.md", import.meta.url));
+const pageAt = (name: string) => fileURLToPath(new URL(`../../docs/${name}`, import.meta.url));
+const shared = madeOnce(company);
 const EXAMPLE = /(?<=^```console\n\$ chaosgraph (.*)\n)[\s\S]*?(?=^```$)/gm;
 
 // After a change of wording, `vitest run -u` writes the page anew.
-it("prints what docs/questions.md shows", async () => {
-  const { folder, store } = await shop();
+it.each([
+  ["questions.md", 12],
+  ["proofs.md", 1],
+])("prints what docs/%s shows", async (name, examples) => {
+  const { folder, store } = await shared();
   const env = {
     CHAOSGRAPH_STORE: store,
     NODE_OPTIONS: `--import=data:text/javascript,Date.now=()=>${Date.parse(TODAY)}`,
   };
-  const page = readFileSync(PAGE, "utf8");
+  const page = readFileSync(pageAt(name), "utf8");
   const outputs = new Map();
   for (const [, line] of page.matchAll(EXAMPLE)) {
     const { stdout, stderr } = await chaosgraph(folder, parse(line), { env });
     expect(stderr, line).toBe("");
     outputs.set(line, stdout.replaceAll(folder, "/shop"));
   }
-  expect(outputs.size).toBeGreaterThanOrEqual(10);
-  await expect(page.replace(EXAMPLE, (_, line) => outputs.get(line))).toMatchFileSnapshot(PAGE);
+  expect(outputs.size).toBeGreaterThanOrEqual(examples);
+  await expect(page.replace(EXAMPLE, (_, line) => outputs.get(line))).toMatchFileSnapshot(pageAt(name));
 });

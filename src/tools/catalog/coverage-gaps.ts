@@ -3,13 +3,14 @@ import { indexBy } from "../../base/collections.ts";
 import { ChaosGraphError } from "../../base/errors.ts";
 import { plural, shorten } from "../../base/text.ts";
 import { CATEGORIES } from "../../model/run.ts";
+import type { ServiceState } from "../../model/states.ts";
 import { SERVICE_STATES } from "../../model/states.ts";
 import { breakFields, stateInWords } from "../../present/service-state.ts";
 import { whyNoGaps } from "../../present/wording.ts";
 import { coverageRow, servicesByDependents } from "../../questions/coverage.ts";
 import { unevidenced } from "../../questions/lineage.ts";
 import { belongingTo, narrowed } from "../../state/ownership.ts";
-import { stateOfService } from "../../state/service-state.ts";
+import { runsOn, stateOfService } from "../../state/service-state.ts";
 import { catalogOf, gapsIn, outlinesOf, relevantPlugins } from "../../state/untested-actions.ts";
 import { didYouMean, findArticles, findService, nearest, oneOf } from "../../view/lookup.ts";
 import { pluginsOf } from "../annotated.ts";
@@ -80,7 +81,12 @@ export const coverageGaps = defineTool({
     const service = findService(scoped.graph, args.service);
     const belongs = belongingTo(scoped.graph, args);
     const all = narrowed(service === undefined ? servicesByDependents(scoped) : [service], belongs);
-    const services = wanted.length > 0 ? all.filter((id) => wanted.includes(stateOfService(scoped, id).state)) : all;
+    // A service that broke only as the one watched has still never had a fault of its own.
+    const statesOf = (id: string): ServiceState[] => [
+      stateOfService(scoped, id).state,
+      ...(runsOn(scoped, id).length === 0 ? (["untested"] as const) : []),
+    ];
+    const services = wanted.length > 0 ? all.filter((id) => statesOf(id).some((one) => wanted.includes(one))) : all;
     const showsActions = domain !== undefined || (service ?? belongs ?? state) === undefined;
     const installed = pluginsOf(call);
     const outlines = outlinesOf(scoped);
@@ -121,7 +127,11 @@ export const coverageGaps = defineTool({
       gaps: gaps.slice(offset, offset + size),
       ...compliance,
       ...continuation(offset + size, total),
-      forText: { showsActions, moreServices: offset + size < services.length },
+      forText: {
+        showsActions,
+        moreServices: offset + size < services.length,
+        neverHit: (id: string) => runsOn(scoped, id).length === 0,
+      },
     }));
   },
 
@@ -134,7 +144,7 @@ export const coverageGaps = defineTool({
     );
     return [
       `services, most depended on first: ${some(services.length, result.service_count)}`,
-      ...services.flatMap(linesOf),
+      ...services.flatMap((one) => linesOf(one, forText?.neverHit(one.id))),
       ...(forText?.showsActions ? [`untested actions: ${some(gaps.length, result.count)}`, ...actions] : []),
       ...(articles ? [`${result.framework} controls with no evidence: ${articles.length}`, ...articles] : []),
       ...(forText?.showsActions || forText?.moreServices ? moreLine(result) : []),
@@ -142,14 +152,13 @@ export const coverageGaps = defineTool({
   },
 });
 
-function linesOf(one: z.output<typeof row>): string[] {
+function linesOf(one: z.output<typeof row>, neverHit = false): string[] {
   const cells = SERVICE_STATES.filter((state) => one[state].length > 0).map(
     (state) => `${state}: ${one[state].join(", ")}`,
   );
   const head = `  ${one.id}${one.dependents > 0 ? ` (${plural(one.dependents, "dependent")})` : ""}`;
-  if (one.state === "untested") return [`${head} never had a fault`];
   return [
-    `${head} ${cells.join("; ")}`,
+    `${head} ${neverHit ? "never had a fault" : cells.join("; ")}`,
     ...(one.reason ? [`    ${stateInWords(one.state, one.broke_as)}: ${one.reason}`] : []),
   ];
 }

@@ -18,6 +18,11 @@ it("answers each question in one call", async () => {
       environment: "production",
       shown_by: "run:ledger-3",
       last_pass_at: "2026-06-02T09:00:00Z",
+      environments: [
+        { environment: "production", state: "regressed", since: "2026-06-16T09:00:00Z" },
+        { environment: "staging", state: "passing", since: "2026-06-24T09:00:00Z" },
+      ],
+      rollback_failed: [{ run: "run:ledger-3", environment: "production", steps: ["undo"] }],
     },
   ]);
 
@@ -57,9 +62,9 @@ it("answers each question in one call", async () => {
 
   expect((await ask("blast-radius", { node_id: "postgres" })).services, "What does the database hit?").toEqual([
     { id: "svc:postgres", distance: 0, state: "stale" },
-    { id: "svc:ledger", distance: 1, state: "broke" },
-    { id: "svc:checkout", distance: 2, state: "untested" },
-    { id: "svc:gateway", distance: 3, state: "untested" },
+    { id: "svc:ledger", distance: 1, state: "broke", broke_as: "hit", impact: "unproven" },
+    { id: "svc:checkout", distance: 2, state: "untested", impact: "unproven" },
+    { id: "svc:gateway", distance: 3, state: "untested", impact: "unproven" },
   ]);
 
   expect(await ask("topology lineage", { framework: "dora", limit: 4 }), "Which controls have evidence?").toMatchObject(

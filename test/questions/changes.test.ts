@@ -1,0 +1,101 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { changesBetween } from "../../src/questions/changes.ts";
+import { historiesOf } from "../../src/questions/history.ts";
+import { DAY, days, graphOfFacts, histories, scopeOn } from "../state/random-history.ts";
+
+const isBreak = (state) => state === "regressed" || state === "failing";
+const trackOf = ({ series: { outline } }) => `${outline.experiment} ${outline.environment}`;
+const statesIn = (scoped) =>
+  new Map(historiesOf(scoped, {}).flatMap(({ places }) => places.map(({ run, state }) => [trackOf(run), state])));
+
+it("agrees with comparing history at the two dates", () => {
+  const seen = new Set();
+  const property = fc.property(histories, days, days, (facts, one, other) => {
+    const graph = graphOfFacts(facts);
+    const [first, last] = [Math.min(one, other), Math.max(one, other)];
+    const [before, now] = [scopeOn(graph, first), scopeOn(graph, last)];
+    const expected = [...statesIn(now)].flatMap(([track, is]) => {
+      const was = statesIn(before).get(track) ?? "unproven";
+      const kinds = {
+        broke: isBreak(is) && !isBreak(was),
+        fixed: isBreak(was) && !isBreak(is),
+        went_stale: is === "stale" && was !== "stale",
+        first_pass: was === "unproven" && (is === "passing" || is === "stale"),
+      };
+      return Object.keys(kinds).flatMap((kind) => (kinds[kind] ? `${kind} ${track}` : []));
+    });
+    const { changes } = changesBetween(before, now);
+    expect(changes.map(({ kind, run }) => `${kind} ${trackOf(run)}`).sort()).toEqual(expected.sort());
+    for (const { kind, at } of changes) {
+      seen.add(kind);
+      expect(at >= BigInt(first) * DAY && at <= BigInt(last) * DAY, kind).toBe(true);
+    }
+  });
+  fc.assert(property, { seed: 15, numRuns: 300 });
+  expect(seen.size).toBe(4);
+});
+
+const drill = (day, more = {}) => ({
+  id: `r${day}`,
+  day,
+  order: day,
+  title: "Drill",
+  faults: [{ service: "a", category: "outage" }],
+  checks: [{ name: "up", service: "b", result: more.verdict === "broke" ? "failed" : "held" }],
+  verdict: "passed",
+  ...more,
+});
+
+/** A run a day, and the changes after day `since`. */
+function changesAfter(since, facts) {
+  const graph = graphOfFacts(facts.map((more, at) => drill(at + 1, more)));
+  return changesBetween(scopeOn(graph, since), scopeOn(graph, facts.length));
+}
+
+const verdicts = (letters) => [...letters].map((letter) => ({ verdict: letter === "B" ? "broke" : "passed" }));
+
+it("lists a flaky experiment once, and apart if it ended as it began", () => {
+  expect(changesAfter(1, verdicts("PBPBPB"))).toMatchObject({
+    changes: [{ kind: "broke", flaky: true }],
+    passingBreaks: [],
+  });
+  expect(changesAfter(1, verdicts("PBPBP"))).toMatchObject({
+    changes: [],
+    passingBreaks: [{ at: 4n * DAY, flaky: true }],
+  });
+});
+
+const slower = (since, seconds) =>
+  changesAfter(
+    since,
+    seconds.map((recovery_s) => ({ recovery_s })),
+  ).changes.flatMap(({ recovery }) => (recovery ? [recovery.fromSeconds, recovery.toSeconds] : []));
+
+it.each([
+  ["a step up", 5, [10, 11, 9, 10, 12, 30, 31, 29], [10, 30]],
+  ["a step up in the one run since", 5, [10, 11, 9, 10, 12, 30], [10, 30]],
+  ["a steady climb that began before the first run", 0, [8, 10, 12, 16, 20, 26, 32, 38, 44], [10, 38]],
+  ["a climb with runs that have no time", 4, [10, undefined, 11, 9, 30, undefined], [10, 30]],
+  ["growth by less than half", 5, [40, 41, 39, 40, 42, 55, 56, 54], []],
+  ["growth by less than 5 s", 5, [1, 1, 1, 1, 1, 4, 4, 4], []],
+  ["a step that came before the period", 13, [10, 10, 10, 30, 30, 30, 30, 30, 30, 30, 30, 30, 30, 30], []],
+  ["a slow spell that is over", 5, [10, 11, 9, 10, 12, 30, 31, 10], []],
+  ["too few runs to know their scatter", 2, [10, 11, 30], []],
+])("judges %s in recovery time", (_, since, seconds, expected) => {
+  expect(slower(since, seconds)).toEqual(expected);
+});
+
+it("does not compare the recovery from a larger fault with that from a smaller one", () => {
+  const sized = (ms, recovery_s) => ({ faults: [{ service: "a", category: "latency", ms }], recovery_s });
+  const runs = [sized(10, 5), sized(10, 5), sized(10, 6), sized(1000, 40)];
+  expect(changesAfter(3, runs).changes).toEqual([]);
+});
+
+it("takes ordinary scatter for no trend", () => {
+  const times = fc.noBias(fc.array(fc.integer({ min: 8, max: 30 }), { minLength: 16, maxLength: 16 }));
+  const reported = fc
+    .sample(times, { seed: 16, numRuns: 200 })
+    .flatMap((seconds) => [9, 15].flatMap((since) => slower(since, seconds)));
+  expect(reported).toEqual([]);
+});
