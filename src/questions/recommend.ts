@@ -79,7 +79,9 @@ function rank(
       .sort((a, b) => +!a.run - +!b.run || b.score - a.score)
       .map((recommendation, round) => ({ ...recommendation, round })),
   );
-  const all = [...aboutPairs.flatMap(scored), ...aboutServices].sort(
+  // Asked about one service, its own first recommendation comes before new experiments on those that it needs.
+  const roundOf = (one: Suggestion): number => Number(service !== undefined && one.service !== service && !one.run);
+  const all = [...aboutPairs.flatMap(scored).map((one) => ({ ...one, round: roundOf(one) })), ...aboutServices].sort(
     (a, b) => a.round - b.round || b.score - a.score || compareText(a.service, b.service),
   );
 
