@@ -49,7 +49,7 @@ const QUESTIONS = [
     "Who depends on this database?",
     ["blast_radius", { node_id: "ledger-db" }],
     [
-      /distance 1:\n {2}svc:ledger broke; survived outage\n {2}svc:invoices untested; not watched/,
+      /distance 1:\n {2}svc:ledger broke; impact: survived outage\n {2}svc:invoices untested; impact: unproven/,
       /distance 4:\n {2}svc:gateway/,
     ],
     { "  svc:": 6 },

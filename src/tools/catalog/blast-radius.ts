@@ -100,10 +100,10 @@ const IMPACT_IN_WORDS: Readonly<Record<ProofState, string>> = {
   recovered: "fell and recovered under",
   stale: "long ago survived",
   survived: "survived",
-  unproven: "not watched",
+  unproven: "unproven",
 };
 
 function lineOf({ id, state, broke_as, impact, categories = [] }: z.output<typeof affected>): string {
-  const seen = impact ? `; ${IMPACT_IN_WORDS[impact]} ${categories.join(", ")}`.trimEnd() : "";
+  const seen = impact ? `; impact: ${IMPACT_IN_WORDS[impact]} ${categories.join(", ")}`.trimEnd() : "";
   return `  ${id} ${stateInWords(state, broke_as)}${seen}`;
 }
