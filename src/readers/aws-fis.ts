@@ -1,21 +1,21 @@
 import { compact } from "../base/collections.ts";
 import { isObject } from "../base/json.ts";
-import { compareText } from "../base/text.ts";
-import type { Check, Outcome, Run, Status, Step } from "../model/run.ts";
+import type { Check, Run, Status } from "../model/run.ts";
 import type { Field } from "../parse/field.ts";
 import { MAX_STEPS } from "../parse/limits.ts";
 import { redactor } from "../redact/redactor.ts";
+import { actionsOf, FINISHED, reasonOf, UNFINISHED } from "./aws-fis/actions.ts";
+import { alarmName, assertionOf, servicesOfAlarms, whyNoCheck } from "./aws-fis/alarms.ts";
+import { stepOf } from "./aws-fis/step.ts";
 import { millisecondsBetween, type Reader } from "./reader.ts";
-import { optionalName, type Selection } from "./shared/kubernetes.ts";
-
-const UNFINISHED = ["pending", "initiating", "running", "stopping"] as const;
-const FINISHED = ["completed", "stopped", "failed", "cancelled"] as const;
-const WAIT = "aws:fis:wait";
-const ASSERTION = "aws:cloudwatch:assert-alarm-state";
+import { withRank } from "./shared/step-order.ts";
 
 export const awsFis: Reader = {
   signature: /\bexperimentTemplateId["']?:/,
-  recognises: (document) => experimentIn(document).has("experimentTemplateId"),
+  recognises: (document) => {
+    const experiment = experimentIn(document);
+    return experiment.has("experimentTemplateId") && ["id", "state", "roleArn"].some((key) => experiment.has(key));
+  },
   read(document, reading) {
     const experiment = experimentIn(document);
     const id = experiment.get("id").id();
@@ -46,137 +46,56 @@ function experimentIn(document: Field): Field {
   return document.has("experiment") ? document.get("experiment") : document;
 }
 
-interface Action {
-  readonly name: string;
-  readonly id: string;
-  readonly field: Field;
-  readonly outcome: Outcome;
-  readonly start?: bigint;
-}
-
 function readRun(experiment: Field, id: string, ending: (typeof FINISHED)[number]): Run {
   const start = (experiment.get("startTime").optional ?? experiment.get("creationTime")).instant();
   const actions = actionsOf(experiment.get("actions"));
-  const faults = actions.filter((action) => action.id !== WAIT && action.id !== ASSERTION);
-  const assertions = actions.filter((action) => action.id === ASSERTION).flatMap((one) => assertionOf(one, faults));
-  const missed = assertions.find(({ passed }) => !passed);
+  const faults = actions.filter(({ role }) => role === "fault");
+  const inOrder = faults.toSorted((a, b) => Number((a.start ?? 0n) - (b.start ?? 0n)) || a.after.size - b.after.size);
+  const begun = inOrder.filter(({ outcome }) => outcome !== "not_run");
+  const asserting = actions.filter(({ role }) => role === "assertion");
+  const assertions = asserting.flatMap((action) => assertionOf(action, begun));
+  const missed = assertions.filter(({ passed }) => !passed);
   const alarms = experiment
     .get("stopConditions")
     .items(MAX_STEPS)
     .filter((condition) => condition.get("source").value === "aws:cloudwatch:alarm")
-    // The rest of the ARN holds the account's id.
-    .map((condition) => optionalName(condition.get("value"))?.replace(/^arn:.*?:alarm:/, "") ?? "alarm");
+    .map((condition) => alarmName(condition.get("value").plain));
   const reason = reasonOf(experiment);
 
   let status: Status = ending === "completed" || ending === "failed" ? ending : "interrupted";
   if (ending === "stopped" && alarms.length > 0 && /stop ?condition|alarm/i.test(reason ?? "")) status = "halted";
-  else if (missed?.phase === "before") status = "aborted";
-  else if (missed && faults.every(({ outcome }) => outcome !== "failed")) status = "deviated";
+  else if (missed.some(({ phase }) => phase === "before")) status = "aborted";
+  else if (missed.length > 0 && faults.every(({ outcome }) => outcome !== "failed")) status = "deviated";
 
-  // FIS does not say which of several alarms went off.
-  const guard = alarms.join(" or ");
-  const watched: Check[] =
-    status === "halted"
-      ? [{ name: guard, phase: "during", passed: false }]
-      : alarms.filter(() => status === "completed").map((name) => ({ name, phase: "during", passed: true }));
+  // FIS does not say which of several alarms went off, so together they are one check.
+  const guard = compact<Check>({
+    name: alarms.join(" or "),
+    phase: "during",
+    passed: status === "completed",
+    services: servicesOfAlarms(alarms, status === "completed"),
+  });
+  const wasGuarded = alarms.length > 0 && (status === "completed" || status === "halted");
+  const rankOf = (action: (typeof faults)[number]): number | undefined =>
+    begun.includes(action) ? begun.indexOf(action) : undefined;
+  const failedAssertion = asserting
+    .filter(({ outcome }) => outcome === "failed")
+    .map(whyNoCheck)
+    .find(Boolean);
   return compact<Run>({
     tool: "aws-fis",
     id,
     title: redactor.text(experiment.get("experimentTemplateId").id()),
     status,
-    reason: status === "failed" || status === "interrupted" ? reason : undefined,
+    reason: status === "failed" || status === "interrupted" ? (failedAssertion ?? reason) : undefined,
     started_at_ns: String(start),
     duration_ms: millisecondsBetween(start, experiment.get("endTime").optional?.instant()),
-    steps: faults.map((action) => stepOf(action, experiment.get("targets"))),
-    checks: [...assertions, ...watched],
-    rollbacks: [],
-    halt: status === "halted" ? { guard_name: guard } : undefined,
-  });
-}
-
-function reasonOf(part: Field): string | undefined {
-  return redactor.output(part.get("state").get("reason").value)?.replace(/\b\d{12}\b/g, "[account]");
-}
-
-const OUTCOMES = new Map<string, Outcome>([
-  ["completed", "succeeded"],
-  ["failed", "failed"],
-  ["stopped", "stopped"],
-]);
-
-/** By name, since the order in which parallel actions start differs from run to run. */
-function actionsOf(actions: Field): Action[] {
-  const entries = actions.entries().sort(([a], [b]) => compareText(a, b));
-  if (entries.length > MAX_STEPS) actions.refuse(`has more than ${MAX_STEPS} entries. Split the experiment`);
-  return entries.map(([name, field]) => ({
-    name: redactor.text(name),
-    id: redactor.text(field.get("actionId").id()),
-    field,
-    outcome:
-      OUTCOMES.get(
-        field
-          .get("state")
-          .get("status")
-          .oneOf([...UNFINISHED, ...FINISHED, "skipped"]),
-      ) ?? "not_run",
-    start: field.get("startTime").optional?.instant(),
-  }));
-}
-
-function assertionOf({ name, field, outcome, start }: Action, faults: readonly Action[]): Check[] {
-  if (outcome !== "succeeded" && outcome !== "failed") return [];
-  const after = field.get("startAfter").items();
-  const follows = faults.some((fault) =>
-    start !== undefined && fault.start !== undefined
-      ? fault.start < start
-      : after.some(({ value }) => value === fault.name),
-  );
-  const passed = outcome === "succeeded";
-  return [
-    compact({ name, phase: follows ? "after" : "before", passed, observed: passed ? undefined : reasonOf(field) }),
-  ];
-}
-
-function stepOf({ name, id, field, outcome }: Action, targets: Field): Step {
-  const parameters = field.get("parameters");
-  const selections = field
-    .get("targets")
-    .entries()
-    .map(([, key]) => selectionOf(targets.get(key.text())));
-  // An SSM action runs a document, whose name tells what it does. Its parameters may hold anything, and are left out.
-  const fault = optionalName(parameters.get("documentArn"))?.replace(/^.*\/(?:AWSFIS-)?(?:Run-)?/, "");
-  const input = compact({ selections, fault, duration: optionalName(parameters.get("duration")) });
-  return compact<Step>({
-    name,
-    outcome,
-    provider: { type: "plugin", plugin: "aws-fis", function: id, arguments: input },
-    error: outcome === "failed" ? reasonOf(field) : undefined,
-  });
-}
-
-/** The resources that people name. Instances, tasks, volumes and subnets have only generated ids. */
-const NAMED_RESOURCE =
-  /^arn:[^:]*:(?:(?:rds|lambda|elasticache):[^:]*:\d*:\w+:|dynamodb:[^:]*:\d*:table\/|ecs:[^:]*:\d*:service\/[^/]+\/|s3:::)([\w.-]+)/;
-
-function selectionOf(target: Field): Selection {
-  const parameter = (name: string): string | undefined => optionalName(target.get("parameters").get(name));
-  const selected = (type: string): string[] =>
-    parameter("selectorType") === type ? (parameter("selectorValue")?.split(",") ?? []) : [];
-  const arns = target.get("resourceArns").items(MAX_STEPS);
-  const tags = target
-    .get("resourceTags")
-    .entries()
-    .filter(([key]) => /^(?:service|app|application|name)$/i.test(key))
-    .map(([key, value]) => [key, optionalName(value) ?? ""]);
-  return compact({
-    namespace: parameter("namespace"),
-    labels: selected("labelSelector").join() || undefined,
-    tags: Object.fromEntries(tags),
-    names: [
-      parameter("service") ?? [],
-      selected("deploymentName"),
-      arns.flatMap((arn) => NAMED_RESOURCE.exec(arn.text())?.[1] ?? []),
-    ].flat(),
-    pods: selected("podName"),
+    steps: faults.map((action, index) => withRank(stepOf(action, experiment.get("targets")), index, rankOf(action))),
+    checks: wasGuarded ? [...assertions, guard] : assertions,
+    rollbacks: actions
+      .filter(({ role }) => role === "undo")
+      .map(({ name, outcome, field }) =>
+        compact({ name, outcome, error: outcome === "failed" ? reasonOf(field) : undefined }),
+      ),
+    halt: status === "halted" ? { guard_name: guard.name } : undefined,
   });
 }

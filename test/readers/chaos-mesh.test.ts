@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { mapRun } from "../../src/mapping/map-run.ts";
-import { list, meshFault, outcome, read, yaml } from "./samples.ts";
+import { list, meshFault, outcome, read, reasonIn, sizeIn, yaml } from "./samples.ts";
 
 describe("Chaos Mesh", () => {
   const injected = { desiredPhase: "Run", record: { phase: "Injected" } };
@@ -41,6 +41,54 @@ describe("Chaos Mesh", () => {
   ])("takes only the generated suffixes from %j", (metadata, title) => {
     expect(read(meshFault({ metadata })).runs[0].title).toBe(title);
   });
+
+  const applied = (id, selectorKey = ".") => ({
+    id: `shop/${id}`,
+    selectorKey,
+    phase: "Not Injected",
+    injectedCount: 1,
+  });
+  const events = [{ operation: "Apply", type: "Failed", message: "pod not found" }];
+  const gone = (id) => ({ id: `shop/${id}`, selectorKey: ".", phase: "Not Injected/Wait", events });
+  function withRecords(given, ...records) {
+    const fault = meshFault(given);
+    fault.status.experiment.containerRecords = records;
+    return fault;
+  }
+
+  it.each([
+    [undefined, "failed"],
+    ["to", "failed"],
+    ["from", "completed"],
+    ["both", "completed"],
+  ])("counts only the side that carries a rule in the direction %s", (direction, status) => {
+    const spec = { direction, target: { selector: { labelSelectors: { app: "api" } } } };
+    expect(read(withRecords({ spec }, gone("db-0"), applied("api-0", ".Target"))).runs[0].status).toBe(status);
+  });
+
+  it("ends a run whose other pod is gone, and credits only the pod that was hit", () => {
+    const selector = { expressionSelectors: [{ key: "app", operator: "In", values: ["api", "db"] }] };
+    expect(outcome(withRecords({ spec: { selector } }, applied("db-0"), gone("api-0")))).toMatch(/^completed .*→db$/);
+    const kill = { kind: "PodChaos", desiredPhase: "Run", spec: { action: "pod-kill" } };
+    expect(outcome(withRecords(kill, { ...applied("db-0"), phase: "Injected" }, gone("db-1")))).toMatch(/^completed/);
+    expect(outcome(withRecords(kill, gone("db-1")))).toMatch(/^failed/);
+    expect(outcome(withRecords(kill, { id: "shop/db-0", phase: "Not Injected" }))).toContain("still running");
+  });
+
+  it("says which selector matched nothing", () => {
+    expect(reasonIn(withRecords({}))).toBe("no pod matched app=db in shop");
+  });
+
+  it.each([
+    [
+      { delay: { latency: "1.5s" }, duration: "2m", mode: "one" },
+      { latency_ms: 1500, count: 1, duration_s: 120 },
+    ],
+    [{ action: "loss", loss: { loss: "10" }, mode: "all" }, { percent: 10 }],
+    [{ action: "partition", mode: "fixed-percent", value: "50" }, { percent: 50 }],
+    [{ action: "netem", delay: { latency: "0ms" }, loss: { loss: "5" } }, { percent: 5 }],
+    [{ mode: "random-max-percent", value: "50" }, undefined],
+  ])("gives the size of %j", (spec, size) => expect(sizeIn(meshFault({ spec }))).toEqual(size));
 
   it("takes no machine for a service", () => {
     const fault = meshFault({ kind: "PhysicalMachineChaos", spec: { selector: {} }, record: { id: "shop/rack-a" } });

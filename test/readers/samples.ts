@@ -25,6 +25,17 @@ export function gist(run) {
   return [status, verdict, ...faults].join(" ");
 }
 
+/** `name outcome checked→services`, for each check that the first run's verdict rests on. */
+export function watched(content) {
+  const { checks = [] } = mapRun(read(content).runs[0]).outline;
+  return checks.map(
+    (one) => `${one.name} ${one.outcome} ${one.checked}→${one.services.map((hit) => nameOf(hit.service))}`,
+  );
+}
+
+export const sizeIn = (content) => read(content).runs[0].steps[0].size;
+export const reasonIn = (content) => mapRun(read(content).runs[0]).reason;
+
 /** The gist of each run in a file, then why anything was skipped or refused. */
 export function outcome(content) {
   const { runs, skipped, refused } = read(content);
@@ -40,6 +51,13 @@ export function newStore() {
 export async function ingest(store, content) {
   const ingestion = new Ingestion(store);
   await ingestion.add(documentOf("-", bytesOf(content)));
+  return ingestion.finish();
+}
+
+/** Stores a run as it was before the readers had a version. */
+export async function storeOlder(store, run, corrections) {
+  const ingestion = new Ingestion(store);
+  await ingestion.addRecords([{ run, origin: "journal", source: { path: "-" }, corrections }]);
   return ingestion.finish();
 }
 
@@ -64,6 +82,8 @@ export function litmusResult({
   failed = 0,
   verdict = "Pass",
   probes = [probe("Passed")],
+  experiment = "pod-delete",
+  targets = [{ kind: "pod", name: "db-7c9b6d4f58-m4tzw" }],
   ...summary
 } = {}) {
   return {
@@ -76,10 +96,10 @@ export function litmusResult({
       creationTimestamp: "2026-03-01T09:00:10Z",
       labels: { chaosUID: uid, "job-name": `pod-delete-${job}` },
     },
-    spec: { engine: "db-chaos", experiment: "pod-delete" },
+    spec: { engine: "db-chaos", experiment },
     status: {
       experimentStatus: { verdict, ...summary },
-      history: { passedRuns: passed, failedRuns: failed, targets: [{ kind: "pod", name: "db-7c9b6d4f58-m4tzw" }] },
+      history: { passedRuns: passed, failedRuns: failed, targets },
       probeStatuses: probes,
     },
   };
@@ -91,15 +111,27 @@ export function litmusEngine({
   created = "2026-03-01T09:00:00Z",
   ended = "2026-03-01T09:02:00Z",
   status = "Completed",
+  experiment = "pod-delete",
+  env = {},
+  probes = [],
   ...spec
 } = {}) {
   return {
     apiVersion: "litmuschaos.io/v1alpha1",
     kind: "ChaosEngine",
     metadata: { name: "db-chaos", namespace: "shop", uid, creationTimestamp: created },
-    spec: { appinfo: { appns: "shop", applabel: "app=db" }, ...spec },
+    spec: {
+      appinfo: { appns: "shop", applabel: "app=db" },
+      experiments: [
+        {
+          name: experiment,
+          spec: { components: { env: Object.entries(env).map(([name, value]) => ({ name, value })) }, probe: probes },
+        },
+      ],
+      ...spec,
+    },
     status: {
-      experiments: [{ name: "pod-delete", experimentPod: `pod-delete-${job}-x7k2p`, lastUpdateTime: ended, status }],
+      experiments: [{ name: experiment, experimentPod: `pod-delete-${job}-x7k2p`, lastUpdateTime: ended, status }],
     },
   };
 }
@@ -123,6 +155,66 @@ export function meshFault({
       },
     },
   };
+}
+
+const second = (seconds) => new Date(Date.UTC(2026, 2, 2, 9, 0, seconds)).toISOString();
+export const holds = (type, reason = "") => ({ type, reason, status: "True" });
+export const CHECK_ABORTED = [holds("Accomplished"), holds("Aborted", "StatusCheckNotExceedSuccessThreshold")];
+
+/** A step of a Workflow, which ran `from` and `to` so many seconds after the Workflow's start. */
+export function meshNode(
+  name,
+  type,
+  spec,
+  { from = 0, to = 30, conditions = [holds("DeadlineExceed")], run = "b7xq2" } = {},
+) {
+  return {
+    apiVersion: "chaos-mesh.org/v1alpha1",
+    kind: "WorkflowNode",
+    metadata: { name: `${name}-${run}`, namespace: "shop" },
+    spec: {
+      workflowName: `drill-${run}`,
+      templateName: name,
+      type,
+      startTime: second(from),
+      deadline: second(to),
+      ...spec,
+    },
+    status: { conditions },
+  };
+}
+
+export const DELAY = {
+  action: "delay",
+  mode: "one",
+  delay: { latency: "0.1s" },
+  selector: { labelSelectors: { app: "db" } },
+};
+export const slowNode = (more, name = "slow") => meshNode(name, "NetworkChaos", { networkChaos: DELAY }, more);
+
+export function checkNode({ abortWithStatusCheck = true, mode = "Continuous", intervalSeconds = 2, ...more } = {}) {
+  const statusCheck = { mode, intervalSeconds, http: { url: "http://api.shop.svc/health?key=opensesame77" } };
+  return meshNode("watch", "StatusCheck", { abortWithStatusCheck, statusCheck }, { to: 60, ...more });
+}
+
+export function meshWorkflow({
+  run = "b7xq2",
+  status = { startTime: second(0), endTime: second(90) },
+  spec = {},
+} = {}) {
+  const metadata = { name: `drill-${run}`, generateName: "drill-", namespace: "shop", uid: `w-${run}` };
+  return { apiVersion: "chaos-mesh.org/v1alpha1", kind: "Workflow", metadata, spec, status };
+}
+
+export function meshEvent(message = "Successfully apply chaos for shop/db-0", node = "slow-b7xq2") {
+  const involvedObject = { apiVersion: "chaos-mesh.org/v1alpha1", kind: "NetworkChaos", name: `${node}-r5kd8` };
+  return { apiVersion: "v1", kind: "Event", metadata: { name: "e", namespace: "shop" }, involvedObject, message };
+}
+
+/** The object that a Workflow's step made. */
+export function meshChild(step = "slow", more = {}) {
+  const labels = { "chaos-mesh.org/workflow": "drill-b7xq2", "chaos-mesh.org/controlled-by": `${step}-b7xq2` };
+  return meshFault({ metadata: { name: `${step}-b7xq2-r5kd8`, uid: `m-${step}`, labels }, ...more });
 }
 
 export const ALARM = {

@@ -12,9 +12,11 @@ import { preGraphRunIds } from "../../store/tumult.ts";
 import { inBatches } from "../batches.ts";
 import { Definitions } from "../definitions.ts";
 import type { IngestReport } from "../report.ts";
-import { isMoreComplete, placeLitmusReruns, withDistinctKrknIds } from "./reruns.ts";
+import { withStoredKrknIds } from "./krkn-ids.ts";
+import { isMoreComplete, placeLitmusReruns } from "./reruns.ts";
 import { isRereadOf, withStoredIds } from "./stored-ids.ts";
 import { isUpgrade, mergeCorrections, reconcile } from "./upgrade.ts";
+import { confirmsMore, joinWorkflows, withConfirmedSteps } from "./workflows.ts";
 
 /** The writing half of one ingest: it decides what is new, better or known, and stores accordingly. */
 export class BatchWriter {
@@ -90,8 +92,9 @@ export class BatchWriter {
 
   async #put(session: Session, given: readonly StoredRun[]): Promise<void> {
     const { name } = this.#store;
-    const identified = await withStoredIds(session, await withDistinctKrknIds(session, given, name), name);
-    const arrivals = await placeLitmusReruns(session, identified, name, this.#report);
+    const identified = await withStoredIds(session, await withStoredKrknIds(session, given, name), name);
+    const joined = await joinWorkflows(session, identified, name);
+    const arrivals = await placeLitmusReruns(session, joined, name, this.#report);
     const ids = arrivals.map(({ run }) => run.id);
     const { known, occupied } = await findRuns(session, ids, this.#store.name);
     const definitions = await Definitions.of(session, [
@@ -110,8 +113,9 @@ export class BatchWriter {
         this.#report.ingested++;
         continue;
       }
-      if (isMoreComplete(arrived.run, before.run)) {
-        changed.set(id, { ...arrived, corrections: mergeCorrections(before.corrections, arrived.corrections) });
+      if (isMoreComplete(arrived.run, before.run) || confirmsMore(arrived.run, before.run)) {
+        const run = withConfirmedSteps(arrived.run, before.run.steps);
+        changed.set(id, { ...arrived, run, corrections: mergeCorrections(before.corrections, arrived.corrections) });
         this.#report.upgraded++;
         continue;
       }

@@ -1,36 +1,16 @@
 import { plural, shorten } from "../../base/text.ts";
-import { NS_PER_SECOND } from "../../base/time.ts";
 import type { Run } from "../../model/run.ts";
 import type { StoredRun } from "../../model/stored-run.ts";
 import { findRuns, ownRunIds } from "../../store/runs.ts";
 import type { Session } from "../../store/store.ts";
 import type { IngestReport } from "../report.ts";
 
-// Litmus reuses one object for every run, and Krkn can be set to reuse one id. Only the store knows what came before.
+// Litmus reuses one object for every run. Only the store knows what came before.
 
 /** Whether one reading of a Litmus rerun has the time or the engine that the other lacks. */
 export function isMoreComplete(run: Run, than: Run): boolean {
   const gap = ({ rerun }: Run): number => [undefined, "engine", "time"].indexOf(rerun?.lacks);
   return gap(run) < gap(than);
-}
-
-/** Gives a Krkn run whose id belongs to a run of another time an id of its own. */
-export async function withDistinctKrknIds(
-  session: Session,
-  arrivals: readonly StoredRun[],
-  store: string,
-): Promise<readonly StoredRun[]> {
-  const ids = arrivals.filter(({ run }) => run.tool === "krkn").map(({ run }) => run.id);
-  if (ids.length === 0) return arrivals;
-  const { known } = await findRuns(session, ids, store);
-  const starts = new Map([...known].map(([id, { record }]) => [id, record.run.started_at_ns]));
-  return arrivals.map((record) => {
-    const { tool, id, started_at_ns } = record.run;
-    if (tool !== "krkn") return record;
-    if (!starts.has(id)) starts.set(id, started_at_ns);
-    if (starts.get(id) === started_at_ns) return record;
-    return { ...record, run: { ...record.run, id: `${id}-${BigInt(started_at_ns) / NS_PER_SECOND}` } };
-  });
 }
 
 /** Reports the runs that no export caught, and dates a run of unknown time just after the one before it. */

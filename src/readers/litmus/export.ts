@@ -1,21 +1,23 @@
 import { derived } from "../../base/cache.ts";
-import { append, compact } from "../../base/collections.ts";
+import { append } from "../../base/collections.ts";
 import { isObject } from "../../base/json.ts";
 import type { Field } from "../../parse/field.ts";
 import { MAX_STEPS } from "../../parse/limits.ts";
 import { secretsIn } from "../../redact/known-secrets.ts";
 import { isSecretName } from "../../redact/patterns.ts";
 import { Redactor } from "../../redact/redactor.ts";
-import { generatedFrom, isOfGroup, labelsOf, namespaceOf, optionalName, type Selection } from "../shared/kubernetes.ts";
+import { generatedFrom, isOfGroup, optionalName, withoutRandomEnding } from "../shared/kubernetes.ts";
 
 /** What an engine knows about the run that a result now holds. */
 export interface EngineRun {
   readonly spec: Field;
-  /** The name without its random ending, where Kubernetes generated it. */
-  readonly family?: string;
+  /** The spec of the result's experiment, with its settings and probes. */
+  readonly experiment: Field;
+  /** As the engine copied it when the job ended. */
+  readonly verdict: string;
+  readonly wasStopped: boolean;
   readonly created?: bigint;
   readonly ended?: bigint;
-  readonly checksHealth: boolean;
 }
 
 /** The engines and results of one file, joined by name. */
@@ -34,8 +36,23 @@ export class LitmusExport {
   /** Each file is joined once, however many results it holds. */
   static readonly of = derived((file: readonly Field[]) => new LitmusExport(file));
 
-  static engineName(result: Field): string | undefined {
-    return optionalName(result.get("spec").get("engine")) ?? optionalName(result.get("spec").get("engineName"));
+  /** The engine's part of a title. ChaosCenter makes a new engine, with a random name, for every run of a workflow. */
+  ownerOf(result: Field, experiment: string): string | undefined {
+    const workflowOf = (object: Field | undefined): string | undefined =>
+      object && optionalName(object.get("metadata").get("labels").get("workflow_name"));
+    const spec = result.get("spec");
+    const name = optionalName(spec.get("engine")) ?? optionalName(spec.get("engineName"));
+    const engine = this.#engines.get(keyOf(result))?.at(-1);
+    // Argo adds the time to the name of each run of a scheduled workflow.
+    const workflow = workflowOf(engine)?.replace(/-\d{10,13}$/, "");
+    const isGenerated = !engine || workflow || engine.get("metadata").get("labels").has("workflow_run_id");
+    const stem = (engine && generatedFrom(engine)) ?? (name && isGenerated ? withoutRandomEnding(name) : name);
+    // Every workflow's engines may be named after the experiment, which tells none apart.
+    return workflowOf(result) ?? (stem === experiment ? (workflow ?? stem) : stem);
+  }
+
+  hasEngineOf(result: Field): boolean {
+    return this.#engines.has(keyOf(result));
   }
 
   hasResultOf(engine: Field): boolean {
@@ -51,15 +68,20 @@ export class LitmusExport {
       if (uid && (metadata.get("uid").plain || uid) !== uid) continue;
       const entries = engine.get("status").get("experiments").items(MAX_STEPS);
       const entry = entries.find((one) => one.get("name").value === experiment);
-      if (!entry || /running|waiting/i.test(entry.get("status").plain)) continue;
+      const state = engine.get("status").get("engineStatus").plain;
+      if (!entry || (/running|waiting/i.test(entry.get("status").plain) && !/completed|stopped/i.test(state))) continue;
       if (job && !(entry.get("experimentPod").plain || job).startsWith(job.slice(0, 58))) continue;
+      const planned = spec
+        .get("experiments")
+        .items(MAX_STEPS)
+        .find((one) => one.get("name").value === experiment);
       return {
         spec,
-        family: generatedFrom(engine),
+        experiment: (planned ?? entry).get("spec"),
+        verdict: entry.get("verdict").plain.toLowerCase(),
+        wasStopped: /stopped/i.test(state) && !/completed/i.test(entry.get("status").plain),
         created: metadata.get("creationTimestamp").optional?.time(),
         ended: entry.get("lastUpdateTime").optional?.time(),
-        // Its default has changed between releases, so only an engine that asks for it is believed.
-        checksHealth: spec.get("defaultHealthCheck").plain === "true",
       };
     }
     return undefined;
@@ -85,40 +107,4 @@ function secretVariables(value: unknown): string[] {
   const { name, value: text } = value as Record<string, unknown>;
   if (typeof name === "string" && typeof text === "string") return isSecretName(name) ? [text] : [];
   return Object.values(value).flatMap(secretVariables);
-}
-
-const MACHINE_FAULT = /^(?:node|kubelet|docker-service|ec2|ebs|aws|gcp|azure|vm)-/;
-
-/** What the engine aimed at, and failing that, what the result says was hit. Nodes and machines are no services. */
-export function selectionsOf(result: Field, experiment: string, engineRun: EngineRun | undefined): Selection[] {
-  const targets = result.get("status").get("history").get("targets").items();
-  const hit = (kinds: RegExp): string[] => {
-    const chosen = targets.filter((target) => kinds.test(optionalName(target.get("kind")) ?? ""));
-    return [...new Set(chosen.flatMap((target) => optionalName(target.get("name")) ?? []))].slice(-20);
-  };
-  const [names, pods] = [hit(/^(?:deployment(?:config)?|statefulset|daemonset|rollout)s?$/i), hit(/^pods?$/i)];
-  if (!engineRun) return [{ names, pods }];
-  // An engine for a node's fault often names an application too, but only as the one to watch.
-  if ((MACHINE_FAULT.test(experiment) || hit(/./).length > 0) && names.length + pods.length === 0) return [];
-
-  const listed = (entry: Field): string[] => optionalName(entry.get("names"))?.split(/ *, */) ?? [];
-  const selectors = engineRun.spec.get("selectors");
-  const selected = [
-    ...selectors
-      .get("workloads")
-      .items(MAX_STEPS)
-      .map((one) => ({
-        namespace: optionalName(one.get("namespace")),
-        labels: labelsOf(one.get("labels")),
-        names: listed(one),
-      })),
-    ...selectors
-      .get("pods")
-      .items(MAX_STEPS)
-      .map((one) => ({ namespace: optionalName(one.get("namespace")), pods: listed(one) })),
-  ];
-  if (selected.length > 0) return selected.map(compact);
-  const app = engineRun.spec.get("appinfo");
-  const namespace = optionalName(app.get("appns")) ?? namespaceOf(result);
-  return [compact({ namespace, labels: labelsOf(app.get("applabel")), names, pods })];
 }

@@ -5,11 +5,14 @@ import {
   ingest,
   list,
   newStore,
+  outcome,
   probe,
   read,
   litmusResult as result,
+  sizeIn,
   startOf,
   storedRuns,
+  watched,
   yaml,
 } from "../samples.ts";
 
@@ -125,4 +128,86 @@ it("takes an empty export, and lists only some of many skipped objects", async (
   expect(await ingest(store, yaml(list()))).toMatchObject({ skipped: 1, refused: [] });
   const report = await ingest(store, list(...Array(300).fill(result({ verdict: "Awaited" }))));
   expect([report.skipped, report.skips.length]).toEqual([300, 10]);
+});
+
+it("marks a run without a time as undated", () => {
+  expect([result({ passed: 2 }), result()].map((one) => read(one).runs[0].undated)).toEqual([true, undefined]);
+});
+
+it.each([
+  [{ status: "Completed" }, {}, /^failed inconclusive/],
+  [{ status: "Running" }, { engineStatus: "completed" }, /^failed inconclusive/],
+  [{ status: "Forcefully Aborted" }, { engineStatus: "stopped" }, /^interrupted inconclusive/],
+  [{ status: "Running" }, { engineStatus: "initialized" }, /still running$/],
+  [{ status: "Completed", job: "z" }, {}, /still running$/],
+])("reads an awaited result beside the engine %j %j", (given, state, expected) => {
+  const beside = engine(given);
+  Object.assign(beside.status, state);
+  expect(outcome(list(beside, result({ verdict: "Awaited", passed: 0 })))).toMatch(expected);
+});
+
+it.each([
+  ["pod-delete-ji5x7k2p", { generateName: "pod-delete-ji5" }, "pod-delete-ji5"],
+  ["pod-delete-ji5x7k2p", { labels: { workflow_run_id: "1" } }, "pod-delete-ji5"],
+  ["pod-delete-ji5x7k2p", undefined, "pod-delete-ji5"],
+  ["pod-deletex7k2p", { generateName: "pod-delete", labels: { workflow_name: "nightly-1772614800" } }, "nightly"],
+  ["loss-25pct", undefined, "loss-25pct"],
+  ["kill-nfsv4", {}, "kill-nfsv4"],
+])("calls the engine %s with %j by its lasting name", (name, metadata, owner) => {
+  const [made, ran] = [engine(), result()];
+  Object.assign(made.metadata, metadata, { name });
+  ran.spec.engine = name;
+  expect(read(metadata ? list(made, ran) : ran).runs[0].title).toBe(`shop/${owner}/pod-delete`);
+});
+
+it.each([
+  ["app=db", "shop-db-v2", "db"],
+  ["app=db", "storage", "db"],
+  ["app=db,app=api", "db", "db"],
+  ["app in (db, api)", "api", "api"],
+  ["app=db,tier=web", "front", "front"],
+  ["app=shop", "shop-api", "shop-api"],
+  ["app.kubernetes.io/instance=store", "store-api", "store-api"],
+  ["app=db,app=api", undefined, ""],
+])("finds the service where %s picked %s", (applabel, name, service) => {
+  const targets = name ? [{ kind: "deployment", name }] : [];
+  const both = list(engine({ appinfo: { appns: "shop", applabel } }), result({ targets }));
+  expect(outcome(both).split("→")[1]).toBe(service);
+});
+
+it.each([
+  [
+    "pod-network-latency",
+    { NETWORK_LATENCY: "100", TOTAL_CHAOS_DURATION: "30", PODS_AFFECTED_PERC: "0" },
+    { latency_ms: 100, count: 1, duration_s: 30 },
+  ],
+  ["pod-network-loss", { PODS_AFFECTED_PERC: "50" }, undefined],
+  ["pod-delete", { PODS_AFFECTED_PERC: "50" }, { percent: 50 }],
+  ["pod-cpu-hog", { CPU_CORES: "2", CPU_LOAD: "0" }, { count: 2 }],
+])("gives the size of %s with %j", (experiment, env, size) => {
+  expect(sizeIn(list(engine({ experiment, env }), result({ experiment })))).toEqual(size);
+});
+
+const latency = { experiment: "pod-network-latency" };
+it.each([
+  [{ "httpProbe/inputs": { url: "http://api.shop.svc:8080/up" } }, "api"],
+  [{ "cmdProbe/inputs": { command: "curl -fs http://api/up | grep ok" } }, "api"],
+  [{ "k8sProbe/inputs": { resource: "pods", labelSelector: "app=api", operation: "present" } }, "api"],
+  [{ "k8sProbe/inputs": { resource: "deployments", fieldSelector: "metadata.name=api" } }, "api"],
+  [{ "k8sProbe/inputs": { resource: "pods", labelSelector: "app=api", operation: "absent" } }, ""],
+  [{ "k8sProbe/inputs": { resource: "nodes", resourceNames: "worker" } }, ""],
+  [{ "promProbe/inputs": { endpoint: "http://metrics:9090", query: 'up{service="api"}' } }, "api"],
+  [{ "promProbe/inputs": { endpoint: "http://metrics:9090", query: "up" } }, ""],
+])("finds what the probe %j watches", (inputs, service) => {
+  const probes = [{ name: "db-answers", ...inputs }];
+  expect(watched(list(engine({ ...latency, probes }), result(latency)))).toEqual([`db-answers held during→${service}`]);
+});
+
+it.each([
+  ["httpProbe", "api"],
+  ["promProbe", ""],
+])("takes a URL in the message of a lone %s for %j", (type, service) => {
+  const status = { verdict: "Passed", description: "The URL http://api/up did respond" };
+  const probes = [{ ...probe("Passed", "EOT"), type, status }];
+  expect(watched(result({ ...latency, probes }))).toEqual([`db-answers held after→${service}`]);
 });

@@ -1,0 +1,121 @@
+import { compact, indexBy } from "../../base/collections.ts";
+import type { Json } from "../../base/json.ts";
+import { NS_PER_SECOND } from "../../base/time.ts";
+import type { Run, Step } from "../../model/run.ts";
+import type { StoredRun } from "../../model/stored-run.ts";
+import { withoutSuffix } from "../../readers/shared/kubernetes.ts";
+import { findRuns, ownRunIds, removeRuns } from "../../store/runs.ts";
+import type { Session } from "../../store/store.ts";
+import { mergeCorrections } from "./upgrade.ts";
+
+// A Chaos Mesh fault that is exported while its Workflow runs is a run by itself. Once the Workflow has ended the two
+// are one run, whichever arrives first, and the fault's object shows the pods that the Workflow's nodes do not.
+
+/** Turns each fault that has a Workflow into that Workflow's run. The run keeps the id under which it was first stored. */
+export async function joinWorkflows(
+  session: Session,
+  arrivals: readonly StoredRun[],
+  store: string,
+): Promise<readonly StoredRun[]> {
+  const titles = arrivals.flatMap(({ run }) => (isWorkflow(run) ? titlesOfFaults(run) : titlesOfWorkflow(run)));
+  if (titles.length === 0) return arrivals;
+  const ids = [...(await ownRunIds(session, [...new Set(titles)])), ...arrivals.map(({ run }) => run.id)];
+  const { known } = await findRuns(session, ids, store);
+  const records = [...[...known.values()].map(({ record }) => record), ...arrivals];
+  const faults = indexBy(records, ({ run }) => (run.tool === "chaos-mesh" && !isWorkflow(run) ? [run.title] : []));
+  const joined = new Map<string, StoredRun>();
+  const absorbed = new Set<string>();
+
+  for (const workflow of records.filter(({ run }) => isWorkflow(run))) {
+    const candidates = titlesOfFaults(workflow.run).flatMap((title) => faults.get(title) ?? []);
+    const own = candidates.filter(({ run }) => isFaultOf(workflow.run, run));
+    if (own.length === 0) continue;
+    const parts = [workflow, ...own];
+    const id = parts.find(({ run }) => known.has(run.id))?.run.id ?? workflow.run.id;
+    const record: StoredRun = compact({
+      ...workflow,
+      run: {
+        ...withConfirmedSteps(
+          workflow.run,
+          own.flatMap(({ run }) => run.steps),
+        ),
+        id,
+      },
+      read_id: id === workflow.run.id ? workflow.read_id : workflow.run.id,
+      corrections: [...own, workflow].reduce<StoredRun["corrections"]>(
+        (all, one) => mergeCorrections(all, one.corrections),
+        undefined,
+      ),
+    });
+    for (const { run } of parts) {
+      joined.set(run.id, record);
+      if (run.id !== id && known.has(run.id)) absorbed.add(run.id);
+    }
+  }
+  if (absorbed.size > 0) await removeRuns(session, [...absorbed]);
+  return arrivals.map((arrived) => {
+    const record = joined.get(arrived.run.id);
+    return record
+      ? { ...record, corrections: { ...record.corrections, ...compact({ ...arrived.corrections }) } }
+      : arrived;
+  });
+}
+
+/** Whether `run` is the Workflow of which `than` is one fault, or shows the pods of a step where `than` does not. */
+export function confirmsMore(run: Run, than: Run): boolean {
+  if (!isWorkflow(run) || than.tool !== "chaos-mesh") return false;
+  const confirmed = new Set(run.steps.filter((step) => !noteOn(step, "unconfirmed")).map(nodeOf));
+  return !isWorkflow(than) || than.steps.some((step) => noteOn(step, "unconfirmed") && confirmed.has(nodeOf(step)));
+}
+
+/** A Workflow's run, with what `others` show of the pods of its steps. */
+export function withConfirmedSteps(run: Run, others: readonly Step[]): Run {
+  if (!isWorkflow(run)) return run;
+  const steps = run.steps.map((step): Step => {
+    if (!noteOn(step, "unconfirmed") || step.provider?.type !== "plugin") return step;
+    const other = others.find((one) => nodeOf(one) === nodeOf(step) && !noteOn(one, "unconfirmed"));
+    if (!other) return step;
+    const input = compact({
+      ...step.provider.arguments,
+      selections: noteOn(other, "selections"),
+      unconfirmed: undefined,
+    });
+    return compact({ ...step, provider: { ...step.provider, arguments: input }, missed: other.missed });
+  });
+  return { ...run, steps };
+}
+
+function noteOn(step: Step | undefined, key: string): Json | undefined {
+  return step?.provider?.type === "plugin" ? step.provider.arguments[key] : undefined;
+}
+
+const nodeOf = (step: Step | undefined): Json | undefined => noteOn(step, "node");
+
+function isWorkflow({ tool, steps }: Run): boolean {
+  return tool === "chaos-mesh" && steps.some((step) => nodeOf(step) && !noteOn(step, "workflow"));
+}
+
+function titlesOfFaults({ title, steps }: Run): string[] {
+  const [namespace] = title.split("/");
+  const titles = steps.flatMap((step) => [
+    `${title}/${step.name}`,
+    `${withoutSuffix(title)}/${step.name}`,
+    ...(noteOn(step, "scheduled") ? [`${namespace}/${step.name}`] : []),
+  ]);
+  return [...new Set(titles)];
+}
+
+/** A fault of store format 1 has only its title to tell. */
+function titlesOfWorkflow({ tool, title, steps }: Run): string[] {
+  const [namespace, workflow, step] = title.split("/");
+  if (tool !== "chaos-mesh" || !step) return [];
+  return [workflow, noteOn(steps[0], "workflow") ?? workflow].map((name) => `${namespace}/${name}`);
+}
+
+/** By its node, or where that is not known, by having begun while the Workflow ran. */
+function isFaultOf(workflow: Run, fault: Run): boolean {
+  const node = nodeOf(fault.steps[0]);
+  if (node) return workflow.steps.some((step) => nodeOf(step) === node);
+  const since = BigInt(fault.started_at_ns) - BigInt(workflow.started_at_ns);
+  return since >= 0n && since <= BigInt(workflow.duration_ms) * 1_000_000n + NS_PER_SECOND;
+}

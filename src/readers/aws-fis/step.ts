@@ -1,0 +1,131 @@
+import { compact } from "../../base/collections.ts";
+import type { Step } from "../../model/run.ts";
+import type { FaultSize } from "../../model/size.ts";
+import type { Field } from "../../parse/field.ts";
+import { MAX_STEPS } from "../../parse/limits.ts";
+import { redactor } from "../../redact/redactor.ts";
+import { faultName, selectionsOf as meshSelections, sizeOf as meshSize } from "../chaos-mesh/spec.ts";
+import { sizeOf as litmusSize } from "../litmus/size.ts";
+import { applicationOf, isMachineFault } from "../litmus/targets.ts";
+import { embeddedJson } from "../shared/embedded-json.ts";
+import { optionalName, type Selection, textAt } from "../shared/kubernetes.ts";
+import { amountIn, effectsOf, secondsIn, statedSize } from "../shared/stated-size.ts";
+import { type Action, documentOf, reasonOf } from "./actions.ts";
+
+interface Fault {
+  /** What a general action was told to do. */
+  readonly fault?: string;
+  readonly selections: readonly Selection[];
+  readonly size?: FaultSize;
+}
+
+export function stepOf({ name, id, field, outcome }: Action, targets: Field): Step {
+  const parameters = field.get("parameters");
+  const keys = field
+    .get("targets")
+    .entries()
+    .map(([, key]) => key.text());
+  const own = keys.map((key) => targets.get(key));
+  const { size, ...aimed } = customResourceIn(parameters) ?? {
+    fault: documentOf(field)?.replace(/^(?:AWSFIS-)?(?:Run-)?/, ""),
+    selections: own.map(selectionOf),
+    size: sizeOf(`${id} ${documentOf(field)}`, parameters, own[0]),
+  };
+  const input = compact({ ...aimed, duration: optionalName(parameters.get("duration")), command: scriptOf(field) });
+  const wasSkipped = textAt(field, "state", "status") === "skipped";
+  return compact<Step>({
+    name,
+    outcome,
+    provider: { type: "plugin", plugin: "aws-fis", function: id, arguments: input },
+    error: outcome === "failed" ? reasonOf(field) : undefined,
+    size,
+    missed: wasSkipped ? `no resource matched the target '${redactor.text(keys.join())}'` : undefined,
+  });
+}
+
+/** The mapping tells from a script whether it disturbs anything. A document's other parameters are left out. */
+function scriptOf(action: Field): string | undefined {
+  const parameters = embeddedJson(action.get("parameters").get("documentParameters"));
+  if (documentOf(action) !== "AWS-RunShellScript" || !parameters.has("commands")) return undefined;
+  return redactor.command(
+    [parameters.get("commands").value]
+      .flat()
+      .filter((line) => typeof line === "string")
+      .join("\n"),
+  );
+}
+
+/** The action's target is only the cluster. What it hits is in the Chaos Mesh object or Litmus engine that it creates. */
+function customResourceIn(parameters: Field): Fault | undefined {
+  const spec = embeddedJson(parameters.get("kubernetesSpec"));
+  const kind = parameters.get("kubernetesKind").plain;
+  const namespace = optionalName(parameters.get("kubernetesNamespace")) ?? "default";
+  const fault = faultName(kind, spec);
+  if (fault) return { fault, selections: meshSelections(fault, spec, namespace), size: meshSize(fault, spec) };
+  const [experiment, another] = kind === "ChaosEngine" ? spec.get("experiments").items(MAX_STEPS) : [];
+  const name = experiment && optionalName(experiment.get("name"));
+  if (!name) return undefined;
+  const selections = isMachineFault(name) ? [] : [{ aims: applicationOf(spec, namespace), partial: true }];
+  return { fault: name, selections, size: another ? undefined : litmusSize(name, experiment.get("spec")) };
+}
+
+/** The resources that people name. Instances, tasks, volumes and subnets have only generated ids. */
+const NAMED_RESOURCE =
+  /^arn:[^:]*:(?:(?:rds|lambda|elasticache):[^:]*:\d*:\w+:|dynamodb:[^:]*:\d*:table\/|ecs:[^:]*:\d*:service\/[^/]+\/|s3:::)([\w.-]+)/;
+const INFRASTRUCTURE =
+  /^aws:(?:eks:(?:cluster|nodegroup)|ecs:cluster|ec2:(?:subnet|transit-gateway|vpc-endpoint)|iam:)/;
+
+function selectionOf(target: Field): Selection {
+  const tagged = target.get("resourceTags").entries();
+  const isNode = tagged.some(([key]) => /^(?:aws:)?eks:|^kubernetes\.io\/cluster\/|^karpenter\./.test(key));
+  if (isNode || INFRASTRUCTURE.test(target.get("resourceType").plain)) return { aims: [] };
+
+  const parameter = (name: string): string | undefined => optionalName(target.get("parameters").get(name));
+  const selected = (type: string): string[] =>
+    parameter("selectorType") === type ? (parameter("selectorValue")?.split(",") ?? []) : [];
+  const arns = target.get("resourceArns").items(MAX_STEPS);
+  const tags = tagged
+    .filter(([key]) => /^(?:service|app|application|name)$/i.test(key))
+    .map(([key, value]) => [key, optionalName(value) ?? ""]);
+  const aim = compact({
+    namespace: parameter("namespace"),
+    labels: selected("labelSelector").join() || undefined,
+    tags: Object.fromEntries(tags),
+    names: [
+      parameter("service") ?? [],
+      selected("deploymentName"),
+      arns.flatMap((arn) => NAMED_RESOURCE.exec(arn.text())?.[1] ?? []),
+    ].flat(),
+    pods: selected("podName"),
+  });
+  // FIS picks at random, and does not say what it picked.
+  const { percent = 100, count = Number.POSITIVE_INFINITY } = shareOf(target);
+  return { aims: [aim], partial: percent < 100 || count < (arns.length || Number.POSITIVE_INFINITY) };
+}
+
+function shareOf(target: Field | undefined): FaultSize {
+  const [, mode, amount] = /^(ALL|COUNT|PERCENT)(?:\((\d+)\))?$/.exec(target?.get("selectionMode").plain ?? "") ?? [];
+  return mode === "COUNT" ? { count: amountIn(amount) } : { percent: mode === "ALL" ? 100 : amountIn(amount) };
+}
+
+/** `percent` is the fault's intensity where it has one, else the share of targets. `count` is workers, else targets. */
+function sizeOf(fault: string, parameters: Field, target: Field | undefined): FaultSize | undefined {
+  const document = embeddedJson(parameters.get("documentParameters"));
+  const given = [...parameters.entries(), ...(Array.isArray(document.value) ? [] : document.entries())];
+  const values = new Map(given.map(([key, { value }]) => [key.toLowerCase(), [value].flat()[0]]));
+  const first = (...keys: string[]): string | undefined =>
+    keys
+      .map((key) => values.get(key))
+      .find((value) => typeof value === "string" || typeof value === "number")
+      ?.toString();
+  const intensity = amountIn(first("losspercent", "loadpercent", "percent", "percentage", "invocationpercentage"));
+  const latency = amountIn(first("delaymilliseconds", "startupdelaymilliseconds"));
+  const effects = effectsOf(latency, intensity, !!amountIn(first("jittermilliseconds")));
+  const share = shareOf(target);
+  return statedSize({
+    latency_ms: effects.latency_ms,
+    percent: intensity !== undefined || /stress|loss|fill|lambda|api-/i.test(fault) ? effects.percent : share.percent,
+    count: /stress/i.test(fault) ? amountIn(first("workers", "cpu")) || undefined : share.count,
+    duration_s: secondsIn(first("duration", "durationseconds", "startinstancesafterduration")),
+  });
+}

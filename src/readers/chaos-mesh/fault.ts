@@ -1,0 +1,94 @@
+import { compact } from "../../base/collections.ts";
+import { sha256 } from "../../base/digest.ts";
+import { NS_PER_SECOND } from "../../base/time.ts";
+import type { Run, Step } from "../../model/run.ts";
+import type { Field } from "../../parse/field.ts";
+import { millisecondsBetween } from "../reader.ts";
+import {
+  describeObject,
+  generatedFrom,
+  namespaceOf,
+  optionalName,
+  type Selection,
+  withoutSuffix,
+} from "../shared/kubernetes.ts";
+import { conditionOf } from "./export.ts";
+import { type Injection, progressOf } from "./progress.ts";
+import { isOneShot, nothingMatched, selectionsOf, settingsOf, sizeOf } from "./spec.ts";
+
+/** The run of a fault's own object, or why the object is none. */
+export function readFault(object: Field, fault: string): Run | string {
+  const [metadata, spec] = [object.get("metadata"), object.get("spec")];
+  const progress = progressOf(object, fault);
+  if (!progress) return "has not run";
+  if (!progress.ended) return "is still running";
+  const annotation = metadata.get("annotations").get("experiment.chaos-mesh.org/pause").plain;
+  const paused = annotation === "true" || conditionOf(object, "Paused") !== undefined;
+  if (paused && !progress.injected) return "is paused, and has injected nothing";
+
+  const start = progress.start ?? metadata.get("creationTimestamp").time();
+  const uid = uidOf(object, start);
+  const selections = selectionsOf(fault, spec, namespaceOf(object), progress.pods);
+  const missed = whyMissed(progress, selections);
+  const place = compact({
+    workflow: labelOf(object, "chaos-mesh.org/workflow"),
+    node: labelOf(object, "chaos-mesh.org/controlled-by"),
+  });
+  const step: Step = {
+    name: fault,
+    outcome: progress.injected ? "succeeded" : progress.selected ? "failed" : "not_run",
+    provider: {
+      type: "plugin",
+      plugin: "chaos-mesh",
+      function: fault,
+      arguments: { selections, ...settingsOf(spec), ...place },
+    },
+    error: progress.injected ? undefined : progress.problem,
+    size: sizeOf(fault, spec),
+    missed,
+  };
+  // In version 1 a single object repeats on its schedule.
+  const repeats = object.get("status").get("experiment").has("phase") && spec.has("scheduler");
+  return compact<Run>({
+    tool: "chaos-mesh",
+    id: repeats ? `${uid}-${start / NS_PER_SECOND}` : uid,
+    title: titleOf(object),
+    status: !progress.injected ? "failed" : paused && !isOneShot(fault) ? "interrupted" : "completed",
+    reason: missed,
+    started_at_ns: String(start),
+    duration_ms: millisecondsBetween(start, progress.end),
+    steps: [compact(step)],
+    checks: [],
+    rollbacks: progress.recoveryError ? [{ name: "recover", outcome: "failed", error: progress.recoveryError }] : [],
+  });
+}
+
+export function uidOf(object: Field, start: bigint): string {
+  const uid = object.get("metadata").get("uid").optional?.id();
+  return uid ?? `chaos-mesh-${sha256(`${describeObject(object)} ${start}`).slice(0, 16)}`;
+}
+
+export function whyMissed(injection: Injection, selections: readonly Selection[]): string | undefined {
+  if (injection.injected) return undefined;
+  const summary = injection.selected ? "the fault was not injected" : nothingMatched(selections);
+  return [summary, injection.problem].filter(Boolean).join(": ");
+}
+
+function labelOf(object: Field, name: string): string | undefined {
+  return optionalName(object.get("metadata").get("labels").get(name));
+}
+
+/** The children of a Schedule or a Workflow get random names, so they go by their parent's. */
+export function titleOf(object: Field): string {
+  const metadata = object.get("metadata");
+  const owners = metadata.get("ownerReferences").items();
+  const owner = owners.find((one) => one.get("kind").value === "Schedule");
+  const [own, managedBy] = [optionalName(metadata.get("name")), labelOf(object, "managed-by")];
+  // Other software uses this label too, but only a Schedule's child is named after it.
+  const schedule = owner ? optionalName(owner.get("name")) : own?.startsWith(`${managedBy}-`) ? managedBy : undefined;
+  // A Workflow adds one suffix to a step's name, and another to a Schedule that the step creates.
+  const step = withoutSuffix(schedule, 2) ?? withoutSuffix(labelOf(object, "chaos-mesh.org/controlled-by"));
+  const parents = [withoutSuffix(labelOf(object, "chaos-mesh.org/workflow")), step].filter(Boolean).join("/");
+  const name = parents || generatedFrom(object) || own;
+  return `${namespaceOf(object)}/${name ?? metadata.get("name").expected("a name")}`;
+}

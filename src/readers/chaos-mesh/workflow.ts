@@ -1,0 +1,151 @@
+import { compact } from "../../base/collections.ts";
+import { compareText } from "../../base/text.ts";
+import type { Run, Status, Step } from "../../model/run.ts";
+import type { Field } from "../../parse/field.ts";
+import { MAX_DEPTH, MAX_STEPS, MAX_TIME_NS } from "../../parse/limits.ts";
+import { redactor } from "../../redact/redactor.ts";
+import { millisecondsBetween } from "../reader.ts";
+import { namespaceOf, textAt } from "../shared/kubernetes.ts";
+import { secondsIn } from "../shared/stated-size.ts";
+import { StepOrder, withRank } from "../shared/step-order.ts";
+import { conditionOf, type MeshExport, WORKFLOW_EXPORT } from "./export.ts";
+import { titleOf, uidOf, whyMissed } from "./fault.ts";
+import { type Injection, injectionInEvents, progressOf } from "./progress.ts";
+import { faultName, selectionsOf, settingsOf, sizeOf } from "./spec.ts";
+import { canAbort, type Node, statusCheckOf } from "./status-check.ts";
+
+const UNCONFIRMED =
+  "no event in the export names a pod. Export the Workflow with its events, within an hour of the run";
+
+/** The run of a finished Workflow, or why it is none. */
+export function readWorkflow(workflow: Field, exported: MeshExport): Run | string {
+  const status = workflow.get("status");
+  const objects = exported.nodesOf(workflow);
+  if (objects.length === 0) return `only starts faults. Export it with its WorkflowNodes: ${WORKFLOW_EXPORT}`;
+  if (!exported.hasEnded(workflow)) return "is still running";
+  if (objects.length > MAX_STEPS) workflow.refuse(`has more than ${MAX_STEPS} WorkflowNodes. Split the Workflow`);
+
+  const start = (status.get("startTime").optional ?? workflow.get("metadata").get("creationTimestamp")).time();
+  const end = status.get("endTime").optional?.time();
+  const nodes = nodesOf(objects, end);
+  const faults = nodes.filter(({ object }) => faultIn(object.get("spec")));
+  const watchers = nodes.filter(({ object }) => object.get("spec").get("type").value === "StatusCheck");
+  const checks = watchers.flatMap((node) => statusCheckOf(node, faults));
+  const failed = checks.find(({ passed }) => !passed);
+  const wasStopped = ({ object }: Node): boolean => !!conditionOf(object, "Aborted");
+
+  let ending: Status = nodes.some(wasStopped) ? "interrupted" : "completed";
+  if (failed) ending = failed.phase === "before" ? "aborted" : faults.some(wasStopped) ? "halted" : "deviated";
+  const order = new StepOrder(faults.map((node) => node.start));
+  const begun = faults.map((node, index) => {
+    const step = stepOf(node, exported.tracesOf(node.object), failed !== undefined);
+    return withRank({ ...step, outcome: wasStopped(node) ? "stopped" : "succeeded" }, index, order.rankOf(node.start));
+  });
+  const isMute = ending === "completed" && checks.length === 0 && !watchers.every(canAbort);
+  return compact<Run>({
+    tool: "chaos-mesh",
+    id: uidOf(workflow, start),
+    title: titleOf(workflow),
+    status: ending,
+    reason: isMute ? "a status check leaves no result unless it has `abortWithStatusCheck: true`" : undefined,
+    started_at_ns: String(start),
+    duration_ms: millisecondsBetween(start, end),
+    steps: [...begun, ...stepsNotBegun(workflow, faults)],
+    checks,
+    rollbacks: [],
+    halt: ending === "halted" && failed ? { guard_name: failed.name } : undefined,
+  });
+}
+
+type TimedNode = Node & { readonly deadline?: bigint };
+
+/** By name, since the order in which parallel steps start differs from run to run. A parent's deadline binds too. */
+function nodesOf(objects: readonly Field[], workflowEnd: bigint | undefined): TimedNode[] {
+  const byName = new Map(objects.map((object) => [textAt(object, "metadata", "name"), object]));
+  const deadlineOf = (object: Field | undefined, depth: number): bigint | undefined => {
+    if (!object || depth > MAX_DEPTH) return undefined;
+    const parent = byName.get(textAt(object, "metadata", "labels", "chaos-mesh.org/controlled-by"));
+    return earlier(object.get("spec").get("deadline").optional?.time(), deadlineOf(parent, depth + 1));
+  };
+  const nodes = objects.map((object) => {
+    const spec = object.get("spec");
+    const start = (spec.get("startTime").optional ?? object.get("metadata").get("creationTimestamp")).time();
+    const deadline = deadlineOf(object, 0);
+    const name = redactor.text(spec.get("templateName").name());
+    return { object, name, start, deadline, end: earlier(deadline, workflowEnd) ?? MAX_TIME_NS };
+  });
+  return nodes.sort((a, b) => compareText(a.name, b.name) || Number(a.start - b.start));
+}
+
+function earlier(a: bigint | undefined, b: bigint | undefined): bigint | undefined {
+  return a === undefined || (b !== undefined && b < a) ? b : a;
+}
+
+interface Fault {
+  readonly name: string;
+  readonly spec: Field;
+}
+
+/** The fault in a template or a node's spec, or in the Schedule that it creates. */
+function faultIn(step: Field): Fault | undefined {
+  const kind = (step.get("templateType").optional ?? step.get("type")).plain;
+  if (kind === "Schedule") return step.has("schedule") ? faultIn(step.get("schedule")) : undefined;
+  const [, spec] = step.entries().find(([key]) => key.toLowerCase() === kind.toLowerCase()) ?? [];
+  const name = spec && faultName(kind, spec);
+  return name ? { name, spec } : undefined;
+}
+
+/** A node does not say whether its selector matched. A failed check is believed all the same, and a pass is not. */
+function stepOf(
+  { object, name, start, deadline }: TimedNode,
+  traces: readonly Field[],
+  broke: boolean,
+): Omit<Step, "outcome"> {
+  const fault = faultIn(object.get("spec")) ?? object.get("spec").expected("a fault");
+  const injection = injectionOf(fault, traces);
+  const selections = selectionsOf(fault.name, fault.spec, namespaceOf(object), injection?.pods);
+  const place = compact({
+    node: redactor.text(textAt(object, "metadata", "name")),
+    scheduled: object.get("spec").has("schedule") || undefined,
+    unconfirmed: injection ? undefined : true,
+  });
+  const input = { selections, ...settingsOf(fault.spec), ...place };
+  const seconds = deadline === undefined || place.scheduled ? undefined : millisecondsBetween(start, deadline) / 1000;
+  return compact<Omit<Step, "outcome">>({
+    name,
+    provider: { type: "plugin", plugin: "chaos-mesh", function: fault.name, arguments: input },
+    size: sizeOf(fault.name, fault.spec, seconds),
+    missed: injection ? whyMissed(injection, selections) : broke ? undefined : UNCONFIRMED,
+  });
+}
+
+function injectionOf({ name, spec }: Fault, traces: readonly Field[]): Injection | undefined {
+  const ofKind = (kind: RegExp): Field[] => traces.filter((trace) => kind.test(trace.get("kind").plain));
+  const known = [
+    ...ofKind(/Chaos$/).map((object) => progressOf(object, name)),
+    injectionInEvents(ofKind(/^Event$/), spec),
+  ];
+  return known.find((one) => one?.injected) ?? known.find(Boolean);
+}
+
+/** The faults that the Workflow's entry leads to, but that it never reached. */
+function stepsNotBegun(workflow: Field, begun: readonly Node[]): Step[] {
+  const listed = workflow.get("spec").get("templates").items(MAX_STEPS);
+  const templates = new Map(listed.map((template) => [template.get("name").plain, template]));
+  const planned = new Set([workflow.get("spec").get("entry").plain]);
+  for (const name of planned) {
+    for (const child of templates.get(name)?.get("children").items(MAX_STEPS) ?? []) planned.add(child.plain);
+  }
+  for (const { name } of begun) planned.delete(name);
+  return [...templates].flatMap(([name, template]) => {
+    const fault = planned.has(name) && faultIn(template);
+    if (!fault) return [];
+    const selections = selectionsOf(fault.name, fault.spec, namespaceOf(workflow));
+    return compact<Step>({
+      name: redactor.text(template.get("name").name()),
+      outcome: "not_run",
+      provider: { type: "plugin", plugin: "chaos-mesh", function: fault.name, arguments: { selections } },
+      size: sizeOf(fault.name, fault.spec, secondsIn(template.get("deadline").plain)),
+    });
+  });
+}

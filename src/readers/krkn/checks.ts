@@ -1,0 +1,125 @@
+import { compact, firstOfEach, indexBy } from "../../base/collections.ts";
+import { shorten } from "../../base/text.ts";
+import { NS_PER_SECOND } from "../../base/time.ts";
+import type { Check } from "../../model/run.ts";
+import type { Field } from "../../parse/field.ts";
+import { redactor } from "../../redact/redactor.ts";
+import { calling, optionalName, textAt, watching } from "../shared/kubernetes.ts";
+import type { StepOrder } from "../shared/step-order.ts";
+
+/** A stretch of time in which a URL or a virtual machine gave one answer. */
+interface Stretch {
+  readonly check: Check;
+  /** False for a stretch that failed although its code is good. */
+  readonly isDown: boolean;
+  readonly began?: bigint;
+  readonly ended?: bigint;
+  readonly seconds?: number;
+}
+
+const QUARTER_HOUR_NS = 900e9;
+
+/** The checks of URLs and virtual machines, one for each stretch. */
+export function healthChecksOf(telemetry: Field, start: bigint, order: StepOrder): Check[] {
+  const urls = urlStretches(telemetry.get("health_checks").items());
+  const stretches = [...urls, ...machineStretches(telemetry)];
+  // These times are local, and name no zone. Checking begins with the first scenario, which gives the offset.
+  const [first = start] = stretches.flatMap(({ began }) => began ?? []).sort((a, b) => Number(a - b));
+  const offset = BigInt(Math.round(Number(first - start) / QUARTER_HOUR_NS) * QUARTER_HOUR_NS);
+  // A machine's list may hold failures only, and then its first time gives no offset, unless it is the very start.
+  const isPlaced =
+    urls.length > 0 || stretches.some(({ check }) => check.passed) || first - offset > start - 5n * NS_PER_SECOND;
+  return [...indexBy(stretches, ({ check }) => [check.name]).values()].flatMap((alike) => {
+    const down_s = alike.reduce((sum, { isDown, seconds = 0 }) => sum + (isDown ? seconds : 0), 0);
+    return alike.map(({ check, isDown, began, ended }) => {
+      const [from, to] = [began, ended].map((time) => (isPlaced && time !== undefined ? time - offset : undefined));
+      // A scenario's start is cut to whole seconds.
+      const wasDown = isDown && from !== undefined && from < start + NS_PER_SECOND;
+      const phase = wasDown || (to ?? start) < start ? "before" : check.phase;
+      const decided = check.passed ? to : from;
+      return compact<Check>({
+        ...check,
+        phase,
+        steps_begun: decided === undefined || phase === "before" ? undefined : Math.max(order.begunBy(decided), 1),
+        down_s: !check.passed && phase === "during" && down_s > 0 ? Number(down_s.toFixed(3)) : undefined,
+      });
+    });
+  });
+}
+
+function timesOf(entry: Field): Pick<Stretch, "began" | "ended" | "seconds"> {
+  const [began, ended] = ["start_timestamp", "end_timestamp"].map((key) => entry.get(key).optional?.instant());
+  const seconds =
+    began !== undefined && ended !== undefined ? Number(ended - began) / 1e9 : entry.get("duration").measure();
+  return { began, ended, seconds };
+}
+
+function urlStretches(entries: readonly Field[]): Stretch[] {
+  const answering = new Set(
+    entries.filter((one) => one.get("status_code").plain === "200").map((one) => one.get("url").plain),
+  );
+  return entries.map((entry) => {
+    const [url, code] = [entry.get("url").text(), entry.get("status_code").plain];
+    // A redirect is healthy only for a URL that is not known to answer directly.
+    const isGood = /^2\d\d$/.test(code) || (/^3\d\d$/.test(code) && !answering.has(url));
+    // Krkn calls every code but 200 bad. Some releases also call the last stretch good whatever its code, and any other bad.
+    const passed = code === "" || code === "200" ? entry.get("status").boolean() : isGood;
+    const isDown = code !== "" && !isGood;
+    const check = compact<Check>({
+      name: shorten(redactor.text(url.replace(/[?#].*/s, "")), 200),
+      phase: "during",
+      passed,
+      observed: passed || isDown ? redactor.output(code) : undefined,
+      provider: calling(url),
+    });
+    return { check, isDown, ...timesOf(entry) };
+  });
+}
+
+/** The two lists can be the same. What only the second holds was seen after the scenarios. */
+function machineStretches(telemetry: Field): Stretch[] {
+  const listed = (key: string, phase: Check["phase"]): Stretch[] =>
+    telemetry
+      .get(key)
+      .items()
+      .map((entry) => {
+        const [namespace, name = ""] = ["namespace", "vm_name"].map((part) => optionalName(entry.get(part)));
+        const passed = entry.get("status").boolean();
+        const check = compact<Check>({
+          name: `VM ${[namespace, name].filter(Boolean).join("/")} answers`,
+          phase,
+          passed,
+          observed: passed ? undefined : redactor.output(entry.get("check_type").value),
+          provider: watching("krkn", [{ aims: [compact({ namespace, names: [name] })] }]),
+        });
+        return { check, isDown: !passed, ...timesOf(entry) };
+      });
+  const stretches = [...listed("virt_checks", "during"), ...listed("post_virt_checks", "after")];
+  return firstOfEach(stretches, ({ check, began }) => `${check.name} ${check.passed} ${began}`);
+}
+
+function listedAlerts(alerts: Field, key: string): Field[] {
+  return alerts.has(key) ? alerts.get(key).items() : [];
+}
+
+function hasFired(alert: Field): boolean {
+  return !/^(?:pending|inactive)$/i.test(textAt(alert, "alertstate"));
+}
+
+/** An empty list is no pass: Krkn also prints one when it was not asked to look. */
+export function alertsOf(alerts: Field): Check[] {
+  const fired = (key: string, phase: Check["phase"]): Check[] =>
+    listedAlerts(alerts, key)
+      .filter(hasFired)
+      .map((alert) => ({
+        name: `alert ${(alert.has("alertname") && optionalName(alert.get("alertname"))) || "without a name"}`,
+        phase,
+        passed: false,
+      }));
+  return [...fired("chaos_alerts", "during"), ...fired("post_chaos_alerts", "after")];
+}
+
+/** Krkn fails the job for an alert that is left at the end, even if it has not fired. */
+export function hasPendingAlert(alerts: Field): boolean {
+  return !listedAlerts(alerts, "post_chaos_alerts").every(hasFired);
+}

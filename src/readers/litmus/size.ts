@@ -1,0 +1,28 @@
+import type { FaultSize } from "../../model/size.ts";
+import type { Field } from "../../parse/field.ts";
+import { MAX_STEPS } from "../../parse/limits.ts";
+import { amountIn, effectsOf, secondsIn, statedSize } from "../shared/stated-size.ts";
+
+const RATES = ["LOSS", "CORRUPTION", "DUPLICATION"].map((kind) => `NETWORK_PACKET_${kind}_PERCENTAGE`);
+/** For these, 0 means that another setting gives the size. */
+const LOADS = ["CPU_LOAD", "FILL_PERCENTAGE", "MEMORY_CONSUMPTION_PERCENTAGE", "FILESYSTEM_UTILIZATION_PERCENTAGE"];
+
+/** `percent` is the fault's intensity where it has one, else the share of pods. `count` is cores, else pods. */
+export function sizeOf(experiment: string, spec: Field): FaultSize | undefined {
+  const variables = spec.get("components").get("env").items(MAX_STEPS);
+  const env = new Map(variables.map((variable) => [variable.get("name").plain, variable.get("value").plain]));
+  const first = (...names: string[]): number | undefined =>
+    names.map((name) => amountIn(env.get(name))).find((amount) => amount !== undefined);
+  const isLoad = /hog|stress|fill/.test(experiment);
+  const hasRate = /loss|corruption|duplication/.test(experiment);
+  const latency = experiment.includes("latency") ? first("NETWORK_LATENCY", "LATENCY") : undefined;
+  const effects = effectsOf(latency, hasRate ? first(...RATES) : undefined, !!first("JITTER"));
+  // A share of 0 means one.
+  const share = first("PODS_AFFECTED_PERC", "NODES_AFFECTED_PERC");
+  return statedSize({
+    latency_ms: effects.latency_ms,
+    percent: hasRate ? effects.percent : (isLoad ? first(...LOADS) : share) || undefined,
+    count: experiment.includes("cpu") ? first("CPU_CORES", "NODE_CPU_CORE") || undefined : share === 0 ? 1 : undefined,
+    duration_s: secondsIn(env.get("TOTAL_CHAOS_DURATION")),
+  });
+}
