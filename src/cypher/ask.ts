@@ -3,6 +3,7 @@ import { ChaosGraphError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
 import { plural, shorten } from "../base/text.ts";
 import { kindOf } from "../model/graph.ts";
+import type { ScopedRuns } from "../state/scope.ts";
 import type { Store } from "../store/store.ts";
 import type { Graph } from "../view/graph.ts";
 import { didYouMean, nearest } from "../view/lookup.ts";
@@ -11,14 +12,12 @@ import type { Rows } from "./engine/protocol.ts";
 import { LIMITS } from "./limits.ts";
 import { plan, type QueryPlan } from "./rewrite/query.ts";
 import { RUN_KINDS } from "./schema.ts";
-import { CypherSnapshot, type States } from "./snapshot.ts";
+import { type AnnotatedGraph, CypherSnapshot } from "./snapshot.ts";
 import type { Parameters } from "./syntax/cursor.ts";
 import { parseQuery } from "./syntax/parse.ts";
 import type { Query } from "./syntax/tree.ts";
 
-export interface QueriedGraph {
-  readonly graph: Graph;
-  readonly states: States;
+export interface QueriedGraph extends AnnotatedGraph {
   readonly store: Store;
 }
 
@@ -34,7 +33,11 @@ export interface Table {
 const MARGIN_BYTES = 1_000;
 
 /** One snapshot for each graph and its states, which change with the date as well. */
-const snapshotOf = derived((graph: Graph) => derived((states: States) => new CypherSnapshot(graph, states)));
+const snapshotOf = derived((graph: Graph) =>
+  derived((scoped: ScopedRuns) =>
+    derived((states: AnnotatedGraph["states"]) => new CypherSnapshot({ graph, scoped, states })),
+  ),
+);
 
 /** Refuses all but one reading query. It needs no store, so a refused query never reaches one. */
 export function admit(text: string, parameters: Parameters = {}): Query {
@@ -46,18 +49,20 @@ export function admit(text: string, parameters: Parameters = {}): Query {
 
 /** Without a `rowCap`, the answer is held to the usual number of rows and of bytes. */
 export async function ask(query: Query, subject: QueriedGraph, rowCap?: number, signal?: AbortSignal): Promise<Table> {
-  const snapshot = snapshotOf(subject.graph)(subject.states);
+  const snapshot = snapshotOf(subject.graph)(subject.scoped)(subject.states);
   const mostRows = rowCap === undefined ? LIMITS.usualRows : Math.max(1, Math.min(rowCap, LIMITS.mostRows));
   const mostBytes = rowCap === undefined ? LIMITS.usualBytes : LIMITS.mostBytes;
   const planned = (): QueryPlan => plan(query, snapshot.schema, mostRows + 1);
   let chosen = planned();
   const { touchesRuns, columns } = chosen;
+  // Runs may have attrs that the schema learns of only as they load.
+  if (!touchesRuns) refuseUnknownProperties(chosen);
 
   const answer = await engineFor(`${touchesRuns} ${subject.store.name}`).ask(
     touchesRuns ? snapshot.withRuns(subject.store) : snapshot.withoutRuns,
     () => {
-      // Loading runs may have shown the schema more attrs.
       if (touchesRuns) chosen = planned();
+      refuseUnknownProperties(chosen);
       const overhead = MARGIN_BYTES + Buffer.byteLength(JSON.stringify([columns, chosen.notices]));
       return { code: chosen.code, types: chosen.types, mostRows, mostBytes: mostBytes - overhead };
     },
@@ -73,6 +78,10 @@ export async function ask(query: Query, subject: QueriedGraph, rowCap?: number, 
     graph: snapshot.size,
     notices,
   };
+}
+
+function refuseUnknownProperties({ unknownProperties: [first] }: QueryPlan): void {
+  if (first) throw new ChaosGraphError(first);
 }
 
 function whyCut({ rows, cutBy }: Rows, mostBytes: number): string {

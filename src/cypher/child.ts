@@ -23,15 +23,14 @@ async function handle(request: Request): Promise<EngineReply> {
   if (request.kind === "begin") {
     database?.close();
     try {
-      database = new (await import("./engine/database.ts")).Database();
+      database = await (await import("./engine/database.ts")).Database.create();
     } catch (error) {
       return { failure: "unavailable", message: messageOf(error) };
     }
   }
   if (!database) throw new Error("no snapshot is loaded");
   if (request.kind === "ask") return watchingMemory(database.ask(request));
-  if (request.kind === "add") await database.add(request);
-  if (request.kind === "seal") await database.seal(folder);
+  if (request.kind === "apply") await database.apply(request);
   loadedBytes = process.memoryUsage.rss();
   return { rows: [] };
 }
@@ -45,7 +44,7 @@ function watchingMemory(answer: Promise<EngineReply>): Promise<EngineReply> {
   return answer.finally(() => clearInterval(watch));
 }
 
-// With a handler, a signal waits until the temporary file is gone again.
+// With a handler, a signal waits until the engine's temporary files are gone.
 for (const event of ["disconnect", "SIGINT", "SIGTERM", "SIGHUP"]) process.on(event, die);
 process.on("message", async (request: Request) => {
   const reply = await handle(request).catch(

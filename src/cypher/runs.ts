@@ -1,65 +1,81 @@
 import { ChaosGraphError } from "../base/errors.ts";
-import { formatTime } from "../base/time.ts";
 import { mapRun } from "../mapping/map-run.ts";
 import { hasDeviation, ownNodes } from "../mapping/rows.ts";
 import { type GraphNode, idOf } from "../model/graph.ts";
-import { startOf } from "../model/run-key.ts";
+import type { Outline } from "../model/outline.ts";
+import { type RunKey, runIdOf, startOf } from "../model/run-key.ts";
 import { readNodes } from "../store/nodes.ts";
 import type { Session, Store } from "../store/store.ts";
 import { readForeignRuns } from "../store/tumult.ts";
-import type { Graph } from "../view/graph.ts";
-import { idOfRun, type RunRef } from "../view/series.ts";
 import { runEdges } from "../view/watch-rows.ts";
-import type { Batch } from "./engine/protocol.ts";
+import type { Batch, EngineEdge, EngineNode, JournalTable } from "./engine/protocol.ts";
+import { type Journal, journalNode, journalTable } from "./journals.ts";
 import { nodeOf, propertiesOf } from "./properties.ts";
+import type { Schema } from "./schema.ts";
 
 /** The store is let go between batches, so that a writer never waits for a whole history to load. */
 const BATCH = 10_000;
 
-/** The runs and deviations of a graph with their edges. Only the store has their attrs. */
-export async function* runBatches(graph: Graph, store: Store): AsyncGenerator<Batch> {
-  let runs: RunRef[] = [];
-  for (const series of graph.series) {
-    for (const key of series.runs.keys) {
-      if (runs.push({ series, key }) < BATCH) continue;
-      yield await batchOf(runs, store);
-      runs = [];
-    }
-  }
-  if (runs.length > 0) yield await batchOf(runs, store);
+/** Runs whose nodes and edges differ only in their ids, times and measurements. */
+export interface LikeRuns {
+  readonly outline: Outline;
+  readonly keys: readonly RunKey[];
 }
 
-async function batchOf(runs: readonly RunRef[], store: Store): Promise<Batch> {
-  const stored = await store.read((session) => storedNodes(session, runs, store.name));
-  const nodes: Batch["nodes"][number][] = [];
-  const edges: Batch["edges"][number][] = [];
-  for (const run of runs) {
-    const { outline } = run.series;
-    const { status, verdict } = outline;
-    const [run_id, ts] = [idOfRun(run), startOf(run.key)];
-    for (const id of nodeIds(run)) {
-      const node = stored.get(id);
-      if (!node) throw new ChaosGraphError("The store changed while its runs were being loaded. Ask again.");
-      const facts =
-        node.kind === "journal" ? { status, verdict, started_at: formatTime(ts), started_at_ns: ts } : { status };
-      nodes.push(nodeOf({ ...node, label: status }, facts));
-    }
-    for (const { src, rel, dst, attrs } of runEdges(outline, run_id)) {
-      edges.push({ src, rel, dst, properties: Object.assign(propertiesOf(attrs), { runs: 1, run_id, ts }) });
+/** Runs and their deviations with their edges. Only the store has their attrs, which `schema` is shown. */
+export async function* runBatches(all: readonly LikeRuns[], store: Store, schema: Schema): AsyncGenerator<Batch> {
+  let [waiting, count]: [LikeRuns[], number] = [[], 0];
+  for (const { outline, keys } of all) {
+    for (let from = 0; from < keys.length; from += BATCH) {
+      const some = keys.slice(from, from + BATCH);
+      waiting.push({ outline, keys: some });
+      count += some.length;
+      if (count < BATCH) continue;
+      yield await batchOf(waiting, store, schema);
+      [waiting, count] = [[], 0];
     }
   }
-  return { nodes, edges };
+  if (count > 0) yield await batchOf(waiting, store, schema);
 }
 
-function nodeIds(run: RunRef): string[] {
-  const id = idOfRun(run);
-  return hasDeviation(run.series.outline) ? [idOf("journal", id), idOf("deviation", id)] : [idOf("journal", id)];
+async function batchOf(all: readonly LikeRuns[], store: Store, schema: Schema): Promise<Batch> {
+  const stored = await store.read((session) => storedNodes(session, all, store.name));
+  const storedNode = (kind: "journal" | "deviation", runId: string): GraphNode => {
+    const node = stored.get(idOf(kind, runId));
+    if (node) return node;
+    throw new ChaosGraphError("The store changed while its runs were being loaded. Ask again.");
+  };
+  const [nodes, journals, edges]: [EngineNode[], JournalTable[], EngineEdge[]] = [[], [], []];
+  for (const { outline, keys } of all) {
+    const { status } = outline;
+    const runs = keys.map((key): Journal => {
+      const runId = runIdOf(key);
+      return { runId, ts: startOf(key), attrs: storedNode("journal", runId).attrs };
+    });
+    const table = journalTable(outline, runs, schema);
+    if (table) journals.push(table);
+    if (table && !hasDeviation(outline)) continue;
+    for (const run of runs) {
+      const { runId: run_id, ts } = run;
+      if (!table) nodes.push(journalNode(outline, run));
+      if (hasDeviation(outline)) nodes.push(nodeOf({ ...storedNode("deviation", run_id), label: status }, { status }));
+      for (const { src, rel, dst, attrs } of runEdges(outline, run_id)) {
+        if (table && rel === "yielded") continue;
+        edges.push({ src, rel, dst, properties: Object.assign(propertiesOf(attrs), { runs: 1, run_id, ts }) });
+      }
+    }
+  }
+  for (const node of nodes) schema.observe("node", node.kind, node);
+  return { nodes, journals, edges };
 }
 
 /** A run that Tumult wrote has no verdict, or no node at all. It gets the attrs that we would have given it. */
-async function storedNodes(session: Session, runs: readonly RunRef[], store: string): Promise<Map<string, GraphNode>> {
-  const nodes = await readNodes(session, runs.flatMap(nodeIds));
-  const foreign = runs.map(idOfRun).filter((id) => nodes.get(idOf("journal", id))?.attrs.verdict === undefined);
+async function storedNodes(session: Session, all: readonly LikeRuns[], store: string): Promise<Map<string, GraphNode>> {
+  const runs = all.flatMap(({ keys }) => keys.map(runIdOf));
+  const deviant = all.flatMap(({ outline, keys }) => (hasDeviation(outline) ? keys.map(runIdOf) : []));
+  const ids = [...runs.map((id) => idOf("journal", id)), ...deviant.map((id) => idOf("deviation", id))];
+  const nodes = await readNodes(session, ids);
+  const foreign = runs.filter((_, at) => nodes.get(ids[at] ?? "")?.attrs.verdict === undefined);
   for (const { run } of await readForeignRuns(session, foreign, store)) {
     for (const node of ownNodes(run, mapRun(run))) {
       const known = Object.entries(node.attrs).filter(([, value]) => value !== undefined);

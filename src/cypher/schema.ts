@@ -1,6 +1,19 @@
 import { isObject } from "../base/json.ts";
 import { KINDS, type Kind, RELATIONS, type Relation } from "../model/graph.ts";
-import { anyOf, BOOLEAN, type Entity, either, FLOAT, INTEGER, listOf, NULL, STRING, type Type } from "./types.ts";
+import { SIZE_UNITS } from "../model/size.ts";
+import {
+  anyOf,
+  BOOLEAN,
+  type Entity,
+  either,
+  FLOAT,
+  INTEGER,
+  listOf,
+  NANOSECONDS,
+  NULL,
+  STRING,
+  type Type,
+} from "./types.ts";
 
 export type Properties = Readonly<Record<string, unknown>>;
 
@@ -13,6 +26,9 @@ export interface Link {
 
 export const RUN_KINDS: readonly string[] = ["journal", "deviation"];
 
+/** Only Cypher has this relation. */
+export const PROOF = "proof";
+
 /** Where a relationship has several values of a property, that holds the first, and a list holds them all. */
 export const MULTI_VALUED = [
   { one: "category", all: "categories" },
@@ -23,7 +39,7 @@ export const MULTI_VALUED = [
 
 const strings = (names: string): Record<string, Type> => Object.fromEntries(names.split(" ").map((n) => [n, STRING]));
 const STRINGS = listOf(STRING);
-const HALT = { ...strings("guard_name observed safe_condition"), breach_count: INTEGER, breached_at_ns: INTEGER };
+const HALT = { ...strings("guard_name observed safe_condition"), breach_count: INTEGER, breached_at_ns: NANOSECONDS };
 const CATEGORY = { category: STRING, categories: STRINGS };
 const PLACE = { ...CATEGORY, ...strings("via endpoint namespace"), endpoints: STRINGS, namespaces: STRINGS };
 const CONTROL = strings("strength framework control_id");
@@ -31,13 +47,20 @@ const CONTROL = strings("strength framework control_id");
 const NODES: Readonly<Record<Kind, Record<string, Type>>> = {
   experiment: { state: STRING },
   fault: strings("plugin function process activity"),
-  service: { ...strings("state owner tier"), declared: BOOLEAN, aliases: STRINGS },
+  service: {
+    ...strings("state broke_as owner tier health namespace selector"),
+    declared: BOOLEAN,
+    aliases: STRINGS,
+    risks: STRINGS,
+    sources: STRINGS,
+  },
   journal: {
     ...strings("status verdict reason tool environment started_at target_system target_technology target_environment"),
-    started_at_ns: INTEGER,
+    started_at_ns: NANOSECONDS,
     duration_ms: INTEGER,
     recovery_s: FLOAT,
     resilience_score: FLOAT,
+    failed_rollbacks: STRINGS,
   },
   deviation: { status: STRING, failing_actions: STRINGS, halt: { is: "map", fields: new Map(Object.entries(HALT)) } },
   compliance_article: strings("status framework control_id title evidence_type strength source_url last_verified"),
@@ -50,7 +73,7 @@ const EDGES: Readonly<Record<Relation, readonly [Kind, Kind, Record<string, Type
   targets: ["experiment", "service", PLACE],
   yielded: ["experiment", "journal"],
   observed_on: ["fault", "service", PLACE],
-  depends_on: ["service", "service"],
+  depends_on: ["service", "service", { via: STRING, sources: STRINGS }],
   exhibited: ["journal", "deviation"],
   caused_by: ["deviation", "fault", { basis: STRING }],
   maps_to_compliance: ["experiment", "compliance_article", CONTROL],
@@ -61,7 +84,10 @@ const EDGES: Readonly<Record<Relation, readonly [Kind, Kind, Record<string, Type
 };
 
 const EVERY_NODE = strings("id kind label");
-const EVERY_EDGE = { runs: INTEGER, ts: INTEGER, ...strings("run_id environment"), environments: STRINGS };
+const OF_A_RUN = { ts: NANOSECONDS, ...strings("run_id environment"), environments: STRINGS };
+const EVERY_EDGE = { runs: INTEGER, ...OF_A_RUN };
+const SIZE: Type = { is: "map", fields: new Map(SIZE_UNITS.map((unit) => [unit, { is: "number" }])) };
+const OF_A_PROOF = { ...CATEGORY, ...strings("state checked link"), held_at: SIZE, broke_at: SIZE, ...OF_A_RUN };
 
 /** The labels, relations and properties of a snapshot: ours, whether or not it has any yet, and all that it was shown. */
 export class Schema {
@@ -80,6 +106,8 @@ export class Schema {
       relationship.set(rel, new Map(Object.entries({ ...EVERY_EDGE, ...own })));
       this.addLink({ src, rel, dst });
     }
+    relationship.set(PROOF, new Map(Object.entries(OF_A_PROOF)));
+    this.addLink({ src: "service", rel: PROOF, dst: "service" });
   }
 
   /** The kinds, or the relations. */
@@ -110,10 +138,21 @@ export class Schema {
     this.#links.set(`${link.src}\0${link.rel}\0${link.dst}`, link);
   }
 
+  /** Takes over what `earlier` saw of runs that are not loaded again. */
+  includeRunsOf(earlier: Schema): void {
+    for (const kind of RUN_KINDS) {
+      const known = this.#properties.node.get(kind);
+      for (const [key, type] of earlier.#properties.node.get(kind) ?? []) known?.set(key, widen(known.get(key), type));
+    }
+  }
+
   observe(of: "node" | "relationship", name: string, properties: Properties): void {
     const known = this.#properties[of].get(name) ?? new Map<string, Type>();
     this.#properties[of].set(name, known);
-    for (const key in properties) known.set(key, widen(known.get(key), typeOf(properties[key])));
+    for (const key in properties) {
+      const [before, seen] = [known.get(key), typeOf(properties[key])];
+      if (before !== seen) known.set(key, widen(before, seen));
+    }
     if (of === "relationship")
       for (const { all } of MULTI_VALUED) if (all in properties) this.#lists.add(`${name}\0${all}`);
   }
@@ -128,9 +167,9 @@ function widen(known: Type | undefined, seen: Type): Type {
 function typeOf(value: unknown): Type {
   if (typeof value === "string") return STRING;
   if (typeof value === "boolean") return BOOLEAN;
-  if (typeof value === "bigint" || typeof value === "number") {
-    return typeof value === "bigint" || Number.isInteger(value) ? INTEGER : FLOAT;
-  }
+  // Only times are held as bigints.
+  if (typeof value === "bigint") return NANOSECONDS;
+  if (typeof value === "number") return Number.isInteger(value) ? INTEGER : FLOAT;
   if (Array.isArray(value)) return listOf(anyOf(value.map(typeOf)));
   if (!isObject(value)) return NULL;
   return { is: "map", fields: new Map(Object.entries(value).map(([name, field]) => [name, typeOf(field)])) };

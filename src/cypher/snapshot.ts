@@ -1,36 +1,55 @@
 import { derived } from "../base/cache.ts";
+import { compact } from "../base/collections.ts";
 import { hasDeviation } from "../mapping/rows.ts";
 import { type GraphEdge, type GraphNode, kindOf } from "../model/graph.ts";
 import { type RunKey, runIdOf, startOf } from "../model/run-key.ts";
+import type { ScopedRuns } from "../state/scope.ts";
+import { brokeAs, stateOfService } from "../state/service-state.ts";
 import type { Store } from "../store/store.ts";
 import { type Graph, sharedEdgesOf, tripleKey } from "../view/graph.ts";
 import { runEdges } from "../view/watch-rows.ts";
-import type { EngineSource } from "./engine/engine.ts";
-import type { Batch } from "./engine/protocol.ts";
+import { Contents } from "./contents.ts";
+import type { EngineEdge, EngineNode } from "./engine/protocol.ts";
+import { proofEdges } from "./proofs.ts";
 import { nodeOf, propertiesOf } from "./properties.ts";
-import { runBatches } from "./runs.ts";
 import { type Properties, Schema } from "./schema.ts";
 
-/** The state of experiments and services, and the lineage status of articles, by id. */
-export type States = ReadonlyMap<string, string>;
+/** A graph, and what its runs show today. */
+export interface AnnotatedGraph {
+  /** With today's coverage gaps among its nodes. */
+  readonly graph: Graph;
+  readonly scoped: ScopedRuns;
+  /** By node id: the state of each experiment (or `retired`) and service, and the lineage status of each article. */
+  readonly states: ReadonlyMap<string, string>;
+}
 
-/** A graph as the engine is to hold it, in two sizes: most queries touch no run, and need not wait for any. */
+/** A graph as Cypher sees it. Its runs and deviations stay in the store until an engine loads them. */
 export class CypherSnapshot {
+  readonly graph: Graph;
   /** Grows as runs load, since they may have attrs that we do not know of. */
   readonly schema = new Schema();
+  /** All but runs and deviations, by id. */
+  readonly nodes: ReadonlyMap<string, EngineNode>;
+  /** All but the runs' own, by key. */
+  readonly edges: ReadonlyMap<string, EngineEdge>;
   /** Of the whole graph, runs included. */
   readonly size: { readonly nodes: number; readonly edges: number };
-  readonly withoutRuns: EngineSource;
-  /** Only the store has the runs' attrs. */
-  readonly withRuns: (store: Store) => EngineSource;
+  readonly withoutRuns: Contents = new Contents(this);
+  readonly withRuns: (store: Store) => Contents = derived((store: Store) => new Contents(this, store));
 
-  constructor(graph: Graph, states: States) {
-    const nodes = [...graph.nodes.values()].map((node) => nodeOf(node, derivedFor(node, states.get(node.id))));
+  constructor(annotated: AnnotatedGraph) {
+    const { graph, scoped } = annotated;
+    const nodes = [...graph.nodes.values()].map((node) => nodeOf(node, derivedFor(node, annotated)));
     const tallies = tallyRuns(graph);
-    const edges = graph.edges.map((edge) => {
+    const stored = graph.edges.map((edge) => {
       const { src, rel, dst, attrs } = edge;
-      return { src, rel, dst, properties: { ...propertiesOf(attrs), ...historyOf(edge, tallies) } };
+      const properties = { ...propertiesOf(attrs), ...historyOf(edge, tallies) };
+      return { src, rel, dst, key: tripleKey(edge), properties };
     });
+    const edges = [...stored, ...proofEdges(scoped)];
+    this.graph = graph;
+    this.nodes = new Map(nodes.map((node) => [node.id, node]));
+    this.edges = new Map(edges.map((edge) => [edge.key, edge]));
 
     const kind = (id: string): string => graph.nodes.get(id)?.kind ?? kindOf(id) ?? "";
     for (const node of nodes) this.schema.observe("node", node.kind, node);
@@ -45,28 +64,16 @@ export class CypherSnapshot {
       size.edges += runs.keys.length * runEdges(outline, "").length;
     }
     this.size = size;
-
-    const { schema } = this;
-    const isShared = ({ src, dst }: Batch["edges"][number]): boolean => graph.nodes.has(src) && graph.nodes.has(dst);
-    this.withoutRuns = { batches: () => [{ nodes, edges: edges.filter(isShared) }] };
-    this.withRuns = derived((store: Store) => ({
-      async *batches(): AsyncGenerator<Batch> {
-        yield { nodes, edges: [] };
-        for await (const batch of runBatches(graph, store)) {
-          for (const node of batch.nodes) schema.observe("node", node.kind, node);
-          yield batch;
-        }
-        yield { nodes: [], edges };
-      },
-    }));
   }
 }
 
-function derivedFor({ kind, attrs }: GraphNode, state: string | undefined): Properties {
+function derivedFor({ id, kind, attrs }: GraphNode, { states, scoped }: AnnotatedGraph): Properties {
+  const state = states.get(id);
   if (state === undefined) return {};
   if (kind === "compliance_article") return { status: state };
-  // Were it missing, `WHERE NOT s.declared` would find no service at all.
-  return kind === "service" ? { state, declared: Boolean(attrs.declared) } : { state };
+  if (kind !== "service") return { state };
+  // Were `declared` missing, `WHERE NOT s.declared` would find no service at all.
+  return compact({ state, broke_as: brokeAs(stateOfService(scoped, id)), declared: Boolean(attrs.declared) });
 }
 
 interface Tally {

@@ -5,7 +5,7 @@ import { ChaosGraphError } from "../base/errors.ts";
  * relationship as a bare integer, so only these types can tell a wrong query from an empty answer, or a node from a count.
  */
 export type Type =
-  | { readonly is: Scalar }
+  | { readonly is: Scalar; readonly epoch?: Epoch }
   | { readonly is: "list"; readonly of: Type }
   | { readonly is: "map"; readonly fields: ReadonlyMap<string, Type> }
   | Entity;
@@ -13,6 +13,14 @@ export type Type =
 /** A `number` may be either an integer or a float. A `mixed` value may be anything that holds no entity. */
 export type Scalar =
   "null" | "boolean" | "integer" | "float" | "number" | "string" | "date" | "datetime" | "duration" | "mixed";
+
+/** Marks a number as a moment, counted from 1970. */
+export interface Epoch {
+  /** The nanoseconds in its unit. */
+  readonly tickNs: number;
+  /** The query has done arithmetic on it, perhaps with another unit in mind. */
+  readonly computed?: true;
+}
 
 export interface Entity {
   readonly is: "node" | "relationship" | "path";
@@ -27,6 +35,11 @@ export const BOOLEAN: Type = { is: "boolean" };
 export const INTEGER: Type = { is: "integer" };
 export const FLOAT: Type = { is: "float" };
 export const STRING: Type = { is: "string" };
+export const DATETIME: Type = { is: "datetime" };
+export const DURATION: Type = { is: "duration" };
+export const NANOSECONDS: Type = { is: "integer", epoch: { tickNs: 1 } };
+export const MILLISECONDS: Type = { is: "integer", epoch: { tickNs: 1e6 } };
+export const SECONDS: Type = { is: "integer", epoch: { tickNs: 1e9 } };
 
 export const NUMBERS = ["integer", "float", "number"] as const;
 
@@ -40,6 +53,15 @@ export function itemOf(list: Type): Type {
 
 export function isNumber({ is }: Type): boolean {
   return is === "integer" || is === "float" || is === "number";
+}
+
+export function epochOf(type: Type): Epoch | undefined {
+  return "epoch" in type ? type.epoch : undefined;
+}
+
+/** A number's type, marked as a moment if `epoch` is given and as a plain number otherwise. */
+export function withEpoch(type: Type, epoch: Epoch | undefined): Type {
+  return type.is === "integer" || type.is === "float" || type.is === "number" ? { is: type.is, epoch } : type;
 }
 
 export function isEntity(type: Type): type is Entity {
@@ -63,8 +85,8 @@ export function either(a: Type, b: Type): Type {
   if (isEntity(a) && isEntity(b) && a.is === b.is) {
     return { is: a.is, names: [...new Set([...a.names, ...b.names])], loose: a.loose || b.loose };
   }
-  if (a.is === b.is) return a;
-  if (isNumber(a) && isNumber(b)) return { is: "number" };
+  if (a.is === b.is) return epochOf(b) && !epochOf(a) ? b : a;
+  if (isNumber(a) && isNumber(b)) return { is: "number", epoch: epochOf(a) ?? epochOf(b) };
   if (!holdsEntity(a) && !holdsEntity(b)) return { is: "mixed" };
   throw new ChaosGraphError(
     `One list, CASE or column cannot hold both ${typeInWords(a)} and ${typeInWords(b)}. ` +

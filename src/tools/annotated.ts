@@ -1,4 +1,5 @@
 import { derived } from "../base/cache.ts";
+import type { AnnotatedGraph } from "../cypher/snapshot.ts";
 import { findPlugins } from "../ingest/plugins.ts";
 import { idOf, KINDS, kindOf } from "../model/graph.ts";
 import type { InstalledPlugins } from "../model/plugins.ts";
@@ -10,17 +11,11 @@ import { withGaps } from "../state/untested-actions.ts";
 import { type Graph, isAboutGaps } from "../view/graph.ts";
 import type { ToolCall } from "./workspace.ts";
 
-export interface AnnotatedGraph {
-  /** With today's coverage gaps among its nodes. */
-  readonly graph: Graph;
-  /** By node id: the state of each experiment (or `retired`) and service, and the lineage status of each article. */
-  readonly states: ReadonlyMap<string, string>;
-}
-
-/** The whole graph with all that is derived from it. Both parts stay the same objects while nothing has changed. */
+/** The whole graph with all that is derived from it. Its parts stay the same objects while nothing has changed. */
 export async function annotatedGraph(call: ToolCall): Promise<AnnotatedGraph> {
   const graph = await call.graph();
-  return { graph: withGaps(graph, pluginsOf(call)), states: statesOf(runsInScope(graph)) };
+  const scoped = runsInScope(graph);
+  return { graph: withGaps(graph, pluginsOf(call)), scoped, states: statesOf(scoped) };
 }
 
 /** The graph in which to look for these nodes. Gaps touch no other kind, so only a question about them pays for them. */

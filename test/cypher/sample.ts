@@ -1,7 +1,3 @@
-import { randomUUID } from "node:crypto";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { vi } from "vitest";
 import { Database } from "../../src/cypher/engine/database.ts";
 import { plan } from "../../src/cypher/rewrite/query.ts";
 import { Schema } from "../../src/cypher/schema.ts";
@@ -38,13 +34,8 @@ export const EDGES = [
 export const schema = new Schema();
 for (const node of NODES) schema.observe("node", node.kind, node);
 
-export const database = new Database();
-await database.add({ nodes: NODES, edges: EDGES });
-// As in the child, the engine's own temporary files go to the folder that is then removed.
-const folder = join(tmpdir(), `chaosgraph-test-${randomUUID()}`);
-vi.stubEnv("TMPDIR", folder);
-await database.seal(folder);
-vi.unstubAllEnvs();
+export const database = await Database.create();
+await database.apply({ nodes: NODES, edges: EDGES });
 
 export const planOf = (query: string, params = {}) => plan(parseQuery(query, params), schema, 10_001);
 

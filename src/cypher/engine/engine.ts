@@ -6,9 +6,11 @@ import type { Batch, EngineQuery, Rows } from "./protocol.ts";
 const IDLE_MS = 10 * 60_000;
 const MOST_ENGINES = 4;
 
-/** What an engine can be filled with. It is loaded again only when another object is given. */
+/** What an engine can be filled with. Nothing is loaded while the same object is given. */
 export interface EngineSource {
-  batches(): AsyncIterable<Batch> | Iterable<Batch>;
+  batches(): AsyncIterable<Batch>;
+  /** What turns `held` into this, or undefined if it must be loaded afresh. */
+  batchesAfter(held: EngineSource): AsyncIterable<Batch> | undefined;
 }
 
 /** Keeps one snapshot in a child process, takes questions in turn, and starts a new child when the last one has ended. */
@@ -47,20 +49,20 @@ export class Engine {
   async #processWith(source: EngineSource, signal: AbortSignal | undefined): Promise<EngineProcess> {
     signal?.throwIfAborted();
     if (this.#process?.alive && this.#loaded === source) return this.#process;
+    const changes = this.#process?.alive && this.#loaded ? source.batchesAfter(this.#loaded) : undefined;
     const process = this.#process?.alive ? this.#process : new EngineProcess();
     [this.#process, this.#loaded] = [process, undefined];
     // The next batch is read while the child takes in the last.
-    let sent = process.send({ kind: "begin" });
+    let sent: Promise<unknown> = changes ? Promise.resolve() : process.send({ kind: "begin" });
     try {
       sent.catch(() => undefined);
-      for await (const batch of source.batches()) {
+      for await (const batch of changes ?? source.batches()) {
         await sent;
         signal?.throwIfAborted();
-        sent = process.send({ kind: "add", ...batch });
+        sent = process.send({ kind: "apply", ...batch });
         sent.catch(() => undefined);
       }
       await sent;
-      await process.send({ kind: "seal" });
     } catch (error) {
       process.stop();
       throw error;

@@ -91,7 +91,7 @@ function describeFailure(failure: string, message: string, { kind }: Request): s
       "with glibc 2.34, and npm's optional packages. Every other question works without it."
     );
   }
-  if (kind !== "ask") return `The Cypher snapshot could not be made: ${cause}. It needs room in ${tmpdir()}.`;
+  if (kind !== "ask") return `The Cypher snapshot could not be made: ${cause}.`;
   if (/PatternComprehension|variable '\[\(/.test(cause)) {
     return "A pattern comprehension cannot be used here. Name it first, as in WITH n, [(n)-->(m) | m.id] AS ids.";
   }

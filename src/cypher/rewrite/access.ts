@@ -3,15 +3,12 @@ import { shorten } from "../../base/text.ts";
 import { didYouMean, nearest } from "../../view/lookup.ts";
 import { MULTI_VALUED } from "../schema.ts";
 import type { Expression } from "../syntax/tree.ts";
-import { anyOf, INTEGER, isEntity, itemOf, NULL, type Type, withEntitiesErased } from "../types.ts";
+import { anyOf, isEntity, itemOf, NULL, type Type, withEntitiesErased } from "../types.ts";
 import { backticked, literal, quoted, requireType, viaVariable } from "./code.ts";
+import { isInstant, isPartOfInstant, partOfDuration, partOfInstant } from "./instants.ts";
 import type { QueryScope, RewriteContext, Value } from "./scope.ts";
 
 // Reading a part of a value: a property, an item or a slice.
-
-const DATE_PARTS = ["year", "month", "day"];
-export const TIME_ADVICE =
-  "A run's age in days is (timestamp() - j.started_at_ns / 1000000) / 86400000, and its month left(j.started_at, 7).";
 
 /** The keys of a map, or the properties of a node or a relationship. */
 export function fieldsOf(value: Value, { schema }: RewriteContext, user: string): ReadonlyMap<string, Type> {
@@ -27,15 +24,13 @@ export function fieldsOf(value: Value, { schema }: RewriteContext, user: string)
 }
 
 export function property(of: Value, name: string, context: RewriteContext): Value {
-  if (of.type.is === "date" || of.type.is === "datetime") {
-    if (DATE_PARTS.includes(name)) return { code: `${name}(${of.code})`, type: INTEGER };
-    throw new ChaosGraphError(`Only the year, month and day of a time can be read. ${TIME_ADVICE}`);
-  }
-  if (of.type.is === "duration") throw new ChaosGraphError(`The parts of a duration cannot be read. ${TIME_ADVICE}`);
+  if (isInstant(of.type) || (of.type.is === "string" && isPartOfInstant(name))) return partOfInstant(of, name, context);
+  if (of.type.is === "duration") return partOfDuration(of, name, context);
   const fields = fieldsOf(of, context, `.${shorten(name, 80)}`);
   const type = fields.get(name);
+  if (isAttrs(of, name, context)) return properties(of, context);
   if (!type) {
-    if (of.type.is !== "null") context.notices.add(missing(of.type, name, [...fields.keys()]));
+    if (of.type.is !== "null") reportMissing(of.type, name, fields, context);
     return literal(null);
   }
   const code = viaVariable(of, (holder) => reading(holder, of.type, name, context), context);
@@ -58,11 +53,31 @@ function reading(holder: string, type: Type, name: string, { schema, notices }: 
   return stored;
 }
 
-function missing(type: Type, name: string, known: readonly string[]): string {
-  const owner = isEntity(type) && type.names.length === 1 ? type.names[0] : type.is;
-  const advice = didYouMean(nearest(name, known).slice(0, 1));
-  const listed = shorten(known.join(", "), 300);
-  return `No ${owner} has the property "${shorten(name, 80)}", so it is null.${advice} There are: ${listed}.`;
+/** Other answers give `attrs` as a map. Here they are properties, so `j.attrs.status` is `j.status`. */
+export function isAttrs({ type }: Value, name: string, { schema }: RewriteContext): boolean {
+  return name === "attrs" && isEntity(type) && !schema.fields(type).has(name);
+}
+
+export function properties(of: Value, context: RewriteContext): Value {
+  const type: Type = { is: "map", fields: fieldsOf(of, context, "properties()") };
+  return of.type.is === "map" ? of : { code: viaVariable(of, (entity) => `properties(${entity})`, context), type };
+}
+
+/** A null would match nothing and read like good news, so it stands only where the caller allows for one. */
+function reportMissing(type: Type, name: string, fields: ReadonlyMap<string, Type>, context: RewriteContext): void {
+  const names = isEntity(type) ? type.names : [];
+  const keysOf = (one: string): string[] =>
+    isEntity(type) ? [...context.schema.fields({ ...type, names: [one] }).keys()] : [];
+  const common = [...fields.keys()].filter((key) => names.every((one) => keysOf(one).includes(key)));
+  const further = names.flatMap((one) => {
+    const own = keysOf(one).filter((key) => !common.includes(key));
+    return own.length > 0 ? `${one} also has ${own.join(", ")}` : [];
+  });
+  const problem = `No ${names.length === 1 ? names[0] : type.is} has the property "${shorten(name, 80)}"`;
+  const offer = didYouMean(nearest(name, fields.keys()).slice(0, 1));
+  const advice = `${offer} There are: ${shorten([common.join(", "), ...further].join("; "), 1000)}.`;
+  if (names.length > 0 && !context.expectsNull) context.unknownProperties.add(`${problem}.${advice}`);
+  else context.notices.add(`${problem}, so it is null.${advice}`);
 }
 
 export function subscript(of: Value, index: Expression, scope: QueryScope): Value {

@@ -1,6 +1,6 @@
 import { ChaosGraphError } from "../../base/errors.ts";
 import type { Expression, FunctionCall } from "../syntax/tree.ts";
-import { FLOAT, INTEGER, listOf, NUMBERS, type Type } from "../types.ts";
+import { epochOf, FLOAT, INTEGER, listOf, NUMBERS, type Type, withEpoch } from "../types.ts";
 import { literal, requireType } from "./code.ts";
 import type { QueryScope, Value } from "./scope.ts";
 
@@ -45,6 +45,7 @@ export function aggregate({ name, distinct, args }: FunctionCall, scope: QuerySc
       return { code: `${as}(${distinct ? "DISTINCT " : ""}${code}${more})`, type: result(type) };
     });
   const float = (): Type => FLOAT;
+  const middle = (of: Type): Type => withEpoch(FLOAT, epochOf(of));
 
   switch (name) {
     case "count":
@@ -55,14 +56,16 @@ export function aggregate({ name, distinct, args }: FunctionCall, scope: QuerySc
     case "max":
       return over([...NUMBERS, "string", "boolean", "date", "datetime"], (type) => type);
     case "sum": {
-      const sum = over(NUMBERS, (type) => (type.is === "null" ? INTEGER : type));
+      const sum = over(NUMBERS, (type) => (type.is === "null" ? INTEGER : withEpoch(type, undefined)));
       return { ...sum, code: `coalesce(${sum.code}, 0)` };
     }
     case "stdev":
       // The standard deviation of one value is 0, where the engine has null.
       return { code: `coalesce(${over(NUMBERS, float).code}, ${over(NUMBERS, float, "stdevp").code})`, type: FLOAT };
     case "percentilecont":
-      return over(NUMBERS, float, "percentileCont", `, ${fraction(second)}`);
+      return over(NUMBERS, middle, "percentileCont", `, ${fraction(second)}`);
+    case "avg":
+      return over(NUMBERS, middle);
     default:
       return over(NUMBERS, float);
   }

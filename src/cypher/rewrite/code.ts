@@ -7,9 +7,13 @@ import type { RewriteContext, Value } from "./scope.ts";
 export function literal(value: Literal): Value {
   if (value === null) return { code: "null", type: NULL };
   if (typeof value === "boolean") return { code: String(value), type: BOOLEAN };
-  if (typeof value === "string") return { code: quoted(value), type: STRING };
+  if (typeof value === "string") return { code: quoted(value), type: STRING, constant: value };
   const digits = typeof value === "bigint" ? String(value) : value.toExponential().replace("+", "");
-  return { code: value < 0 ? `(${digits})` : digits, type: typeof value === "bigint" ? INTEGER : FLOAT };
+  return {
+    code: value < 0 ? `(${digits})` : digits,
+    type: typeof value === "bigint" ? INTEGER : FLOAT,
+    constant: value,
+  };
 }
 
 export function quoted(text: string): string {

@@ -1,9 +1,19 @@
 import { ChaosGraphError } from "../../base/errors.ts";
 import { INTEGER, isNumber, itemOf, NUMBERS, type Type, typeInWords } from "../types.ts";
 import { requireType, viaVariable } from "./code.ts";
+import { isInstant, lengthOfDuration } from "./instants.ts";
 import type { RewriteContext, Value } from "./scope.ts";
+import { inOneUnit, meetAsTimes } from "./units.ts";
 
-export function equal(a: Value, b: Value, context: RewriteContext): string {
+export function equal(one: Value, other: Value, context: RewriteContext): string {
+  const isDay = ({ type, constant }: Value): boolean =>
+    type.is === "date" || /^\d{4}-\d\d-\d\d$/.test(String(constant));
+  if (meetAsTimes(one, other) && isDay(one) !== isDay(other)) {
+    throw new ChaosGraphError(
+      "A time equals a day only at midnight. Compare days, as in date(r.ts) = date('2026-07-01').",
+    );
+  }
+  const [a, b] = inOneUnit(one, other, context);
   if (!comparable(a.type, b.type)) return "null";
   // One node can be an integer in one place and a map in another, and then it differs from itself.
   if (a.type.is === "node" || a.type.is === "relationship") {
@@ -21,7 +31,11 @@ export function equal(a: Value, b: Value, context: RewriteContext): string {
   return `((size(${a.code}) = size(${b.code})) AND (NOT (false IN ${items})))`;
 }
 
-export function ordered(operator: string, a: Value, b: Value): string {
+export function ordered(operator: string, one: Value, other: Value, context: RewriteContext): string {
+  const [a, b] =
+    one.type.is === "duration" && other.type.is === "duration"
+      ? [lengthOfDuration(one, context), lengthOfDuration(other, context)]
+      : inOneUnit(one, other, context);
   if (!comparable(a.type, b.type)) return "null";
   requireType(a, [...NUMBERS, "string", "date", "datetime"], operator, "Compare ids, numbers or times.");
   return `(${a.code} ${operator} ${b.code})`;
@@ -30,8 +44,10 @@ export function ordered(operator: string, a: Value, b: Value): string {
 export function contained(item: Value, list: Value, context: RewriteContext): string {
   const member = context.fresh(itemOf(requireType(list, ["list"], "IN").type));
   const test = equal(item, member, context);
-  // The engine's own IN is quicker, but it misses nodes, and is null for a null in an empty list.
-  if (item.type.is !== "string" && !isNumber(item.type)) return `(true IN [${member.code} IN ${list.code} | ${test}])`;
+  // The engine's own IN is quicker, but it misses nodes, knows no units, and is null for a null in an empty list.
+  const isPlain =
+    (item.type.is === "string" || isNumber(item.type)) && !isInstant(item.type) && !isInstant(member.type);
+  if (!isPlain) return `(true IN [${member.code} IN ${list.code} | ${test}])`;
   const within = `(${item.code} IN ${list.code})`;
   return `(CASE WHEN ${item.code} IS NOT NULL THEN ${within} WHEN size(${list.code}) = 0 THEN false END)`;
 }
@@ -43,8 +59,7 @@ function comparable(a: Type, b: Type): boolean {
   const has = (is: Type["is"]): boolean => a.is === is || b.is === is;
   let cure = "Convert one side with toString(), toInteger() or toFloat().";
   if (has("node") || has("relationship")) cure = "Compare a property, as in n.id = 'svc:db'.";
-  else if (has("date") || has("datetime"))
-    cure = "Give both one type, as in datetime(j.started_at) > datetime('2026-07-01').";
+  else if (has("date") || has("datetime")) cure = "Make a number a time with datetime({epochMillis: n}).";
   else if (has("list")) cure = "Look in a list with x IN list.";
   throw new ChaosGraphError(`Cannot compare ${typeInWords(a)} with ${typeInWords(b)}. ${cure}`);
 }

@@ -1,7 +1,25 @@
 import { ChaosGraphError } from "../../base/errors.ts";
-import type { Entry, Expression, Iteration, Reduction, Subquery } from "../syntax/tree.ts";
-import { anyOf, BOOLEAN, either, INTEGER, itemOf, listOf, NUMBERS, type Type, withEntitiesErased } from "../types.ts";
-import { fieldsOf, listSlice, property, subscript } from "./access.ts";
+import {
+  type Entry,
+  type Expression,
+  type Iteration,
+  type Reduction,
+  type Subquery,
+  signature,
+} from "../syntax/tree.ts";
+import {
+  anyOf,
+  BOOLEAN,
+  either,
+  INTEGER,
+  itemOf,
+  listOf,
+  NUMBERS,
+  type Type,
+  withEntitiesErased,
+  withEpoch,
+} from "../types.ts";
+import { fieldsOf, isAttrs, listSlice, property, subscript } from "./access.ts";
 import { hasAggregate } from "./aggregates.ts";
 import { backticked, literal, requireType, viaVariable } from "./code.ts";
 import { call } from "./functions.ts";
@@ -50,9 +68,9 @@ function rewrite(expression: Expression, scope: QueryScope): Value {
       return { code: `(CASE WHEN ${of.code} IS NOT NULL THEN ${map} END)`, type };
     }
     case "property":
-      return property(scope.value(expression.of), expression.name, context);
+      return property(holder(expression.of, scope), expression.name, context);
     case "index":
-      return subscript(scope.value(expression.of), expression.index, scope);
+      return subscript(holder(expression.of, scope), expression.index, scope);
     case "slice":
       return listSlice(
         scope.value(expression.of),
@@ -63,8 +81,10 @@ function rewrite(expression: Expression, scope: QueryScope): Value {
     case "unary": {
       const { operator, of } = expression;
       if (operator === "NOT") return { code: `(NOT ${condition(of, scope, "NOT")})`, type: BOOLEAN };
-      const { code, type } = operator === "-" ? requireType(scope.value(of), NUMBERS, "-") : scope.value(of);
-      return operator === "-" ? { code: `(-${code})`, type } : { code: `(${code} ${operator})`, type: BOOLEAN };
+      if (operator !== "-")
+        return { code: `(${context.expectingNull(() => scope.value(of)).code} ${operator})`, type: BOOLEAN };
+      const { code, type } = requireType(scope.value(of), NUMBERS, "-");
+      return { code: `(-${code})`, type: withEpoch(type, undefined) };
     }
     case "binary":
       return operation(expression.operator, scope.value(expression.left), scope.value(expression.right), context);
@@ -92,6 +112,14 @@ function rewrite(expression: Expression, scope: QueryScope): Value {
     case "subquery":
       return subquery(expression, scope);
   }
+}
+
+/** What a property is read from. For `j.attrs` that is `j` itself. */
+function holder(of: Expression, scope: QueryScope): Value {
+  if (of.kind !== "property" || of.name !== "attrs" || scope.grouping.computed?.has(signature(of)))
+    return scope.value(of);
+  const owner = scope.value(of.of);
+  return isAttrs(owner, of.name, scope.context) ? owner : property(owner, of.name, scope.context);
 }
 
 function entries(given: readonly Entry[], scope: QueryScope): { pairs: string[]; fields: Map<string, Type> } {

@@ -1,11 +1,18 @@
 // The engine answers null, or something near, to most values that Neo4j rejects, and has no way to raise an error.
 // It does fail on a division by zero, and names the dividend. So a dividend of ours stands for each failure.
 
+export const UNIT_ADVICE =
+  "Two units of time are mixed: ts and started_at_ns count nanoseconds, and timestamp() and epochMillis milliseconds. " +
+  "Write r.ts > datetime() - duration('P7D'), r.ts > datetime({epochMillis: n}), or r.ts / 1000000 for milliseconds.";
+
 const FAILURES = {
   integer: "toInteger() was given a number that does not fit in 64 bits. Keep it a float.",
   length: "left(), right() and substring() count from 0 up, and were given a negative number.",
   step: "range() was given a step of 0.",
-  time: "date() or datetime() was given text that is not a time. Write it as 2026-07-04T09:30:00Z.",
+  time: "Text that is not a time was used as one. Write it as 2026-07-04T09:30:00Z.",
+  unit: UNIT_ADVICE,
+  part: "That part leaves out some of the duration. Write duration.inDays(a, b).days or duration.inSeconds(a, b).hours.",
+  months: "A duration of months or years has no one length. Compare times, as in r.ts > datetime() - duration('P1M').",
 } as const;
 
 type Failure = keyof typeof FAILURES;

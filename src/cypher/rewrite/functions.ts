@@ -1,24 +1,29 @@
 import { ChaosGraphError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
 import { didYouMean, nearest } from "../../view/lookup.ts";
+import { PROOF } from "../schema.ts";
 import type { FunctionCall } from "../syntax/tree.ts";
 import {
   anyOf,
   BOOLEAN,
+  epochOf,
   FLOAT,
   INTEGER,
   itemOf,
   listOf,
+  MILLISECONDS,
   NUMBERS,
   STRING,
   type Type,
   withEntitiesErased,
+  withEpoch,
 } from "../types.ts";
-import { fieldsOf, property, TIME_ADVICE } from "./access.ts";
+import { properties, property } from "./access.ts";
 import { AGGREGATES, aggregate } from "./aggregates.ts";
 import { asText, literal, requireType, viaVariable } from "./code.ts";
 import { equal } from "./comparisons.ts";
 import { failingIf } from "./failures.ts";
+import { TIME_ADVICE } from "./instants.ts";
 import type { QueryScope, RewriteContext, Value } from "./scope.ts";
 import { TIME_FUNCTIONS, timeCall } from "./times.ts";
 
@@ -77,7 +82,7 @@ const BUILTINS = new Map<string, Builtin>([
   ["sign", { takes: [NUMBERS], gives: INTEGER }],
   ["abs", unary(NUMBERS, (x) => `abs(${x})`, same)],
   ["round", { takes: [NUMBERS, WHOLE], optional: 1, gives: round }],
-  ["timestamp", { takes: [], gives: INTEGER }],
+  ["timestamp", { takes: [], gives: MILLISECONDS }],
   [
     "tostring",
     { takes: [[...CONVERTIBLE, "date", "datetime", "duration"]], gives: (x) => ({ code: asText(x), type: STRING }) },
@@ -105,7 +110,7 @@ const BUILTINS = new Map<string, Builtin>([
   ["type", ofEntity("relationship", "type", () => STRING)],
   ...each("id elementid", { takes: [["node", "relationship"]], gives: identity }),
   ["keys", { takes: [WITH_PROPERTIES], gives: keys }],
-  ["properties", { takes: [WITH_PROPERTIES], gives: properties }],
+  ["properties", { takes: [WITH_PROPERTIES], gives: (of, _rest, context) => properties(of, context) }],
   ["startnode", ofEntity("relationship", "startNode", anyNode)],
   ["endnode", ofEntity("relationship", "endNode", anyNode)],
   // The engine's nodes(p) holds maps, which DISTINCT would tell from the same nodes found in any other way.
@@ -119,6 +124,8 @@ const BUILTINS = new Map<string, Builtin>([
     ),
   ],
 ]);
+
+const KEEP_UNIT = ["tointeger", "tofloat", "round", "floor", "ceil"];
 
 export function call(expression: FunctionCall, scope: QueryScope): Value {
   const { name, distinct, args } = expression;
@@ -134,7 +141,8 @@ export function call(expression: FunctionCall, scope: QueryScope): Value {
   if (name === "exists" && first && args.length === 1)
     return scope.value({ kind: "unary", operator: "IS NOT NULL", of: first });
 
-  const values = args.map((argument) => scope.value(argument));
+  const read = (): Value[] => args.map((argument) => scope.value(argument));
+  const values = name === "coalesce" ? scope.context.expectingNull(read) : read();
   const written = `${name}(${values.map(({ code }) => code).join(", ")})`;
   if (name === "coalesce" && first)
     return { code: written, type: withEntitiesErased(anyOf(values.map(({ type }) => type))) };
@@ -148,7 +156,8 @@ export function call(expression: FunctionCall, scope: QueryScope): Value {
   }
   const [head = literal(null), ...rest] = values;
   if (first && head.type.is === "null") return head;
-  return typeof gives === "function" ? gives(head, rest, scope.context) : { code: written, type: gives };
+  const result = typeof gives === "function" ? gives(head, rest, scope.context) : { code: written, type: gives };
+  return KEEP_UNIT.includes(name) ? { ...result, type: withEpoch(result.type, epochOf(head.type)) } : result;
 }
 
 function builtin(name: string): Builtin {
@@ -209,20 +218,17 @@ function nullIf(value: Value, [other = value]: readonly Value[], context: Rewrit
   };
 }
 
-/** Our ids, never the engine's. A relationship's is its source, relation and destination. */
+/** Our ids, never the engine's. A relationship's is its source, relation and destination, and a proof's its category too. */
 function identity(of: Value, _rest: readonly Value[], context: RewriteContext): Value {
   if (of.type.is === "node") return property(of, "id", context);
-  const triple = (r: string): string => `(startNode(${r}).id + ' ' + type(${r}) + ' ' + endNode(${r}).id)`;
+  const triple = (r: string): string =>
+    `(startNode(${r}).id + ' ' + type(${r}) + ' ' + endNode(${r}).id + ` +
+    `CASE WHEN type(${r}) = '${PROOF}' THEN coalesce(' ' + ${r}.category, '') ELSE '' END)`;
   return { code: viaVariable(of, triple, context), type: STRING };
 }
 
 function keys(of: Value, _rest: readonly Value[], context: RewriteContext): Value {
-  return { code: `keys(${properties(of, [], context).code})`, type: listOf(STRING) };
-}
-
-function properties(of: Value, _rest: readonly Value[], context: RewriteContext): Value {
-  const type: Type = { is: "map", fields: fieldsOf(of, context, "properties()") };
-  return of.type.is === "map" ? of : { code: viaVariable(of, (entity) => `properties(${entity})`, context), type };
+  return { code: `keys(${properties(of, context).code})`, type: listOf(STRING) };
 }
 
 function nodes(path: Value, _rest: readonly Value[], context: RewriteContext): Value {

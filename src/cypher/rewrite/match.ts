@@ -152,8 +152,11 @@ class Clause {
     const { context } = this.scope;
     const kept = properties.flatMap(([key, given]) => {
       const value = this.scope.value(given);
-      const test = equal(property(owner, key, context), value, context);
-      if (given.kind === "literal" && given.value !== null) return [`${backticked(key)}: ${value.code}`];
+      const held = property(owner, key, context);
+      const test = equal(held, value, context);
+      // Text stands for a time only in a condition.
+      const isAlike = (held.type.is === "string") === (value.type.is === "string");
+      if (given.kind === "literal" && given.value !== null && isAlike) return [`${backticked(key)}: ${value.code}`];
       this.conditions.push(test);
       return [];
     });

@@ -19,6 +19,8 @@ export interface QueryPlan {
   /** When false, a snapshot without runs and deviations gives the same answer. */
   readonly touchesRuns: boolean;
   readonly notices: readonly string[];
+  /** Why it must be refused, unless loading runs shows the schema these properties. */
+  readonly unknownProperties: readonly string[];
   /** Its text constants, among which a mistyped id may be. */
   readonly strings: readonly string[];
 }
@@ -33,6 +35,7 @@ export function plan(query: Query, schema: Schema, enough: number): QueryPlan {
     types: [...columns.values()].map(({ type }) => type),
     touchesRuns: context.touchesRuns,
     notices: [...context.notices].slice(0, MOST_NOTICES),
+    unknownProperties: [...context.unknownProperties],
     strings: [...context.strings],
   };
 }

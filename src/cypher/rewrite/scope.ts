@@ -2,13 +2,15 @@ import { ChaosGraphError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
 import { didYouMean, nearest } from "../../view/lookup.ts";
 import type { Schema } from "../schema.ts";
-import { type Expression, signature } from "../syntax/tree.ts";
+import { type Expression, type Literal, signature } from "../syntax/tree.ts";
 import type { Type } from "../types.ts";
 
 /** An expression as the engine is to be given it. The code can stand as an operand without more brackets. */
 export interface Value {
   readonly code: string;
   readonly type: Type;
+  /** Present where it is known before the query runs. */
+  readonly constant?: Literal;
 }
 
 /** What the rewriting of one query shares, and finds out on its way. */
@@ -17,6 +19,10 @@ export class RewriteContext {
   readonly rewrite: (expression: Expression, scope: QueryScope) => Value;
   readonly notices = new Set<string>();
   readonly strings = new Set<string>();
+  /** What to say of each property that its node or relationship cannot have. */
+  readonly unknownProperties = new Set<string>();
+  /** Within `IS NULL` or `coalesce`, where the caller allows for a property that is not there. */
+  expectsNull = false;
   touchesRuns = false;
   subqueries = 0;
   steps = 0;
@@ -34,6 +40,14 @@ export class RewriteContext {
     this.hidden = new Set([...before, ...names]);
     const result = work();
     this.hidden = before;
+    return result;
+  }
+
+  expectingNull<T>(work: () => T): T {
+    const before = this.expectsNull;
+    this.expectsNull = true;
+    const result = work();
+    this.expectsNull = before;
     return result;
   }
 

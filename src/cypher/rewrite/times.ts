@@ -1,64 +1,72 @@
 import { ChaosGraphError } from "../../base/errors.ts";
-import { shorten } from "../../base/text.ts";
-import { formatTime, NS_PER_SECOND, parseTime } from "../../base/time.ts";
 import type { FunctionCall } from "../syntax/tree.ts";
-import { quoted, requireType } from "./code.ts";
-import { failingIf } from "./failures.ts";
-import type { QueryScope, Value } from "./scope.ts";
+import { DATETIME, DURATION, epochOf, MILLISECONDS, SECONDS, type Type } from "../types.ts";
+import { requireType, viaVariable } from "./code.ts";
+import { failingIf, UNIT_ADVICE } from "./failures.ts";
+import { asDatetime, mayBeInstant, partOfInstant } from "./instants.ts";
+import type { QueryScope, RewriteContext, Value } from "./scope.ts";
 
-export const TIME_FUNCTIONS = ["datetime", "date", "duration"];
+export const TIME_FUNCTIONS = ["datetime", "date", "duration", "duration.indays", "duration.inseconds"];
 
 const KEYS = {
   datetime: ["epochMillis", "epochSeconds", "year", "month", "day", "hour", "minute", "second"],
   date: ["year", "month", "day"],
   duration: ["years", "months", "weeks", "days", "hours", "minutes", "seconds"],
 };
+const COUNTS = new Map([
+  ["epochMillis", MILLISECONDS],
+  ["epochSeconds", SECONDS],
+]);
 const ISO_DURATION = /^P(?=.)(\d+Y)?(\d+M)?(\d+W)?(\d+D)?(T(?=.)(\d+H)?(\d+M)?(\d+S)?)?$/;
 
 /** The engine answers null to a time that it cannot read, and passes over keys that it does not know. */
 export function timeCall({ name, args }: FunctionCall, scope: QueryScope): Value {
+  const { context } = scope;
+  const values = args.map((argument) => scope.value(argument));
+  if (name.startsWith("duration.")) return between(name, values, context);
   const is = name === "date" || name === "duration" ? name : "datetime";
   const made = (code: string): Value => ({ code, type: { is } });
-  const [given, extra] = args;
-  if (extra || (!given && is === "duration")) throw new ChaosGraphError(`${name}() takes one argument.`);
-  if (!given) return made(`${name}()`);
+  const [value, extra] = values;
+  if (extra || (!value && is === "duration")) throw new ChaosGraphError(`${name}() takes one argument.`);
+  if (!value) return made(`${name}()`);
 
-  const value = scope.value(given);
   if (value.type.is === is) return value;
-  if (value.type.is === "map") {
-    for (const [key, type] of value.type.fields) {
-      if (!KEYS[is].includes(key)) throw new ChaosGraphError(`The keys of ${name}() are: ${KEYS[is].join(", ")}.`);
-      requireType({ code: key, type }, ["integer"], key);
-    }
-    return made(`${name}(${value.code})`);
-  }
-  const text = given.kind === "literal" && typeof given.value === "string" ? given.value : undefined;
+  if (value.type.is === "map") return fromParts(is, value, value.type.fields, context);
   if (is === "duration") {
-    if (text !== undefined && ISO_DURATION.test(text)) return made(`duration(${value.code})`);
+    if (typeof value.constant === "string" && ISO_DURATION.test(value.constant)) return made(`duration(${value.code})`);
     throw new ChaosGraphError("Write a duration as in duration('P30D') or duration({days: 30}).");
   }
-  requireType(
-    value,
-    ["string", "map", "date", "datetime"],
-    `${name}()`,
-    "Write datetime({epochMillis: r.ts / 1000000}).",
-  );
-  const instant = text === undefined ? computed(value) : `datetime(${quoted(exactly(text))})`;
-  if (is === "datetime") return made(instant);
-  return made(
-    text !== undefined && /^\d{4}-\d\d-\d\d/.test(text) ? `date(${quoted(text.slice(0, 10))})` : `date(${instant})`,
-  );
+  const instant = asDatetime(value, `${name}()`, context);
+  return is === "datetime" ? instant : made(`date(${instant.code})`);
 }
 
-function computed({ code }: Value): string {
-  const instant = `datetime(toString(${code}))`;
-  return failingIf(`${code} IS NOT NULL AND ${instant} IS NULL`, "time", instant);
-}
-
-function exactly(text: string): string {
-  const ns = parseTime(text);
-  if (ns === undefined || ns < 0n) {
-    throw new ChaosGraphError(`"${shorten(text, 80)}" is not a time since 1970. Write it as 2026-07-04T09:30:00Z.`);
+function fromParts(
+  is: keyof typeof KEYS,
+  map: Value,
+  parts: ReadonlyMap<string, Type>,
+  context: RewriteContext,
+): Value {
+  const made = `${is}(${map.code})`;
+  for (const [key, type] of parts) {
+    if (!KEYS[is].includes(key)) throw new ChaosGraphError(`The keys of ${is}() are: ${KEYS[is].join(", ")}.`);
+    const count = parts.size === 1 ? COUNTS.get(key) : undefined;
+    const part = { code: viaVariable(map, (holder) => `${holder}.${key}`, context), type };
+    // What is known to be a time stays that time, though `{epochMillis: r.ts}` names the wrong unit.
+    if (count && mayBeInstant(type)) {
+      const epoch = epochOf(type);
+      if (epoch?.computed && epoch.tickNs !== epochOf(count)?.tickNs) throw new ChaosGraphError(UNIT_ADVICE);
+      return asDatetime(part, key, context);
+    }
+    requireType(part, ["integer"], key);
+    if (count) return { code: failingIf(`${part.code} IS NOT NULL AND ${made} IS NULL`, "unit", made), type: DATETIME };
   }
-  return formatTime(ns).replace("Z", `.${String(ns % NS_PER_SECOND).padStart(9, "0")}Z`);
+  return { code: made, type: { is } };
+}
+
+function between(name: string, [from, to, extra]: readonly Value[], context: RewriteContext): Value {
+  if (!from || !to || extra) throw new ChaosGraphError(`${name}() takes two times, the earlier one first.`);
+  const [start, end] = [asDatetime(from, `${name}()`, context), asDatetime(to, `${name}()`, context)];
+  if (name === "duration.inseconds") return { code: `(${end.code} - ${start.code})`, type: DURATION };
+  const [first, last] = [start, end].map((instant) => partOfInstant(instant, "epochMillis", context).code);
+  return { code: `duration({days: (${last} - ${first}) / 86400000})`, type: DURATION };
 }

@@ -7,11 +7,11 @@ import { defineTool } from "../tool.ts";
 export const cypher = defineTool({
   name: "tumult_chaosgraph_cypher",
   description:
-    "Read-only openCypher. Nodes have id, label, attrs; edges runs, latest run_id, ts. " +
-    "experiment injects fault observed_on service depends_on service; " +
-    "experiment targets service, evidences|maps_to_compliance compliance_article, " +
-    "yielded journal exhibited deviation caused_by fault; coverage_gap gap_in fault_domain. " +
-    "A fault's observed_on edges come from every experiment that used it: for one's services, use targets.",
+    "Read-only openCypher. Nodes have id, label; experiment, service state; journal verdict, started_at, recovery_s, failed_rollbacks; " +
+    "edges runs, latest ts (ns). " +
+    "experiment injects fault observed_on (by any experiment) service depends_on|proof{category,state} service; " +
+    "experiment targets|watches service, evidences compliance_article, " +
+    "yielded journal exhibited deviation caused_by fault, failed_on service.",
   access: "read",
   command: {
     name: "cypher",

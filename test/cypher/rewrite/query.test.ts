@@ -9,6 +9,10 @@ describe("forms that the engine gets wrong or lacks are made right", () => {
     ["[1, 2, 3][null..2]", null],
     ["[1] + 2", [1, 2]],
     ["0 + [1]", [0, 1]],
+    ["[[1]] + [5, [8, 9]][1]", [[1], 8, 9]],
+    ["[5, [8, 9]][1] + [1]", [8, 9, 1]],
+    ["[x IN [5, 'ab', [], [8], {k: 1}, null] | [0] + x]", [[0, 5], [0, "ab"], [0], [0, 8], [0, { k: 1 }], null]],
+    ["[0] + CASE WHEN true THEN [1] ELSE 2 END + coalesce([2], 3)", [0, 1, 2]],
     ["1 + 'a'", "1a"],
     ["'a' + 1.0", "a1.0"],
     ["2 ^ 3 ^ 2", 64],
@@ -92,12 +96,7 @@ describe("the rest are refused with a spelling that works", () => {
       "UNWIND [1, '2'] AS x RETURN toString(x) = '1'",
       [[true], [false]],
     ],
-    [
-      "RETURN '2026-01-01' < datetime()",
-      /datetime\(j.started_at\)/,
-      "RETURN datetime('2026-01-01') > datetime('2025-01-01')",
-      [[true]],
-    ],
+    ["RETURN 5 < datetime()", /epochMillis: n/, "RETURN datetime({epochMillis: 5}) < datetime()", [[true]]],
     ["MATCH (s) WHERE s = 'a' RETURN s", /n\.id = /, "MATCH (s) WHERE s.id = 'a' RETURN s", [["(a)"]]],
     ["RETURN {a: 1} = {a: 1}", /by its parts/, "RETURN {a: 1}.a = {a: 1}.a", [[true]]],
     [
@@ -151,7 +150,6 @@ describe("the rest are refused with a spelling that works", () => {
     ["RETURN datetime('yesterday')", /not a time/],
     ["RETURN duration({fortnights: 1})", /keys of duration/],
     ["RETURN duration.between(date(), date())", /age in days is/],
-    ["RETURN (datetime() - datetime()).days", /age in days is/],
     ["MATCH (s)<--(e) RETURN s {.id, n: count(e)}", /Group first/],
     ["RETURN 010", /octal/],
     ["MATCH (s:service) WHERE count(*) > 1 RETURN s", /Aggregate first/],
@@ -179,8 +177,12 @@ describe("the rest are refused with a spelling that works", () => {
 });
 
 it.each([
-  ["MATCH (s:service) RETURN s.teir", 'No service has the property "teir", so it is null. Did you mean "tier"?'],
-  ["MATCH (e:experiment) RETURN e.status", 'Did you mean "state"?'],
+  [
+    "MATCH (s:service) WHERE s.teir IS NULL RETURN s",
+    'No service has the property "teir", so it is null. Did you mean "tier"?',
+  ],
+  ["MATCH (e:experiment) RETURN coalesce(e.status, '')", 'Did you mean "state"?'],
+  ["MATCH (j:journal) WHERE j.started_at > '2026-07-01T10:00:00+02:00' RETURN j", "letter by letter"],
   ["MATCH (:fault)-[:injects]->(e) RETURN e", "(experiment)-[injects]->(fault)"],
 ])("points out the slip in %s", (query, notice) => {
   expect(planOf(query).notices).toEqual([expect.stringContaining(notice)]);

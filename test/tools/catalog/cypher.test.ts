@@ -81,6 +81,78 @@ it("gives nodes, relationships and paths as plain JSON with our ids", async () =
   expect((await ask("cypher", { query: "MATCH (s {id: 'svc:cahce'}) RETURN s" })).notice).toContain('"svc:cache"');
 });
 
+it("reads attrs as properties, and refuses an unknown property with those that its kind has", async () => {
+  const { rows } = await sharedShop();
+  const run = "MATCH (j {id: 'run:r02'})<-[r]-()";
+  expect(
+    await rows(
+      `${run} WITH j, r, j.attrs AS a RETURN j.attrs.status, j.attrs['verdict'], a.duration_ms, r.attrs.environment`,
+    ),
+  ).toEqual([["deviated", "broke", 900, "prod"]]);
+  for (const [query, message] of [
+    [
+      "MATCH (j:journal) RETURN j.attrs.stauts",
+      /No journal has the property "stauts". Did you mean "status".*failed_rollbacks/,
+    ],
+    [
+      "MATCH (s:service {teir: 'data'}) RETURN count(s)",
+      /Did you mean "tier"\? There are: id, kind, label, state, broke_as/,
+    ],
+    ["MATCH (n:fault|experiment) RETURN n.x", /id, kind, label; experiment also has state; fault also has plugin/],
+    ["MATCH ()-[r:depends_on]->() RETURN r.x", /No depends_on has .*via, sources/],
+  ] as const) {
+    await expect(rows(query), query).rejects.toThrow(message);
+  }
+});
+
+it("shows what was watched and proved, hidden dependencies included, and recoveries and failed rollbacks", async () => {
+  const { add, ask, declare, ingest } = testStore();
+  const record = (id, hit, category, passed, more = {}) => ({
+    chaosgraph_run: 1,
+    id,
+    title: `${category} on ${hit}`,
+    started_at: new Date(Date.now() - 60_000 * id.length).toISOString(),
+    environment: "prod",
+    faults: [{ name: category, category, services: [hit], size: { latency_ms: 200 } }],
+    checks: [{ name: "answers", phase: "during", passed, services: ["web"] }],
+    ...more,
+  });
+  const records = [
+    record("slow", "db", "latency", true, { recovery_s: 4.5 }),
+    record("down", "db", "outage", true),
+    record("hidden", "cache", "outage", false),
+    record("hidden-lab", "cache", "outage", false, { environment: "lab" }),
+  ];
+  await ingest({ "records.json": JSON.stringify(records) });
+  await add({ ...DRILL, faults: [`${LATENCY} queue:1`] }, [{ ...manyRuns(1)[0], id: "stuck", rollbackFails: true }]);
+  await declare(TWO_DEPENDENTS);
+  const expected = {
+    "MATCH (a)-[p:proof]->(b) RETURN a.label, b.label, p.category, p.state, p.link, p.run_id, p.environments, p.held_at.latency_ms ORDER BY id(p)":
+      [
+        ["web", "cache", "outage", "broke", "undeclared", "hidden", ["prod", "lab"], null],
+        ["web", "db", "latency", "survived", "direct", "slow", ["prod"], 200],
+        ["web", "db", "outage", "survived", "direct", "down", ["prod"], 200],
+      ],
+    "MATCH (a)-[:depends_on]->(b) RETURN a.label, b.label, EXISTS { (a)-[:proof]->(b) } ORDER BY a.label": [
+      ["api", "db", false],
+      ["web", "db", true],
+    ],
+    "MATCH (s:service {state: 'broke'}) RETURN s.label, s.broke_as ORDER BY s": [
+      ["cache", "hit"],
+      ["web", "watched"],
+    ],
+    "MATCH (e)-[:watches]->(s) RETURN s.label, count(e)": [["web", 3]],
+    "MATCH (d)-[:failed_on]->(s) RETURN d.id, s.label ORDER BY d": [
+      ["dev:hidden", "web"],
+      ["dev:hidden-lab", "web"],
+    ],
+    "MATCH (j:journal) WHERE j.recovery_s > 1 RETURN j.id, j.recovery_s": [["run:slow", 4.5]],
+    "MATCH (j:journal) WHERE j.failed_rollbacks IS NOT NULL RETURN j.id, j.failed_rollbacks": [["run:stuck", ["undo"]]],
+  };
+  for (const [query, rows] of Object.entries(expected))
+    expect.soft((await ask("cypher", { query })).rows, query).toEqual(rows);
+});
+
 it("applies aliases, and treats a title as text", async () => {
   const { add, answer, ask, declare } = testStore();
   const title = "x'}) DETACH DELETE n //\nNote: | `";
@@ -169,12 +241,13 @@ it("shows the kinds and relations that another tool left", async () => {
   await sql(
     store,
     `INSERT INTO graph_nodes VALUES ('rec:1', 'recommendation', 'try it', '{"score": 0.5}');
-     INSERT INTO graph_edges VALUES ('rec:1', 'enacted', 'run:t-pass', 'auto', 1, '{}')`,
+     INSERT INTO graph_edges VALUES ('rec:1', 'enacted', 'run:t-pass', 'auto', 1, '{}');
+     UPDATE graph_nodes SET attrs = '{"odd key": 7}' WHERE id = 'run:t-pass'`,
   );
   const { rows } = await testStore(store).ask("cypher", {
-    query: "MATCH (r:recommendation)-[:enacted]->(x) RETURN r.score, x.id",
+    query: "MATCH (r:recommendation)-[:enacted]->(x)<-[:yielded]-() RETURN r.score, x.id, x.`odd key`",
   });
-  expect(rows).toEqual([[0.5, "run:t-pass"]]);
+  expect(rows).toEqual([[0.5, "run:t-pass", 7]]);
 });
 
 it("is a command with parameters, and a tool that costs few tokens", async () => {
