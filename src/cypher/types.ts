@@ -20,6 +20,8 @@ export interface Epoch {
   readonly tickNs: number;
   /** The query has done arithmetic on it, perhaps with another unit in mind. */
   readonly computed?: true;
+  /** A number of no known unit was taken from it. If that was a moment too, this is the time between them. */
+  readonly mayBeSpan?: boolean;
 }
 
 export interface Entity {

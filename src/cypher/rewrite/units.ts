@@ -32,9 +32,9 @@ export function meetAsTimes(a: Value, b: Value): boolean {
   return mayBeInstant(a.type) && mayBeInstant(b.type) && (isInstant(a.type) || isInstant(b.type));
 }
 
-/** A number of no known unit, which fails if it is compared with stored nanoseconds and cannot be any. */
+/** A number of no known unit, which fails if it is compared with a moment in nanoseconds and cannot be any. */
 function checkedAgainst(epoch: Epoch | undefined, number: Value): Value {
-  if (epoch?.tickNs !== 1 || epoch.computed) return number;
+  if (epoch?.tickNs !== 1 || epoch.mayBeSpan) return number;
   const { code, constant } = number;
   const { from, below } = OTHER_UNITS;
   if (typeof constant !== "bigint" && typeof constant !== "number")
@@ -56,5 +56,8 @@ export function epochAfter(operator: string, a: Value, b: Value): Epoch | undefi
   const tickNs = { "+": epoch.tickNs, "-": epoch.tickNs, "*": epoch.tickNs / factor, "/": epoch.tickNs * factor }[
     operator
   ];
-  return tickNs !== undefined && Number.isSafeInteger(tickNs) && tickNs > 0 ? { tickNs, computed: true } : undefined;
+  const mayBeSpan = epoch.mayBeSpan || (operator === "-" && !(factor * epoch.tickNs < OTHER_UNITS.below));
+  return tickNs !== undefined && Number.isSafeInteger(tickNs) && tickNs > 0
+    ? { tickNs, computed: true, mayBeSpan }
+    : undefined;
 }

@@ -87,6 +87,7 @@ it.each([
   ["r.ts > $ms", "count nanoseconds"],
   ["r.ts > $ms / 1000", "count nanoseconds"],
   ["r.ts > toInteger(toString($ms))", "count nanoseconds"],
+  ["r.ts + 86400000 > $ms", "count nanoseconds"],
   ["r.ts IN [$ms]", "count nanoseconds"],
   ["timestamp() - r.ts < 7 * 86400000", "count nanoseconds"],
   ["r.ts + 7 * 86400000 > timestamp()", "count nanoseconds"],
