@@ -1,50 +1,85 @@
 import { ChaosGraphError } from "../base/errors.ts";
-import { serviceName } from "../mapping/services/index.ts";
-import type { Topology } from "../model/topology.ts";
-import { readTopology, type TopologyFile } from "../readers/topology/registry.ts";
-import type { Store } from "../store/store.ts";
-import { replaceTopology } from "../store/topology.ts";
-import { STDIN } from "./definitions.ts";
-import { findFiles, unreadable } from "./files.ts";
-import { readBytes, readStream } from "./read-bytes.ts";
+import { DEFAULT_SOURCE, type Topology } from "../model/topology.ts";
+import { mergeSources } from "../readers/topology/merge/merge.ts";
+import { type Session, type Store, StoreMissingError } from "../store/store.ts";
+import { readSources, replaceTopology, type Sources } from "../store/topology.ts";
+import { lossesBetween } from "./topology-changes.ts";
+import { type ReadSourceOptions, readSource, type SourceReading, type TopologyInput } from "./topology-files.ts";
 
-/** A topology often lives in a repository, whose other files are of no interest. */
-const TOPOLOGY_FILE = /\.(toml|ya?ml|json)$/i;
-
-export async function topologyFiles(
-  store: Store,
-  paths: readonly string[],
-  permit?: (path: string) => void,
-): Promise<TopologyFile[]> {
-  const refuse = (path: string, reason: string): never => {
-    throw new ChaosGraphError(`${path}: ${reason}`);
-  };
-  const named = paths.filter((path) => path !== STDIN);
-  const problems: [string, string][] = [];
-  // Not thrown at once, since findFiles would catch it as a failure to read the folder.
-  const note = (path: string, reason: string): void => void problems.push([path, reason]);
-  const found = findFiles(named, { forbidden: store.files, permit, refuse: note, skip: note });
-  if (problems[0]) refuse(...problems[0]);
-
-  const files = found
-    .filter(({ path, named }) => named || TOPOLOGY_FILE.test(path))
-    .map((file) => {
-      try {
-        return { ...file, bytes: readBytes(file.path) };
-      } catch (error) {
-        return refuse(file.path, unreadable(error));
-      }
-    });
-  if (paths.includes(STDIN)) files.push({ path: STDIN, named: true, bytes: await readStream(process.stdin) });
-  return files;
+export interface SourceOptions {
+  readonly source?: string;
+  readonly dryRun?: boolean;
 }
+
+export interface TopologyUpdate {
+  readonly before: Topology;
+  readonly after: Topology;
+  /** The names of the sources afterwards. */
+  readonly sources: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+const NO_DEPENDENCY =
+  "Services were found, but no dependency between them. Calls show in traces or mesh metrics: import those as another source.";
 
 /** Reads everything before it writes anything, so that a bad file changes nothing. */
 export async function importTopology(
   store: Store,
-  files: readonly TopologyFile[],
-): Promise<{ topology: Topology; warnings: string[] }> {
-  const reading = readTopology(files, serviceName);
-  await store.write((session) => replaceTopology(session, reading.topology));
-  return reading;
+  inputs: readonly TopologyInput[],
+  options: SourceOptions & ReadSourceOptions = {},
+): Promise<TopologyUpdate> {
+  return replaceSource(store, await readSource(inputs, { ...options, forbidden: store.files }), options);
+}
+
+export async function replaceSource(
+  store: Store,
+  { content, warnings }: SourceReading,
+  options: SourceOptions,
+): Promise<TopologyUpdate> {
+  const update = await updateSources(store, options, (sources, name) => new Map(sources).set(name, content));
+  const isUnlinked =
+    content.discovered.length > 0
+      ? content.discovered.every(({ needs }) => needs.length === 0) &&
+        content.written.every(({ depends_on }) => depends_on.length === 0)
+      : content.written.length > 1 && update.after.services.every(({ depends_on }) => depends_on.length === 0);
+  return {
+    ...update,
+    warnings: [...new Set([...(isUnlinked ? [NO_DEPENDENCY] : []), ...update.warnings, ...warnings])],
+  };
+}
+
+export function forgetSource(store: Store, options: SourceOptions): Promise<TopologyUpdate> {
+  return updateSources(store, options, (sources, name) => {
+    if (sources.has(name)) return new Map([...sources].filter(([other]) => other !== name));
+    const known =
+      sources.size > 0 ? `The sources are: ${[...sources.keys()].sort().join(", ")}.` : "The store has no topology.";
+    throw new ChaosGraphError(`No source is called "${name}". ${known}`);
+  });
+}
+
+async function updateSources(
+  store: Store,
+  { source = DEFAULT_SOURCE, dryRun }: SourceOptions,
+  change: (sources: Sources, name: string) => Sources,
+): Promise<TopologyUpdate> {
+  const plan = (known: Sources): [Sources, TopologyUpdate] => {
+    const sources = change(known, source);
+    const warnings: string[] = [];
+    const [before, after] = [mergeSources(known), mergeSources(sources, warnings)];
+    const losses = lossesBetween(before, after, sources.has(source) ? source : undefined);
+    return [sources, { before, after, sources: [...sources.keys()].sort(), warnings: [...losses, ...warnings] }];
+  };
+  const write = async (session: Session): Promise<TopologyUpdate> => {
+    const [sources, update] = plan(await readSources(session));
+    await replaceTopology(session, sources, update.after);
+    return update;
+  };
+  if (!dryRun && (await store.stamp()) !== undefined) return store.write(write);
+  const known = await store.read(readSources).catch((error: unknown): Sources => {
+    if (error instanceof StoreMissingError) return new Map();
+    throw error;
+  });
+  // Planned before the store is made, so that a refusal leaves no empty one behind.
+  const [, update] = plan(known);
+  return dryRun ? update : store.write(write);
 }

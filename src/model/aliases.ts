@@ -5,14 +5,19 @@ import { compareText } from "../base/text.ts";
 import { fitsWildcard } from "../base/wildcard.ts";
 import { type GraphNode, idOf, nameOf } from "./graph.ts";
 import type { Hit } from "./outline.ts";
-import type { DeclaredExperiment } from "./topology.ts";
+import { type DeclaredExperiment, keyText, type ServiceKey } from "./topology.ts";
 
-type Spellings = readonly [service: string, aliases: readonly string[]];
+type Spellings = readonly [service: string, aliases: readonly string[], namespace?: string];
 
 interface Glob {
   readonly pattern: string;
   readonly service: string;
   readonly matches: (spelling: string) => boolean;
+}
+
+/** A test for what an alias covers, if it is a glob. The brackets of `[::1]:80` are an address's own. */
+export function globOf(alias: string): ((spelling: string) => boolean) | undefined {
+  return /[*?{]|.\[/.test(alias) ? picomatch(alias, { dot: true, nonegate: true }) : undefined;
 }
 
 /** What a topology says about the names in runs: which service or experiment each stands for. */
@@ -23,15 +28,16 @@ export class Aliases {
   readonly #titlePatterns: (readonly [pattern: string, experiment: string])[];
   readonly #watches = new Map<string, readonly string[]>();
   readonly #exact = new Map<string, string>();
+  readonly #namespaces = new Map<string, string>();
   readonly #globs: Glob[] = [];
 
   constructor(services: readonly Spellings[], experiments: readonly DeclaredExperiment[]) {
-    for (const [service, aliases] of services) {
+    for (const [service, aliases, namespace] of services) {
+      if (namespace) this.#namespaces.set(service, namespace);
       for (const pattern of aliases) {
         this.#exact.set(pattern, service);
-        // The brackets of `[::1]:80` are an address's own.
-        if (!/[*?{]|.\[/.test(pattern)) continue;
-        this.#globs.push({ pattern, service, matches: picomatch(pattern, { dot: true, nonegate: true }) });
+        const matches = globOf(pattern);
+        if (matches) this.#globs.push({ pattern, service, matches });
       }
     }
     // A declared service keeps its own name, though another's glob may cover it.
@@ -52,22 +58,45 @@ export class Aliases {
 
   /** The most specific alias wins: `namespace/name`, `host:port`, the name, then the longest glob. */
   service(hit: Omit<Hit, "via">): string {
-    return this.declaredService(hit) ?? hit.service;
+    const declared = this.declaredService(hit);
+    if (declared) return declared;
+    // Under its bare name it would pass for the service of another namespace.
+    return this.#namespaces.has(hit.service) ? `${hit.service}.${hit.namespace}` : hit.service;
   }
 
   /** The same, or nothing if the topology does not know the service by any of its spellings. */
   declaredService({ service, namespace, endpoint }: Omit<Hit, "via">): string | undefined {
     const name = nameOf(service);
-    const qualified = namespace === undefined ? undefined : `${namespace}/${name}`;
-    for (const spelling of [qualified, endpoint, name]) {
+    return this.#spelt({ name, namespace }, endpoint) ?? this.#atClusterHost(name, namespace);
+  }
+
+  #spelt(key: ServiceKey, endpoint?: string): string | undefined {
+    const { name, namespace } = key;
+    const qualified = namespace === undefined ? undefined : keyText(key);
+    for (const spelling of [qualified, endpoint]) {
       const declared = spelling === undefined ? undefined : this.#exact.get(spelling);
       if (declared) return declared;
     }
-    const glob = this.#globs.find(({ pattern, matches }) => {
+    // A service that has a namespace answers to bare names in that namespace alone.
+    const isNear = (service: string): boolean =>
+      !namespace || (this.#namespaces.get(service) ?? namespace) === namespace;
+    const named = this.#exact.get(name);
+    if (named && isNear(named)) return named;
+    const glob = this.#globs.find(({ pattern, matches, service }) => {
       const fuller = pattern.includes("/") ? qualified : pattern.includes(":") ? endpoint : undefined;
-      return matches(name) || (fuller !== undefined && matches(fuller));
+      return (matches(name) && isNear(service)) || (fuller !== undefined && matches(fuller));
     });
-    return glob?.service;
+    return glob?.service ?? (namespace && this.#exact.get(`${name}.${namespace}`));
+  }
+
+  /** `db.shop`, `db.shop.svc.acme.internal`, and `db-0.db`, a pod behind a headless Service. */
+  #atClusterHost(host: string, from: string | undefined): string | undefined {
+    const [, pod, name, namespace, isFull] = /^(?:([^.]+-\d+)\.)?([^.]+)(?:\.([^.]+)(\.svc\..+)?)?$/.exec(host) ?? [];
+    if (!name || !(pod || namespace)) return undefined;
+    const declared = this.#spelt({ name, namespace: namespace ?? from });
+    // Without `.svc`, only the topology can tell `db.shop` from `stripe.com`.
+    const isInCluster = isFull || !namespace || (declared && this.#namespaces.get(declared) === namespace);
+    return isInCluster ? declared : undefined;
   }
 
   /** A title that is spelt out wins, then the longest pattern. */
@@ -92,7 +121,13 @@ const kept = new BoundedCache<Aliases>(8);
 export function aliasesOf(nodes: readonly GraphNode[], experiments = "[]"): Aliases {
   const services = nodes
     .filter(({ kind, attrs }) => kind === "service" && attrs.declared)
-    .map(({ id, attrs }): Spellings => [id, Array.isArray(attrs.aliases) ? attrs.aliases.map(String) : []])
+    .map(
+      ({ id, attrs: { aliases, namespace } }): Spellings => [
+        id,
+        Array.isArray(aliases) ? aliases.map(String) : [],
+        typeof namespace === "string" ? namespace : undefined,
+      ],
+    )
     .sort(([a], [b]) => compareText(a, b));
   return kept.remember(
     sha256(JSON.stringify(services) + experiments),

@@ -32,17 +32,57 @@ export function risksIn({ risks }: JsonObject): Risk[] {
   return Array.isArray(risks) ? RISKS.filter((risk) => risks.includes(risk)) : [];
 }
 
-/** Which services there are and what each needs, as a team declares it. Names are bare, without `svc:`. */
+/** Which services there are and what each needs: the union of the sources. Names are bare, without `svc:`. */
 export interface Topology {
-  readonly services: readonly DeclaredService[];
+  readonly services: readonly MergedService[];
   readonly experiments: readonly DeclaredExperiment[];
 }
 
+export interface MergedService extends DeclaredService {
+  readonly sources: readonly string[];
+  /** For each of `depends_on`, who says so and why. */
+  readonly reasons: ReadonlyMap<string, { readonly sources: readonly string[]; readonly via: string }>;
+}
+
+/** What the files of one import said. Stored as JSON, under the source's name. */
+export interface SourceContent {
+  readonly written: readonly Placed<DeclaredService>[];
+  readonly discovered: readonly Placed<DiscoveredService>[];
+  readonly experiments: readonly Placed<DeclaredExperiment>[];
+}
+
+/** `place` names the file and the line, for messages. It is not stored. */
+export type Placed<Entry> = Entry & { readonly place?: string };
+
+/** A service as a person wrote it. */
 export interface DeclaredService extends ServiceDetails {
   readonly name: string;
   readonly depends_on: readonly string[];
   /** How runs spell it: `namespace/name`, `host:port`, a name, or a glob. */
   readonly aliases: readonly string[];
+}
+
+export interface ServiceKey {
+  readonly name: string;
+  readonly namespace?: string;
+}
+
+export function keyText({ name, namespace }: ServiceKey): string {
+  return namespace === undefined ? name : `${namespace}/${name}`;
+}
+
+/** A service from a file that was written for other ends. It may be repeated, and need what nothing defines. */
+export interface DiscoveredService extends ServiceDetails {
+  readonly name: string;
+  readonly aliases: readonly string[];
+  readonly needs: readonly Need[];
+  /** It was only seen in traffic, where its name may be another service's alias. */
+  readonly observed?: true;
+}
+
+export interface Need extends ServiceKey {
+  /** Why it is believed, as in `env CART_ADDR` or `1,204 calls`. */
+  readonly via: string;
 }
 
 /** Stored as JSON. */

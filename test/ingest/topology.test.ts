@@ -24,14 +24,14 @@ const services = (store: string) => peek(store, "SELECT id, attrs FROM graph_nod
 
 it("declares services and dependencies as Tumult stores them", async () => {
   const { declare, store } = testStore();
-  expect(await declare(SHOP)).toEqual({
+  expect(await declare(SHOP)).toMatchObject({
     services: 3,
     dependencies: 3,
     service_ids: ["svc:api", "svc:db", "svc:gateway"],
   });
   expect((await services(store))[0]).toEqual({
     id: "svc:api",
-    attrs: '{"declared":true,"owner":"core","aliases":["api-*"]}',
+    attrs: '{"declared":true,"owner":"core","sources":["default"],"aliases":["api-*"]}',
   });
   expect((await graphRows(store)).edges).toContainEqual({
     src: "svc:gateway",
@@ -39,7 +39,7 @@ it("declares services and dependencies as Tumult stores them", async () => {
     dst: "svc:api",
     run_id: "__topology__",
     ts: "0",
-    attrs: "{}",
+    attrs: '{"sources":["default"],"via":"declared"}',
   });
 });
 
@@ -50,7 +50,7 @@ it("replaces the topology whole: a dropped service goes, or stops being declared
   expect((await ask("neighbors", { node_id: "svc:db", rel: "depends_on" })).edges).toHaveLength(2);
   await declare('[[service]]\nname = "api"');
   expect(await services(store)).toEqual([
-    { id: "svc:api", attrs: '{"declared":true}' },
+    { id: "svc:api", attrs: '{"declared":true,"sources":["default"]}' },
     { id: "svc:db", attrs: "{}" },
   ]);
   expect((await ask("neighbors", { node_id: "svc:db", rel: "depends_on" })).edges).toEqual([]);

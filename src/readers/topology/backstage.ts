@@ -1,15 +1,21 @@
 import { indexBy } from "../../base/collections.ts";
+import type { SourceContent } from "../../model/topology.ts";
 import type { Field } from "../../parse/field.ts";
 import { describeObject, isOfGroup, optionalName } from "../shared/kubernetes.ts";
-import type { Declarations } from "./declarations.ts";
-import { type Collector, type TopologyFile, type TopologySource, yamlOrJsonDocuments } from "./source.ts";
+import {
+  type Collector,
+  type ImportContext,
+  type TopologyFile,
+  type TopologyFormat,
+  yamlOrJsonDocuments,
+} from "./format.ts";
 
 const SIGNATURE = /^(?:- |[ \t{]{0,8})["']?apiVersion["']?: *["']?backstage\.io\/|"apiVersion": ?"backstage\.io\//m;
 
-export const backstage: TopologySource = {
+export const backstage: TopologyFormat = {
   description: "a Backstage catalog",
   recognises: (text) => SIGNATURE.test(text),
-  collector: (warnings) => new BackstageCatalog(warnings),
+  collector: (context) => new BackstageCatalog(context),
 };
 
 const KINDS = ["component", "resource", "api", "system", "domain", "group", "user", "location", "template"];
@@ -35,13 +41,18 @@ interface Entity extends Reference {
 /** The components and resources of a catalog, whose references lead across its files. */
 class BackstageCatalog implements Collector {
   readonly #entities: Entity[] = [];
+  readonly #paths = new Set<string>();
   readonly #warnings: string[];
+  readonly #follow: ImportContext["follow"];
 
-  constructor(warnings: string[]) {
+  constructor({ warnings, follow }: ImportContext) {
     this.#warnings = warnings;
+    this.#follow = follow;
   }
 
   add(text: string, { path, named }: TopologyFile): void {
+    if (this.#paths.has(path)) return;
+    this.#paths.add(path);
     if (!named && /\$\{\{|\{%/.test(text)) this.#warnings.push(`${path}: passed over, as it is a template.`);
     else for (const entity of yamlOrJsonDocuments(text)) this.#addEntity(entity, path);
   }
@@ -49,7 +60,7 @@ class BackstageCatalog implements Collector {
   #addEntity(entity: Field, place: string): void {
     if (!isOfGroup(entity, "backstage.io")) return;
     const kind = entity.get("kind").text().toLowerCase();
-    if (kind === "location") this.#warnings.push(`${place}: a Location is not followed. Import its files too.`);
+    if (kind === "location") this.#addLocation(entity.get("spec"), place);
     if (!KINDS.includes(kind))
       this.#warnings.push(`${place}: ${describeObject(entity)} is of no known kind, and is left out.`);
     if (kind !== "component" && kind !== "resource") return;
@@ -73,7 +84,13 @@ class BackstageCatalog implements Collector {
     });
   }
 
-  declarations(): Declarations {
+  #addLocation(spec: Field, place: string): void {
+    for (const target of [spec.get("target"), ...spec.get("targets").items()]) {
+      if (target.optional) this.#follow(target.text(), place, (text, path) => this.add(text, { path, named: false }));
+    }
+  }
+
+  content(): Partial<SourceContent> {
     const running = this.#entities.filter(({ isLibrary }) => !isLibrary);
     const libraries = new Set(this.#entities.filter(({ isLibrary }) => isLibrary).map(keyOf));
     const defined = new Set(running.map(({ namespace, name }) => `${namespace}/${name}`));
@@ -86,11 +103,14 @@ class BackstageCatalog implements Collector {
     const shared = new Set(
       known.filter(({ name, namespace }) => namespaces.get(name) !== namespace).map(({ name }) => name),
     );
-    // A name that several namespaces use stands for several services.
-    const nameOf = ({ name, namespace }: Reference): string =>
-      namespace !== "default" && (shared.has(name) || (namespaces.get(name) ?? namespace) !== namespace)
-        ? `${name}.${namespace}`
-        : name;
+    const twins = resourcesNamedAsComponents(running);
+    // A name that several namespaces or both kinds use stands for several services.
+    const nameOf = (reference: Reference): string => {
+      const { name, namespace } = reference;
+      const own = twins.has(keyOf(reference)) ? `${name}-resource` : name;
+      const isShared = shared.has(name) || (namespaces.get(name) ?? namespace) !== namespace;
+      return namespace !== "default" && isShared ? `${own}.${namespace}` : own;
+    };
     const providers = indexBy(running, ({ provides }) => provides.map(keyOf));
     const resolve = (reference: Reference): string[] => {
       const isService = ["component", "resource", "api"].includes(reference.kind ?? "component");
@@ -98,10 +118,16 @@ class BackstageCatalog implements Collector {
       return (providers.get(keyOf(reference)) ?? [reference]).map(nameOf);
     };
 
-    const services = running.flatMap((entity) => {
+    const discovered = running.flatMap((entity) => {
       const { place, owner, namespace } = entity;
       const name = nameOf(entity);
-      const aliases = name === entity.name ? entity.aliases : [...entity.aliases, `${namespace}/${entity.name}`];
+      const keepsName = name !== entity.name && !twins.has(keyOf(entity));
+      const aliases = keepsName ? [...entity.aliases, `${namespace}/${entity.name}`] : entity.aliases;
+      const needs = entity.needs.flatMap((reference) => {
+        const via = reference.kind === "api" ? `Backstage API ${reference.name}` : "Backstage dependsOn";
+        return resolve(reference).map((needed) => ({ name: needed, via }));
+      });
+      const needsThis = [{ name, via: "Backstage dependencyOf" }];
       const dependents = entity.neededBy.filter((other) => resolve(other).length > 0);
       for (const other of dependents.filter((one) => !defined.has(`${one.namespace}/${one.name}`))) {
         this.#warnings.push(
@@ -109,12 +135,20 @@ class BackstageCatalog implements Collector {
         );
       }
       return [
-        { name, owner, aliases, place, depends_on: entity.needs.flatMap(resolve) },
-        ...dependents.map((other) => ({ name: nameOf(other), aliases: [], place, depends_on: [name] })),
+        { name, owner, aliases, place, needs },
+        ...dependents.map((other) => ({ name: nameOf(other), aliases: [], place, needs: needsThis })),
       ];
     });
-    return { services };
+    return { discovered };
   }
+}
+
+/** The keys of resources, such as the database `orders` of the component `orders`. */
+function resourcesNamedAsComponents(entities: readonly Entity[]): Set<string> {
+  const components = entities.filter(({ kind }) => kind === "component");
+  const taken = new Set(components.map((component) => keyOf({ ...component, kind: "resource" })));
+  const ownResources = components.flatMap(({ name, needs }) => needs.filter((needed) => needed.name === name));
+  return new Set([...entities, ...ownResources].map(keyOf).filter((key) => taken.has(key)));
 }
 
 function keyOf({ kind = "component", namespace, name }: Reference): string {

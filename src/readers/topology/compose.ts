@@ -1,10 +1,17 @@
 import { basename, dirname } from "node:path";
 import { ChaosGraphError } from "../../base/errors.ts";
+import type { Need, SourceContent } from "../../model/topology.ts";
 import type { Field } from "../../parse/field.ts";
 import { MAX_DEPTH } from "../../parse/limits.ts";
 import { REPLACEMENT } from "../../parse/yaml.ts";
-import type { Declarations } from "./declarations.ts";
-import { type Collector, type TopologyFile, type TopologySource, yamlOrJsonDocuments } from "./source.ts";
+import { isComposeVersion1 } from "./compose-version-1.ts";
+import {
+  type Collector,
+  type ImportContext,
+  type TopologyFile,
+  type TopologyFormat,
+  yamlOrJsonDocuments,
+} from "./format.ts";
 
 const FILE_NAME = /compose[^/\\]*\.(?:ya?ml|json)$/i;
 const TOP_KEY = /^["']?services["']?:[ \t]*(?:[#&{!].*)?$|^include:[ \t]*$|"services"\s*:\s*\{/m;
@@ -12,17 +19,19 @@ const TOP_KEY = /^["']?services["']?:[ \t]*(?:[#&{!].*)?$|^include:[ \t]*$|"serv
 const SERVICE_KEY =
   /\b(?:image|build|depends_on|extends|container_name|environment|ports)["']?:|compose[\w.-]{0,99}\.ya?ml/;
 
-export const compose: TopologySource = {
+export const compose: TopologyFormat = {
   description: "a Docker Compose file",
   recognises: (text, file) =>
-    TOP_KEY.test(text) && (file?.named || FILE_NAME.test(file?.path ?? "") || SERVICE_KEY.test(text)),
+    TOP_KEY.test(text)
+      ? file?.named || FILE_NAME.test(file?.path ?? "") || SERVICE_KEY.test(text)
+      : isComposeVersion1(text),
   // `compose.yaml` goes before its overlays, which have longer names.
   order: ({ path }) => basename(path).length,
-  collector: (warnings) => new ComposeProject(warnings),
+  collector: (context) => new ComposeProject(context),
 };
 
 const PLAIN_NAME = /^\w[\w.-]*$/;
-const LINKING_KEYS = ["depends_on", "links", "volumes_from", "network_mode", "ipc", "pid"];
+const LINKING_KEYS = ["depends_on", "links", "volumes_from", "network_mode", "net", "ipc", "pid"];
 const NAMING_KEYS = ["container_name", "hostname"];
 
 interface ComposeService {
@@ -38,29 +47,51 @@ class ComposeProject implements Collector {
   readonly #services = new Map<string, ComposeService>();
   /** The `name` that a project's files give it, by folder. */
   readonly #projects = new Map<string, string>();
+  readonly #included = new Set<string>();
+  /** The folders of version 1 projects, whose containers have underscores in their names. */
+  readonly #version1 = new Set<string>();
   readonly #warnings: string[];
+  readonly #follow: ImportContext["follow"];
   /** Compose takes the files that it is given for one project, which lives where the first does. */
   #folder: string | undefined;
 
-  constructor(warnings: string[]) {
+  constructor({ warnings, follow }: ImportContext) {
     this.#warnings = warnings;
+    this.#follow = follow;
   }
 
   add(text: string, { path, named }: TopologyFile): void {
     if (named) this.#folder ??= dirname(path);
-    else if (!FILE_NAME.test(path)) return;
-    for (const file of yamlOrJsonDocuments(text)) this.#merge(file, path, this.#folder ?? dirname(path));
+    else if (!FILE_NAME.test(path) || this.#included.has(path)) return;
+    const folder = this.#folder ?? dirname(path);
+    const isVersion1 = !TOP_KEY.test(text);
+    if (isVersion1) this.#version1.add(folder);
+    for (const file of yamlOrJsonDocuments(text)) {
+      if (isVersion1) this.#merge(file, path, folder);
+      else this.#addFile(file, path, folder);
+      if (!isVersion1 && file.get("name").optional) this.#projects.set(folder, textOf(file.get("name")));
+    }
   }
 
-  #merge(file: Field, path: string, folder: string): void {
-    if (file.has("include")) this.#warnings.push(`${path}: include is not followed. Import those files with this one.`);
-    if (file.get("name").optional) this.#projects.set(folder, textOf(file.get("name")));
-    if (file.get("services").has(REPLACEMENT)) {
+  /** What a file includes joins its project, and goes under the file's own services. */
+  #addFile(file: Field, path: string, folder: string): void {
+    for (const target of untagged(file.get("include")).items().flatMap(includedPaths)) {
+      this.#follow(target, path, (text, included) => {
+        if (this.#included.has(included)) return;
+        this.#included.add(included);
+        for (const document of yamlOrJsonDocuments(text)) this.#addFile(document, included, folder);
+      });
+    }
+    this.#merge(file.get("services"), path, folder);
+  }
+
+  #merge(services: Field, path: string, folder: string): void {
+    if (services.has(REPLACEMENT)) {
       for (const [name, known] of this.#services) if (known.folder === folder) this.#services.delete(name);
     }
-    for (const [name, given] of untagged(file.get("services")).entries()) {
+    for (const [name, given] of untagged(services).entries()) {
       if (!PLAIN_NAME.test(name) || name.length > 253) {
-        file.get("services").refuse("has a key that is no service name. Use letters, digits, dots, _ and -");
+        services.refuse("has a key that is no service name. Use letters, digits, dots, _ and -");
       }
       const service = untagged(given);
       if (service !== given) this.#services.delete(name);
@@ -76,17 +107,18 @@ class ComposeProject implements Collector {
     }
   }
 
-  declarations(): Declarations {
-    const services = [...this.#services].map(([name, { place, folder, names }]) => {
+  content(): Partial<SourceContent> {
+    const discovered = [...this.#services].map(([name, { place, folder, names }]) => {
       const project = (this.#projects.get(folder) ?? basename(folder).replace(/[^\w-]/g, "")).toLowerCase();
-      const container = names.get("container_name") ?? (project ? [`${project}-${name}-1`] : []);
+      const usual = [project, name, 1].join(this.#version1.has(folder) ? "_" : "-");
+      const container = names.get("container_name") ?? (project ? [usual] : []);
       const aliases = [...container, ...(names.get("hostname") ?? []), ...(names.get("networks") ?? [])];
-      return { name, place, depends_on: this.#dependencies(name), aliases: aliases.filter(isPlain) };
+      return { name, place, needs: this.#dependencies(name), aliases: aliases.filter(isPlain) };
     });
-    return { services };
+    return { discovered };
   }
 
-  #dependencies(name: string): string[] {
+  #dependencies(name: string): Need[] {
     const extended = new Set([name]);
     for (const one of extended) {
       for (const base of this.#services.get(one)?.names.get("extends") ?? []) extended.add(base);
@@ -95,11 +127,19 @@ class ComposeProject implements Collector {
       }
     }
     const all = [...extended].flatMap((one) =>
-      LINKING_KEYS.flatMap((key) => this.#services.get(one)?.names.get(key) ?? []),
+      LINKING_KEYS.flatMap((key) =>
+        (this.#services.get(one)?.names.get(key) ?? []).map((needed) => ({ name: needed, via: `Compose ${key}` })),
+      ),
     );
-    if (!all.every(isPlain)) this.#warnings.push(`A dependency of "${name}" is no plain name, and is left out.`);
-    return all.filter(isPlain);
+    const plain = all.filter((need) => isPlain(need.name));
+    if (plain.length < all.length) this.#warnings.push(`A dependency of "${name}" is no plain name, and is left out.`);
+    return plain;
   }
+}
+
+function includedPaths(entry: Field): string[] {
+  const paths = entry.has("path") ? entry.get("path") : entry;
+  return (Array.isArray(paths.value) ? paths.list() : [paths]).map(textOf);
 }
 
 function isPlain(name: string): boolean {
@@ -108,7 +148,7 @@ function isPlain(name: string): boolean {
 
 /** `${NAME:-db}` is `db` unless someone says otherwise. */
 function textOf(field: Field): string {
-  return field.name().replace(/\$\{\w+:?-([\w.:-]*)\}/g, "$1");
+  return field.name().replace(/\$\{\w+:?-([\w./:-]*)\}/g, "$1");
 }
 
 function untagged(field: Field): Field {
@@ -136,6 +176,8 @@ function namesIn(key: string, value: Field): string[] {
       return value.list().flatMap((link) => /^(?!container:)(?:service:)?([^:]+)/.exec(textOf(link))?.[1] ?? []);
     case "networks":
       return isList ? [] : value.entries().flatMap(([, network]) => namesIn("aliases", network.get("aliases")));
+    case "net":
+      return /^container:(.+)/.exec(textOf(value))?.slice(1) ?? [];
     case "aliases":
       return isList ? value.list().map(textOf) : [];
     case "extends":

@@ -1,61 +1,148 @@
 import { ChaosGraphError } from "../../base/errors.ts";
-import type { Topology } from "../../model/topology.ts";
+import { DEFAULT_SOURCE, type SourceContent, type Topology } from "../../model/topology.ts";
 import { pastingDamage } from "../../parse/pasting.ts";
-import { decodeText, refuseUnmarkedUtf16 } from "../../parse/text.ts";
+import { decodeText, refuseUnmarkedUtf16, undecodableName } from "../../parse/text.ts";
 import { backstage } from "./backstage.ts";
 import { compose } from "./compose.ts";
-import { topologyOf, undecodableNames } from "./declarations.ts";
-import { withDiscovered } from "./discovery.ts";
-import type { ServiceNaming, TopologyFile, TopologySource } from "./source.ts";
+import type { Collector, ImportContext, ServiceNaming, TopologyFile, TopologyFormat } from "./format.ts";
+import { kubernetes } from "./kubernetes/manifests.ts";
+import { mergeSources } from "./merge/merge.ts";
+import { jaeger } from "./traffic/jaeger.ts";
+import { metrics } from "./traffic/metrics.ts";
+import { otlp } from "./traffic/otlp.ts";
+import { zipkin } from "./traffic/zipkin.ts";
 import { tumultTopology } from "./tumult.ts";
 
-export type { TopologyFile } from "./source.ts";
+/** The first that recognises a file reads it. */
+const FORMATS: readonly TopologyFormat[] = [
+  kubernetes,
+  otlp,
+  jaeger,
+  zipkin,
+  metrics,
+  backstage,
+  compose,
+  tumultTopology,
+];
 
-/** Files that were written for other ends. The first source that recognises a file reads it. */
-const SOURCES: readonly TopologySource[] = [backstage, compose];
+const UNKNOWN =
+  "neither a Docker Compose file nor a Backstage catalog, Kubernetes manifests, traces of OTLP, Jaeger or Zipkin, " +
+  "or service graph or Istio metrics. Name one of these, or a TOML topology";
 
-const UNKNOWN = `neither ${SOURCES.map(({ description }) => description)
-  .reverse()
-  .join(" nor ")}. Name one, or a TOML topology`;
-
-export function topologySourceOf(text: string, file?: TopologyFile): TopologySource | undefined {
-  return [...SOURCES, tumultTopology].find((source) => source.recognises(text, file));
+/** A file that can only be meant as a topology. Manifests, traces and metrics lie beside journals for other reasons. */
+export function topologySourceOf(text: string): TopologyFormat | undefined {
+  return [backstage, compose, tumultTopology].find((format) => format.recognises(text));
 }
 
-/** One topology from all the files. Throws for the first error, naming its place, since half a topology misleads. */
-export function readTopology(
-  files: readonly TopologyFile[],
-  serviceName: ServiceNaming,
-): { topology: Topology; warnings: string[] } {
-  const warnings: string[] = [];
-  const written = tumultTopology.collector(warnings, serviceName);
-  const collectors = new Map(SOURCES.map((source) => [source, source.collector(warnings, serviceName)]));
-  const inputs = files.map((file) => {
-    const text = decodeText(file.bytes);
-    const source = topologySourceOf(text, file);
-    return { file, text, source, order: file.named ? Number.MAX_SAFE_INTEGER : (source?.order?.(file) ?? 0) };
-  });
-  for (const { file, text, source } of inputs.sort((a, b) => a.order - b.order)) {
-    try {
-      refuseUnmarkedUtf16(text);
-      if (source) (collectors.get(source) ?? written).add(text, file);
-      else if (file.named && /\.(?:ya?ml|json)$/i.test(file.path)) throw new ChaosGraphError(UNKNOWN);
-      else if (file.named) written.add(text, file);
-    } catch (error) {
-      if (!(error instanceof ChaosGraphError)) throw error;
-      const damage =
-        /not valid|neither/.test(error.message) && pastingDamage(text, (clean) => !!topologySourceOf(clean));
-      throw new ChaosGraphError(`${file.path}: ${error.message}${damage ? `. Also, ${damage}` : ""}`);
-    }
+export function formatOfFile(text: string, file?: TopologyFile): TopologyFormat | undefined {
+  return FORMATS.find((format) => format.recognises(text, file));
+}
+
+/** The texts of the files that `target` names in the file `from`, by path. Throws if there are none to be had. */
+export type FollowLink = (target: string, from: string) => ReadonlyMap<string, string>;
+
+const NO_LINKS: FollowLink = () => {
+  throw new ChaosGraphError("it is not on disk");
+};
+
+/** Reads the files of one import. Throws for the first error, naming its place, since half a topology misleads. */
+export class SourceReader {
+  readonly warnings: string[] = [];
+  readonly #context: ImportContext;
+  readonly #collectors = new Map<TopologyFormat, Collector>();
+  /** Files whose order matters wait until all are known. */
+  readonly #waiting: { readonly order: number; readonly add: () => void }[] = [];
+  readonly #paths = new Set<string>();
+
+  constructor(serviceName: ServiceNaming, followLink = NO_LINKS) {
+    const follow: ImportContext["follow"] = (target, from, read) => {
+      let texts: ReadonlyMap<string, string> = new Map();
+      try {
+        texts = followLink(target, from);
+      } catch (error) {
+        if (!(error instanceof ChaosGraphError)) throw error;
+        const named = target.includes("://") ? "a URL" : `"${target}"`;
+        this.warnings.push(`${from}: ${named} is not followed: ${error.message.replace(/\.$/, "")}.`);
+      }
+      for (const [path, text] of texts) within(path, text, () => read(text, path));
+    };
+    this.#context = { warnings: this.warnings, serviceName, follow };
   }
 
-  const declared = written.declarations();
-  const discovered = [...collectors.values()].flatMap((collector) => collector.declarations().services);
-  warnings.push(...undecodableNames({ ...declared, services: [...declared.services, ...discovered] }));
-  const topology = topologyOf({ ...declared, services: withDiscovered(declared.services, discovered, warnings) });
-  if (topology.services.length + topology.experiments.length > 0) return { topology, warnings };
-  throw new ChaosGraphError(
-    `${files.length === 1 ? `${files[0]?.path}: no` : "No"} service is declared. ` +
-      "Add a [[service]] entry with a name for each, or give files with Compose services or Backstage components",
+  add(text: string, file: TopologyFile): void {
+    const format = formatOfFile(text, file);
+    const add = (): void =>
+      within(file.path, text, () => {
+        refuseUnmarkedUtf16(text);
+        if (format) this.#collectorOf(format).add(text, file);
+        else if (file.named && !mayBeToml(text, file)) throw new ChaosGraphError(UNKNOWN);
+        else if (file.named) this.#collectorOf(tumultTopology).add(text, file);
+      });
+    this.#paths.add(file.path);
+    if (format?.order) this.#waiting.push({ order: file.named ? Number.MAX_SAFE_INTEGER : format.order(file), add });
+    else add();
+  }
+
+  /** Some whole lines of a file whose format `streams`. */
+  addLines(format: TopologyFormat, text: string, file: TopologyFile, firstLine: number): void {
+    this.#paths.add(file.path);
+    within(file.path, text, () => this.#collectorOf(format).add(text, file, firstLine));
+  }
+
+  finish(): SourceContent {
+    for (const { add } of this.#waiting.sort((a, b) => a.order - b.order)) add();
+    const parts = FORMATS.flatMap((format) => this.#collectors.get(format)?.content() ?? []);
+    const written = parts.flatMap((part) => part.written ?? []);
+    const discovered = parts.flatMap((part) => part.discovered ?? []);
+    const experiments = parts.flatMap((part) => part.experiments ?? []);
+    const [only, other] = this.#paths;
+    const file = other === undefined ? only : undefined;
+    const entries = [...written, ...discovered, ...experiments];
+    for (const { place = file ?? "A file", ...entry } of entries) {
+      const problem = undecodableName(entry);
+      if (problem) this.warnings.push(`${place}: ${problem}. Save the file as UTF-8, and import it again.`);
+    }
+    if (entries.length > 0) return { written, discovered, experiments };
+    throw new ChaosGraphError(
+      `${file ? `${file}: no` : "No"} service is declared. Add a [[service]] entry with a name for each, ` +
+        "or give files with workloads, spans, Compose services or Backstage components",
+    );
+  }
+
+  #collectorOf(format: TopologyFormat): Collector {
+    const collector = this.#collectors.get(format) ?? format.collector(this.#context);
+    this.#collectors.set(format, collector);
+    return collector;
+  }
+}
+
+function mayBeToml(text: string, { path }: TopologyFile): boolean {
+  return (
+    /\.toml$/i.test(path) ||
+    !(/\.(?:ya?ml|jsonl?|ndjson|prom)$/i.test(path) || /^\s*(?:\{|\[\s*[{\]]|[\w-]+:|---|# (?:HELP|TYPE) )/.test(text))
   );
+}
+
+/** Puts the file's name before an error in it. */
+function within(path: string, text: string, read: () => void): void {
+  try {
+    read();
+  } catch (error) {
+    if (!(error instanceof ChaosGraphError)) throw error;
+    const damage =
+      /not valid|neither/.test(error.message) &&
+      pastingDamage(text, (clean) => !!formatOfFile(clean.replace(/^\s*```.*\n/, "")));
+    throw new ChaosGraphError(`${path}: ${error.message}${damage ? `. Also, ${damage}` : ""}`);
+  }
+}
+
+/** The topology that some files in memory give by themselves. */
+export function readTopology(
+  files: readonly (TopologyFile & { readonly bytes: Uint8Array })[],
+  serviceName: ServiceNaming,
+): { topology: Topology; warnings: string[] } {
+  const reader = new SourceReader(serviceName);
+  for (const file of files) reader.add(decodeText(file.bytes), file);
+  const { warnings } = reader;
+  return { topology: mergeSources(new Map([[DEFAULT_SOURCE, reader.finish()]]), warnings), warnings };
 }

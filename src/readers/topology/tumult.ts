@@ -3,19 +3,20 @@ import { parse, TomlError } from "smol-toml";
 import { ChaosGraphError } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { shorten, wellFormed } from "../../base/text.ts";
-import type { DeclaredExperiment, DeclaredService } from "../../model/topology.ts";
+import type { DeclaredExperiment, DeclaredService, Placed } from "../../model/topology.ts";
 import { Field } from "../../parse/field.ts";
-import type { Placed } from "./declarations.ts";
-import type { ServiceNaming, TopologySource } from "./source.ts";
+import { redactor } from "../../redact/redactor.ts";
+import { labelsOf } from "../shared/kubernetes.ts";
+import type { ServiceNaming, TopologyFormat } from "./format.ts";
 
-const SERVICE_KEYS = ["name", "depends_on", "tier", "owner", "aliases"];
+const SERVICE_KEYS = ["name", "depends_on", "tier", "owner", "aliases", "health", "namespace", "selector"];
 const EXPERIMENT_KEYS = ["title", "aliases", "retired", "watches"];
 
 /** Tumult's topology file, with our `aliases` and `[[experiment]]` entries. */
-export const tumultTopology: TopologySource = {
+export const tumultTopology: TopologyFormat = {
   description: "a topology file",
   recognises: (text) => /^[ \t]*(?:\[\[?[ \t]*(?:services?|experiments?)[ \t]*\]|service[ \t]*=[ \t]*\[)/m.test(text),
-  collector(warnings, serviceName) {
+  collector({ warnings, serviceName }) {
     const services: Placed<DeclaredService>[] = [];
     const experiments: Placed<DeclaredExperiment>[] = [];
     return {
@@ -31,7 +32,7 @@ export const tumultTopology: TopologySource = {
           experiments.push(readAt(path, line, () => readExperiment(entry, serviceName)));
         }
       },
-      declarations: () => ({ services, experiments }),
+      content: () => ({ written: services, experiments }),
     };
   },
 };
@@ -73,8 +74,18 @@ function readService(entry: Field, serviceName: ServiceNaming): DeclaredService 
     depends_on: listOf(entry.get("depends_on")).map(name),
     tier: entry.has("tier") ? textOf(entry.get("tier")) : undefined,
     owner: entry.has("owner") ? textOf(entry.get("owner")) : undefined,
+    health: entry.has("health") ? healthIn(entry.get("health")) : undefined,
+    namespace: entry.has("namespace") ? textOf(entry.get("namespace")).trim() : undefined,
+    selector: labelsOf(entry.get("selector")),
     aliases: listOf(entry.get("aliases")).map((alias) => textOf(alias).trim()),
   };
+}
+
+function healthIn(field: Field): string {
+  const url = textOf(field).trim();
+  if (!/^[a-z][\w+.-]*:\/\/[^\s/]\S*$/i.test(url)) field.refuse('must be a URL, such as "http://cart:8080/health"');
+  if (url.includes("@") || redactor.argument(url) !== url) field.refuse("holds credentials. Leave them out");
+  return url;
 }
 
 function serviceIn(field: Field, serviceName: ServiceNaming): string {

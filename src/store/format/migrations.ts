@@ -29,6 +29,9 @@ export const MIGRATIONS: readonly Migration[] = [
     },
   },
   {
+    tables: {
+      chaosgraph_sources: "name TEXT NOT NULL, content TEXT NOT NULL",
+    },
     columns: {
       chaosgraph_runs:
         "reader_version BIGINT DEFAULT 1, mapping_version BIGINT DEFAULT 1, read_id TEXT, recovery_ms BIGINT",

@@ -19,6 +19,7 @@ import { rebuild } from "./rebuild.ts";
 import { recommend } from "./recommend.ts";
 import { runExperiment } from "./run-experiment.ts";
 import { storeCopy } from "./store-copy.ts";
+import { topologyForget } from "./topology-forget.ts";
 import { topologyImport } from "./topology-import.ts";
 
 /** The questions that a store answers, by the name of their command. */
@@ -42,4 +43,4 @@ export const questions = {
 export const tools: readonly Tool[] = [...Object.values(questions), readJournal, ingest, topologyImport, runExperiment];
 
 /** Commands that no agent is offered. */
-export const maintenance: readonly Tool[] = [check, rebuild, forget, storeCopy];
+export const maintenance: readonly Tool[] = [check, rebuild, forget, storeCopy, topologyForget];

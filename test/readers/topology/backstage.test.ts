@@ -37,6 +37,11 @@ it("follows a Backstage catalog's dependencies and APIs", () => {
       web: { depends_on: ["db", "payments"], aliases: [], owner: "shop" },
     },
     warnings: [],
+    via: {
+      "payments>db.bank": "Backstage dependsOn",
+      "web>db": "Backstage dependencyOf",
+      "web>payments": "Backstage API pay",
+    },
   });
 });
 
@@ -45,4 +50,15 @@ it("warns of an entity whose kind is misspelt", () => {
   expect(imported({ "catalog-info.yaml": catalog }).warnings).toEqual([
     expect.stringContaining("Compnent default/web"),
   ]);
+});
+
+it("keeps apart a component and a resource of one name", () => {
+  const catalog = [
+    entity("Component", "orders", { owner: "shop", dependsOn: ["resource:orders"] }),
+    entity("Resource", "orders", { owner: "data" }),
+    entity("Component", "web", { dependsOn: ["component:orders"] }),
+  ];
+  const { services, via } = imported({ "catalog-info.yaml": catalog.join("---\n") });
+  expect(Object.keys(via)).toEqual(["orders>orders-resource", "web>orders"]);
+  expect(services).toMatchObject({ orders: { owner: "shop" }, "orders-resource": { owner: "data" } });
 });

@@ -11,6 +11,12 @@ it("reads Compose services, dependencies and container names, and no environment
       worker: { depends_on: ["cache", "db"], aliases: ["shop-worker-1"] },
     },
     warnings: [],
+    via: {
+      "web>cache": "Compose links",
+      "web>db": "Compose depends_on",
+      "worker>cache": "Compose links",
+      "worker>db": "Compose depends_on",
+    },
   });
 });
 
@@ -52,4 +58,20 @@ it.each([
   ],
 ])("names why it refuses a Compose file (%#)", (content, cause) => {
   expect(() => imported({ "compose.yaml": content })).toThrow(cause);
+});
+
+it("reads a version 1 file, whose services are at the top level", () => {
+  const text = "web:\n  build: .\n  links:\n  - db:pg\n\n# data\ndb:\n  image: postgres\n";
+  expect(imported({ "/srv/shop/fig.yml": text }).services).toEqual({
+    db: { depends_on: [], aliases: ["shop_db_1"] },
+    web: { depends_on: ["db"], aliases: ["shop_web_1"] },
+  });
+});
+
+it.each([
+  "test:\n  image: node\n  script: [make]\n",
+  "web:\n  image:\n    repository: web\n",
+  "web:\n  image: web\nlogs:\n  user: root\n",
+])("takes no CI job or Helm values for version 1 (%#)", (text) => {
+  expect(() => imported({ "a.yml": text })).toThrow(/neither/);
 });

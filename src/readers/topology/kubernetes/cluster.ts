@@ -1,0 +1,97 @@
+import { append, indexBy } from "../../../base/collections.ts";
+import { keyText } from "../../../model/topology.ts";
+import type { Field } from "../../../parse/field.ts";
+import {
+  type Budget,
+  type ClusterService,
+  metaOf,
+  Namespaced,
+  readBudget,
+  readService,
+  type TextMap,
+  textMap,
+} from "./objects.ts";
+import { readWorkload, WORKLOAD_KINDS, type Workload } from "./workloads.ts";
+
+/** Kinds such as `Service` and `Job` mean other things in other groups. */
+const GROUP =
+  /^(?:v1$|(?:apps|batch|policy|autoscaling|extensions|networking\.k8s\.io|argoproj\.io|apps\.openshift\.io|keda\.sh)\/)/;
+
+/** The objects of an export that bear on its services. Secrets are never looked at. */
+export class Cluster {
+  readonly services = new Namespaced<ClusterService>();
+  readonly configMaps = new Namespaced<TextMap>();
+  readonly budgets: Budget[] = [];
+  /** The fewest replicas that an autoscaler allows, by the name of its workload. */
+  readonly minReplicas = new Namespaced<number>();
+  /** The resources that a LimitRange limits by default, by namespace. */
+  readonly defaultLimits = new Map<string | undefined, string[]>();
+  /** The application's own public names, which it mentions without depending on them. */
+  readonly ingressHosts = new Set<string>();
+  readonly #workloads = new Map<string, Workload>();
+
+  add(document: Field, place: string): void {
+    const kind = document.get("kind").plain;
+    const group = document.get("apiVersion").plain;
+    if (!kind.endsWith("List")) this.#addObject(document, kind, group, place);
+    // The API's own lists, such as a PodList, say only once what their items are.
+    else
+      for (const item of document.get("items").items()) {
+        this.#addObject(
+          item,
+          item.get("kind").plain || kind.slice(0, -4),
+          item.get("apiVersion").plain || group,
+          place,
+        );
+      }
+  }
+
+  #addObject(object: Field, kind: string, group: string, place: string): void {
+    if (!GROUP.test(group)) return;
+    const spec = object.get("spec");
+    if (WORKLOAD_KINDS.includes(kind)) this.#addWorkload(object, kind, place);
+    else if (kind === "Service") {
+      const service = readService(object, place);
+      const isPatch = Object.keys(service.selector).length === 0 && this.services.exactly(service);
+      if (!isPatch) this.services.set(service, service);
+    } else if (kind === "ConfigMap") {
+      const meta = metaOf(object);
+      this.configMaps.set(meta, { ...this.configMaps.exactly(meta), ...textMap(object.get("data")) });
+    } else if (kind === "PodDisruptionBudget") this.budgets.push(readBudget(object));
+    else if (kind === "HorizontalPodAutoscaler" || kind === "ScaledObject") {
+      const target = { name: spec.get("scaleTargetRef").get("name").plain, namespace: metaOf(object).namespace };
+      this.minReplicas.set(target, Number(spec.get("minReplicas").plain || spec.get("minReplicaCount").plain || 1));
+    } else if (kind === "LimitRange") {
+      for (const limit of spec
+        .get("limits")
+        .items()
+        .filter((one) => one.get("type").plain === "Container")) {
+        // Without a default, the maximum is taken for one.
+        const resources = [...limit.get("default").entries(), ...limit.get("max").entries()];
+        for (const [resource] of resources) append(this.defaultLimits, metaOf(object).namespace, resource);
+      }
+    } else if (kind === "Ingress")
+      for (const rule of spec.get("rules").items()) this.ingressHosts.add(rule.get("host").plain);
+  }
+
+  #addWorkload(object: Field, kind: string, place: string): void {
+    const workload = readWorkload(object, kind, place);
+    if (workload.annotations["helm.sh/hook"]?.includes("test")) return;
+    const key = `${kind} ${keyText(metaOf(object))}`;
+    // A kustomize patch repeats an object without its labels.
+    if (!this.#workloads.has(key) || Object.keys(workload.podLabels).length > 0) this.#workloads.set(key, workload);
+  }
+
+  /** Pods and ReplicaSets count only where their owner is missing, and then together. */
+  workloads(): Workload[] {
+    return [...indexBy(this.#workloads.values(), (workload) => [keyText(workload)]).values()].flatMap((alike) => {
+      const owners = alike.filter(({ standsIn }) => !standsIn);
+      if (owners.length > 0) return owners;
+      const live = alike.filter(({ replicas }) => replicas > 0);
+      const sets = live.filter(({ standsIn }) => standsIn === "set");
+      const parts = sets.length > 0 ? sets : live;
+      const replicas = parts.reduce((sum, part) => sum + part.replicas, 0);
+      return (parts.length > 0 ? parts : alike).slice(0, 1).map((first) => ({ ...first, replicas }));
+    });
+  }
+}

@@ -1,0 +1,61 @@
+import { compact } from "../../../base/collections.ts";
+import { type DiscoveredService, keyText, type ServiceKey } from "../../../model/topology.ts";
+import { MAX_NAME_LENGTH } from "../../../parse/limits.ts";
+import { redactor } from "../../../redact/redactor.ts";
+import { serviceAtAddress } from "../hosts.ts";
+
+/** What tracers and proxies call a service whose name they were not told. */
+const NAMELESS =
+  /^(?:unknown|unknown_service(?::.*)?|OTLPResourceNoServiceName|(?:Inbound)?PassthroughCluster\w*|BlackHoleCluster|)$/;
+
+/** The service that traffic calls `name`. One that is an address is reduced to its host. */
+export function reportedService(name: string, namespace?: string): ServiceKey | undefined {
+  const text = name.trim();
+  if (NAMELESS.test(text) || text.length > MAX_NAME_LENGTH) return undefined;
+  if (/:\/\/|:\S*@|:\d+$|^\[?[\da-f]*:[\da-f]*:|\.svc(?:\.|$)|^[\d.]+$|^localhost$/.test(text))
+    return serviceAtAddress(text);
+  return compact({ name: redactor.text(text), namespace: NAMELESS.test(namespace ?? "") ? undefined : namespace });
+}
+
+interface Caller {
+  readonly service: ServiceKey;
+  readonly callees: Map<string, { readonly service: ServiceKey; count: number; readonly unit: Unit }>;
+}
+
+type Unit = "call" | "message" | "connection";
+
+/** How often each service was seen to call each other. */
+export class Calls {
+  readonly #callers = new Map<string, Caller>();
+
+  see(service: ServiceKey): Caller {
+    const caller = this.#callers.get(keyText(service)) ?? { service, callees: new Map() };
+    this.#callers.set(keyText(service), caller);
+    return caller;
+  }
+
+  /** An end that has no name makes no dependency, but the other end is still a service. */
+  add(from: ServiceKey | undefined, to: ServiceKey | undefined, count: number, unit: Unit = "call"): void {
+    const caller = from && this.see(from);
+    if (to) this.see(to);
+    if (!caller || !to) return;
+    const callee = caller.callees.get(keyText(to)) ?? { service: to, count: 0, unit };
+    caller.callees.set(keyText(to), callee);
+    callee.count += count;
+  }
+
+  services(): DiscoveredService[] {
+    return [...this.#callers.values()].map(({ service, callees }) => ({
+      ...service,
+      aliases: [],
+      needs: [...callees.values()].map(({ service, count, unit }) => ({ ...service, via: counted(count, unit) })),
+      observed: true,
+    }));
+  }
+}
+
+function counted(count: number, unit: Unit): string {
+  // A rate or a histogram shows that there were calls, but not how many.
+  if (count < 1 || !Number.isSafeInteger(count)) return "seen in traffic";
+  return `${count.toLocaleString("en")} ${unit}${count === 1 ? "" : "s"}`;
+}
