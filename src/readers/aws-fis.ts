@@ -29,6 +29,7 @@ export const awsFis: Reader = {
   },
 };
 
+const EARLY_ASSERTION = "every assertion read its alarms before the fault could show. Give one `startAfter`";
 const SUMMARY = "a summary of FIS experiments has no actions or targets. Export each with `aws fis get-experiment`";
 
 export const awsFisOther: Reader = {
@@ -81,12 +82,14 @@ function readRun(experiment: Field, id: string, ending: (typeof FINISHED)[number
     .filter(({ outcome }) => outcome === "failed")
     .map(whyNoCheck)
     .find(Boolean);
+  const cameTooEarly = !wasGuarded && assertions.length > 0 && assertions.every(({ phase }) => phase === "before");
+  const hint = status === "completed" && cameTooEarly ? EARLY_ASSERTION : undefined;
   return compact<Run>({
     tool: "aws-fis",
     id,
     title: redactor.text(experiment.get("experimentTemplateId").id()),
     status,
-    reason: status === "failed" || status === "interrupted" ? (failedAssertion ?? reason) : undefined,
+    reason: status === "failed" || status === "interrupted" ? (failedAssertion ?? reason) : hint,
     started_at_ns: String(start),
     duration_ms: millisecondsBetween(start, experiment.get("endTime").optional?.instant()),
     steps: faults.map((action, index) => withRank(stepOf(action, experiment.get("targets")), index, rankOf(action))),

@@ -69,6 +69,10 @@ describe("AWS FIS", () => {
     expect(check.split("→")[1]).toBe(services);
   });
 
+  it("says how to place an assertion that came too early", () => {
+    expect(read(asserting("completed", { startTime: at(0, "01") })).runs[0].reason).toContain("`startAfter`");
+  });
+
   const resourceArns = ["orders", "users"].map((name) => `arn:aws:rds:eu-west-1:111122223333:cluster:${name}`);
   it.each([
     [{ resourceArns, selectionMode: "COUNT(1)" }, ""],

@@ -74,7 +74,11 @@ function passOf(run: Ended, probes: readonly Probe[]): Ending {
     if (hasApplication && !setting && majorVersionOf(result) < 3) checks.push(healthCheck(run, HEALTH_CHECK));
     if (experiment === "pod-delete") checks.push(healthCheck(run, PODS_RETURN));
   }
-  return { status: "completed", outcome: "succeeded", checks };
+  const isUnchecked = checks.every(({ phase }) => phase === "before");
+  const cure =
+    setting === "true" ? "Give the health check an application in `appinfo`" : "Add a Continuous or EOT probe";
+  const reason = isUnchecked ? `nothing was checked during or after the fault. ${cure}` : undefined;
+  return { status: "completed", outcome: "succeeded", checks, reason };
 }
 
 function failureOf(run: Ended, reported: readonly Probe[], problems: readonly Problem[]): Ending {

@@ -1,5 +1,14 @@
 import { expect, it } from "vitest";
-import { litmusEngine as engine, list, outcome, probe, reasonIn, litmusResult as result, watched } from "../samples.ts";
+import {
+  litmusEngine as engine,
+  list,
+  outcome,
+  probe,
+  read,
+  reasonIn,
+  litmusResult as result,
+  watched,
+} from "../samples.ts";
 
 const error = (errorCode, phase, reason, target = "") => ({
   verdict: "Error",
@@ -58,4 +67,11 @@ it("lets the health check watch the application, if there is one", () => {
 it("lists in a pass the check that pods which never returned had failed", () => {
   expect(watched(both(unwell("ChaosInject")))).toEqual(["pods run again failed after→db"]);
   expect(watched(both({}))).toContain("pods run again held after→db");
+});
+
+it("says what a pass without a check lacks", () => {
+  const reasonOf = (spec) => read(both({ probes: [] }, spec)).runs[0].reason;
+  expect(reasonOf({})).toContain("Add a Continuous or EOT probe");
+  expect(reasonOf({ defaultHealthCheck: true, appinfo: {} })).toContain("an application in `appinfo`");
+  expect(reasonOf({ defaultHealthCheck: true })).toBeUndefined();
 });
