@@ -9,7 +9,7 @@ import { optionalName } from "../shared/kubernetes.ts";
 export const UNFINISHED = ["pending", "initiating", "running", "stopping"] as const;
 export const FINISHED = ["completed", "stopped", "failed", "cancelled"] as const;
 
-export interface Action {
+export interface FisAction {
   readonly name: string;
   readonly id: string;
   readonly field: Field;
@@ -28,7 +28,7 @@ const OUTCOMES = new Map<string, Outcome>([
 ]);
 
 /** By name, since the order in which parallel actions start differs from run to run. */
-export function actionsOf(actions: Field): Action[] {
+export function actionsOf(actions: Field): FisAction[] {
   const entries = actions.entries().sort(([a], [b]) => compareText(a, b));
   if (entries.length > MAX_STEPS) actions.refuse(`has more than ${MAX_STEPS} entries. Split the experiment`);
   const namesIn = (list: Field): string[] => list.items(20).map(({ plain }) => redactor.text(plain));
@@ -51,7 +51,7 @@ export function actionsOf(actions: Field): Action[] {
 }
 
 /** The name of the document that an SSM action runs, which tells what it does. */
-export function documentOf(action: Field): string | undefined {
+export function ssmDocumentOf(action: Field): string | undefined {
   return optionalName(action.get("parameters").get("documentArn"))?.replace(/^.*\//, "");
 }
 
@@ -60,9 +60,9 @@ const UNDOES =
 const HARMLESS =
   /^(?:describe|list|get|gather|collect|export|publish|notify|create (?:rds )?(?:snapshot|image)|(?:run )?load test)\b/;
 
-function roleOf(id: string, field: Field): Action["role"] {
+function roleOf(id: string, field: Field): FisAction["role"] {
   if (id === "aws:cloudwatch:assert-alarm-state") return "assertion";
-  const document = wordsOf(documentOf(field)?.replace(/^AWS\w*-/, "") ?? "");
+  const document = wordsOf(ssmDocumentOf(field)?.replace(/^AWS\w*-/, "") ?? "");
   if (id === "aws:arc:start-zonal-autoshift" || UNDOES.test(document)) return "undo";
   return id === "aws:fis:wait" || HARMLESS.test(document) ? "harmless" : "fault";
 }

@@ -2,7 +2,7 @@ import { compact } from "../../base/collections.ts";
 import { NS_PER_SECOND } from "../../base/time.ts";
 import type { Check, ServiceRef } from "../../model/run.ts";
 import { redactor } from "../../redact/redactor.ts";
-import { type Action, reasonOf } from "./actions.ts";
+import { type FisAction, reasonOf } from "./actions.ts";
 
 /** The rest of the ARN holds the account's id. */
 export function alarmName(arn: string): string {
@@ -21,7 +21,7 @@ export function servicesOfAlarms(alarms: readonly string[], allHeld: boolean): S
 }
 
 /** Why an assertion that failed says nothing of the system's health. */
-export function whyNoCheck({ name, field }: Action): string | undefined {
+export function whyNoCheck({ name, field }: FisAction): string | undefined {
   const reason = reasonOf(field) ?? "";
   if (/not found|not exist|not authorized|access ?denied|permission/i.test(reason)) {
     return `assertion '${name}' could not read its alarms: ${reason}`;
@@ -34,7 +34,7 @@ export function whyNoCheck({ name, field }: Action): string | undefined {
 const SHORTEST_PERIOD = 10n * NS_PER_SECOND;
 
 /** An assertion reads its alarms once, so one that starts with a fault says nothing of it. `faults` are those that began. */
-export function assertionOf(action: Action, faults: readonly Action[]): Check[] {
+export function assertionOf(action: FisAction, faults: readonly FisAction[]): Check[] {
   const { name, field, outcome, after, start } = action;
   if ((outcome !== "succeeded" && outcome !== "failed") || whyNoCheck(action)) return [];
   const isLaterThan = (time: bigint | undefined): boolean => start !== undefined && time !== undefined && start >= time;

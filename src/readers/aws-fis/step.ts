@@ -4,13 +4,13 @@ import type { FaultSize } from "../../model/size.ts";
 import type { Field } from "../../parse/field.ts";
 import { MAX_STEPS } from "../../parse/limits.ts";
 import { redactor } from "../../redact/redactor.ts";
-import { faultName, selectionsOf as meshSelections, sizeOf as meshSize } from "../chaos-mesh/spec.ts";
-import { sizeOf as litmusSize } from "../litmus/size.ts";
+import { faultName, meshSelections, meshSize } from "../chaos-mesh/spec.ts";
+import { litmusSize } from "../litmus/size.ts";
 import { applicationOf, isMachineFault } from "../litmus/targets.ts";
 import { embeddedJson } from "../shared/embedded-json.ts";
 import { optionalName, type Selection, textAt } from "../shared/kubernetes.ts";
 import { amountIn, effectsOf, secondsIn, statedSize } from "../shared/stated-size.ts";
-import { type Action, documentOf, reasonOf } from "./actions.ts";
+import { type FisAction, reasonOf, ssmDocumentOf } from "./actions.ts";
 
 interface Fault {
   /** What a general action was told to do. */
@@ -19,7 +19,7 @@ interface Fault {
   readonly size?: FaultSize;
 }
 
-export function stepOf({ name, id, field, outcome }: Action, targets: Field): Step {
+export function stepOf({ name, id, field, outcome }: FisAction, targets: Field): Step {
   const parameters = field.get("parameters");
   const keys = field
     .get("targets")
@@ -27,9 +27,9 @@ export function stepOf({ name, id, field, outcome }: Action, targets: Field): St
     .map(([, key]) => key.text());
   const own = keys.map((key) => targets.get(key));
   const { size, ...aimed } = customResourceIn(parameters) ?? {
-    fault: documentOf(field)?.replace(/^(?:AWSFIS-)?(?:Run-)?/, ""),
+    fault: ssmDocumentOf(field)?.replace(/^(?:AWSFIS-)?(?:Run-)?/, ""),
     selections: own.map(selectionOf),
-    size: sizeOf(`${id} ${documentOf(field)}`, parameters, own[0]),
+    size: sizeOf(`${id} ${ssmDocumentOf(field)}`, parameters, own[0]),
   };
   const input = compact({ ...aimed, duration: optionalName(parameters.get("duration")), command: scriptOf(field) });
   const wasSkipped = textAt(field, "state", "status") === "skipped";
@@ -46,7 +46,7 @@ export function stepOf({ name, id, field, outcome }: Action, targets: Field): St
 /** The mapping tells from a script whether it disturbs anything. A document's other parameters are left out. */
 function scriptOf(action: Field): string | undefined {
   const parameters = embeddedJson(action.get("parameters").get("documentParameters"));
-  if (documentOf(action) !== "AWS-RunShellScript" || !parameters.has("commands")) return undefined;
+  if (ssmDocumentOf(action) !== "AWS-RunShellScript" || !parameters.has("commands")) return undefined;
   return redactor.command(
     [parameters.get("commands").value]
       .flat()

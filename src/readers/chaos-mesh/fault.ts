@@ -13,8 +13,8 @@ import {
   withoutSuffix,
 } from "../shared/kubernetes.ts";
 import { conditionOf } from "./export.ts";
-import { type Injection, progressOf } from "./progress.ts";
-import { isOneShot, nothingMatched, selectionsOf, settingsOf, sizeOf } from "./spec.ts";
+import { progressOf, type Targeting } from "./progress.ts";
+import { isOneShot, meshSelections, meshSize, nothingMatched, settingsOf } from "./spec.ts";
 
 /** The run of a fault's own object, or why the object is none. */
 export function readFault(object: Field, fault: string): Run | string {
@@ -28,7 +28,7 @@ export function readFault(object: Field, fault: string): Run | string {
 
   const start = progress.start ?? metadata.get("creationTimestamp").time();
   const uid = uidOf(object, start);
-  const selections = selectionsOf(fault, spec, namespaceOf(object), progress.pods);
+  const selections = meshSelections(fault, spec, namespaceOf(object), progress.pods);
   const missed = whyMissed(progress, selections);
   const place = compact({
     workflow: labelOf(object, "chaos-mesh.org/workflow"),
@@ -44,7 +44,7 @@ export function readFault(object: Field, fault: string): Run | string {
       arguments: { selections, ...settingsOf(spec), ...place },
     },
     error: progress.injected ? undefined : progress.problem,
-    size: sizeOf(fault, spec),
+    size: meshSize(fault, spec),
     missed,
   };
   // In version 1 a single object repeats on its schedule.
@@ -68,7 +68,7 @@ export function uidOf(object: Field, start: bigint): string {
   return uid ?? `chaos-mesh-${sha256(`${describeObject(object)} ${start}`).slice(0, 16)}`;
 }
 
-export function whyMissed(injection: Injection, selections: readonly Selection[]): string | undefined {
+export function whyMissed(injection: Targeting, selections: readonly Selection[]): string | undefined {
   if (injection.injected) return undefined;
   const summary = injection.selected ? "the fault was not injected" : nothingMatched(selections);
   return [summary, injection.problem].filter(Boolean).join(": ");

@@ -5,7 +5,7 @@ import { optionalName } from "../shared/kubernetes.ts";
 import { hasTwoSides, isOneShot, type PodsBySide } from "./spec.ts";
 
 /** What is known of a fault's pods. */
-export interface Injection {
+export interface Targeting {
   readonly selected: boolean;
   readonly injected: boolean;
   readonly pods: PodsBySide;
@@ -14,7 +14,7 @@ export interface Injection {
 }
 
 /** What a fault's status says, in the layout of either major version. */
-export interface Progress extends Injection {
+export interface FaultProgress extends Targeting {
   readonly ended: boolean;
   readonly start?: bigint;
   readonly end?: bigint;
@@ -23,7 +23,7 @@ export interface Progress extends Injection {
 }
 
 /** Undefined if the fault has not run. */
-export function progressOf(object: Field, fault: string): Progress | undefined {
+export function progressOf(object: Field, fault: string): FaultProgress | undefined {
   const [spec, status] = [object.get("spec"), object.get("status")];
   const experiment = status.get("experiment");
   // A failure's message can repeat the spec.
@@ -54,7 +54,7 @@ function carriesRule(record: Field, spec: Field): boolean {
   return !hasTwoSides(spec) || direction === "both" || isOfTarget(record) === (direction === "from");
 }
 
-function version2Progress(experiment: Field, spec: Field, oneShot: boolean, redactor: Redactor): Progress {
+function version2Progress(experiment: Field, spec: Field, oneShot: boolean, redactor: Redactor): FaultProgress {
   const records = experiment.get("containerRecords").items();
   const events = records.flatMap(eventsOf);
   const message = (event: Field | undefined): string | undefined =>
@@ -87,7 +87,7 @@ function version2Progress(experiment: Field, spec: Field, oneShot: boolean, reda
   };
 }
 
-function version1Progress(status: Field, redactor: Redactor): Progress {
+function version1Progress(status: Field, redactor: Redactor): FaultProgress {
   const experiment = status.get("experiment");
   const phase = phaseOf(experiment);
   const pods = experiment.get("podRecords").items();
@@ -103,7 +103,7 @@ function version1Progress(status: Field, redactor: Redactor): Progress {
 }
 
 /** What the Kubernetes events of a fault show. They outlive its object. Undefined if they do not tell. */
-export function injectionInEvents(events: readonly Field[], spec: Field): Injection | undefined {
+export function injectionInEvents(events: readonly Field[], spec: Field): Targeting | undefined {
   const messages = events.map((event) => (event.get("message").optional ?? event.get("note")).plain);
   const pods = messages.flatMap(
     (message) => /^Successfully apply chaos for ([\w./-]{1,600})$/.exec(message)?.[1] ?? [],

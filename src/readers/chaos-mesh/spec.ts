@@ -36,7 +36,7 @@ export function hasTwoSides(spec: Field): boolean {
 /** The pods that each side picked, as `namespace/pod` and perhaps `/container`. */
 export type PodsBySide = readonly [own?: readonly string[], target?: readonly string[]];
 
-export function selectionsOf(fault: string, spec: Field, namespace: string, pods: PodsBySide = []): Selection[] {
+export function meshSelections(fault: string, spec: Field, namespace: string, pods: PodsBySide = []): Selection[] {
   if (fault.startsWith("physicalmachine")) return [];
   return [spec, spec.get("target")].flatMap((side, index) => {
     if (!side.has("selector")) return [];
@@ -69,7 +69,7 @@ export function nothingMatched(selections: readonly Selection[]): string {
 }
 
 /** `percent` is the fault's intensity where it has one, else the share of pods. `count` is workers, else pods. */
-export function sizeOf(fault: string, spec: Field, seconds?: number): FaultSize | undefined {
+export function meshSize(fault: string, spec: Field, seconds?: number): FaultSize | undefined {
   const at = (...path: string[]): string => textAt(spec, ...path);
   const memory = at("stressors", "memory", "size");
   const rates = ["loss", "corrupt", "duplicate"].map((key) => at(key, key));

@@ -10,8 +10,8 @@ import { secondsIn } from "../shared/stated-size.ts";
 import { StepOrder, withRank } from "../shared/step-order.ts";
 import { conditionOf, type MeshExport, WORKFLOW_EXPORT } from "./export.ts";
 import { titleOf, uidOf, whyMissed } from "./fault.ts";
-import { type Injection, injectionInEvents, progressOf } from "./progress.ts";
-import { faultName, selectionsOf, settingsOf, sizeOf } from "./spec.ts";
+import { injectionInEvents, progressOf, type Targeting } from "./progress.ts";
+import { faultName, meshSelections, meshSize, settingsOf } from "./spec.ts";
 import { canAbort, type Node, statusCheckOf } from "./status-check.ts";
 
 const UNCONFIRMED =
@@ -103,7 +103,7 @@ function stepOf(
 ): Omit<Step, "outcome"> {
   const fault = faultIn(object.get("spec")) ?? object.get("spec").expected("a fault");
   const injection = injectionOf(fault, traces);
-  const selections = selectionsOf(fault.name, fault.spec, namespaceOf(object), injection?.pods);
+  const selections = meshSelections(fault.name, fault.spec, namespaceOf(object), injection?.pods);
   const place = compact({
     node: redactor.text(textAt(object, "metadata", "name")),
     scheduled: object.get("spec").has("schedule") || undefined,
@@ -114,12 +114,12 @@ function stepOf(
   return compact<Omit<Step, "outcome">>({
     name,
     provider: { type: "plugin", plugin: "chaos-mesh", function: fault.name, arguments: input },
-    size: sizeOf(fault.name, fault.spec, seconds),
+    size: meshSize(fault.name, fault.spec, seconds),
     missed: injection ? whyMissed(injection, selections) : broke ? undefined : UNCONFIRMED,
   });
 }
 
-function injectionOf({ name, spec }: Fault, traces: readonly Field[]): Injection | undefined {
+function injectionOf({ name, spec }: Fault, traces: readonly Field[]): Targeting | undefined {
   const ofKind = (kind: RegExp): Field[] => traces.filter((trace) => kind.test(trace.get("kind").plain));
   const known = [
     ...ofKind(/Chaos$/).map((object) => progressOf(object, name)),
@@ -140,12 +140,12 @@ function stepsNotBegun(workflow: Field, begun: readonly Node[]): Step[] {
   return [...templates].flatMap(([name, template]) => {
     const fault = planned.has(name) && faultIn(template);
     if (!fault) return [];
-    const selections = selectionsOf(fault.name, fault.spec, namespaceOf(workflow));
+    const selections = meshSelections(fault.name, fault.spec, namespaceOf(workflow));
     return compact<Step>({
       name: redactor.text(template.get("name").name()),
       outcome: "not_run",
       provider: { type: "plugin", plugin: "chaos-mesh", function: fault.name, arguments: { selections } },
-      size: sizeOf(fault.name, fault.spec, secondsIn(template.get("deadline").plain)),
+      size: meshSize(fault.name, fault.spec, secondsIn(template.get("deadline").plain)),
     });
   });
 }

@@ -5,7 +5,15 @@ import { secretsIn } from "../../redact/known-secrets.ts";
 import { Redactor, redactor } from "../../redact/redactor.ts";
 import { type Aim, describeAims, optionalName, type Selection, watching } from "../shared/kubernetes.ts";
 import { amountIn } from "../shared/stated-size.ts";
-import { categoryOf, type Entry, entriesOf, faultOf, isFault, settingsIn, sizeOf } from "./settings.ts";
+import {
+  entriesOf,
+  faultOf,
+  isFault,
+  type ScenarioEntry,
+  scenarioCategory,
+  scenarioSize,
+  settingsIn,
+} from "./settings.ts";
 
 export interface Scenario {
   readonly step: Step;
@@ -79,9 +87,9 @@ export function scenarioOf(scenario: Field): Scenario {
       name,
       outcome: ran ? "succeeded" : "failed",
       provider: { type: "plugin", plugin: "krkn", function: fault, arguments: { selections } },
-      category: categoryOf(fault, settings),
+      category: scenarioCategory(fault, settings),
       error: ran ? undefined : (error ?? `exit status ${exit.text()}. Krkn's log says why`),
-      size: sizeOf(settings, KILLS_PODS.test(fault)),
+      size: scenarioSize(settings, KILLS_PODS.test(fault)),
       missed: killedNothing
         ? (error ?? `no pod was killed for ${describeAims(last.map(({ aim }) => aim))}`)
         : undefined,
@@ -125,12 +133,12 @@ function aimsAt(affected: readonly Affected[]): Aim[] {
  * entry, they alone tell what was hit.
  */
 function entriesThatRan(
-  entries: readonly Entry[],
+  entries: readonly ScenarioEntry[],
   affected: readonly Affected[],
   succeeded: boolean,
-): { earlier: Entry[]; last: Entry[] } {
+): { earlier: ScenarioEntry[]; last: ScenarioEntry[] } {
   const [pod] = affected;
-  const mayHaveHit = ({ aim }: Entry): boolean =>
+  const mayHaveHit = ({ aim }: ScenarioEntry): boolean =>
     (aim.namespace ?? pod?.namespace) === pod?.namespace &&
     [...(aim.labels?.match(/(?<==)[\w.-]+/g) ?? []), ...(aim.names ?? [])].some((word) =>
       `-${pod?.name}-`.includes(`-${word}-`),

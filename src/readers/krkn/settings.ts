@@ -37,7 +37,7 @@ export function faultOf(type: string | undefined, settings: readonly Field[]): s
   return type ?? "scenario";
 }
 
-export function categoryOf(fault: string, settings: readonly Field[]): Category | undefined {
+export function scenarioCategory(fault: string, settings: readonly Field[]): Category | undefined {
   if (/^(?:container|node|cluster_shut_down)_scenarios$/.test(fault)) return "outage";
   if (/^(?:pvc|syn_flood)_scenarios$/.test(fault)) return "resource";
   if (fault === "time_scenarios") return "clock";
@@ -74,12 +74,12 @@ function literal({ value }: Field, orPrefix: boolean): string | undefined {
 }
 
 /** One entry of a scenario's file that aims at pods. */
-export interface Entry {
+export interface ScenarioEntry {
   readonly aim: Aim;
   readonly settings: Field;
 }
 
-export function entriesOf(fault: string, settings: readonly Field[]): Entry[] {
+export function entriesOf(fault: string, settings: readonly Field[]): ScenarioEntry[] {
   return settings.flatMap((map) => {
     const selector = map.get("label_selector").value ? map.get("label_selector") : map.get("pod_selector");
     const text = Array.isArray(selector.value) ? undefined : labelsOf(selector)?.replace(/^\{|\}$|["']/g, "");
@@ -101,7 +101,7 @@ export function entriesOf(fault: string, settings: readonly Field[]): Entry[] {
 }
 
 /** A measure counts where every entry that states it agrees. In a pod scenario `duration` is only a polling interval. */
-export function sizeOf(settings: readonly Field[], killsPods: boolean): FaultSize | undefined {
+export function scenarioSize(settings: readonly Field[], killsPods: boolean): FaultSize | undefined {
   const agreed = (read: (text: string) => number | undefined, ...keys: string[]): number | undefined => {
     const [amount, another] = new Set(valuesOf(settings, ...keys).map(read));
     return another === undefined ? amount : undefined;

@@ -6,14 +6,14 @@ import { namespaceOf, optionalName, textAt, watching } from "../shared/kubernete
 import type { EngineRun } from "./export.ts";
 import { isProbeFailure, type Probe, probesOf } from "./probes.ts";
 import { isIllHealth, type Problem, problemsOf } from "./problems.ts";
-import { applicationOf, selectionsOf, targetsOf } from "./targets.ts";
+import { applicationOf, litmusSelections, targetsOf } from "./targets.ts";
 
 const VERDICTS = ["pass", "fail", "error", "stopped", "awaited", "n/a"] as const;
 /** `awaited` is a run that ended without a verdict. */
-export type Verdict = Exclude<(typeof VERDICTS)[number], "n/a">;
+export type LitmusVerdict = Exclude<(typeof VERDICTS)[number], "n/a">;
 
 /** Undefined while the run may still be going. */
-export function verdictOf(summary: Field, engineRun: EngineRun | undefined): Verdict | undefined {
+export function verdictOf(summary: Field, engineRun: EngineRun | undefined): LitmusVerdict | undefined {
   const verdict = optionalName(summary.get("verdict")) ? summary.get("verdict").oneOf(VERDICTS) : "awaited";
   if (verdict !== "awaited" && verdict !== "n/a") return verdict;
   // An engine copies the result's verdict, so one that says `Pass` speaks of the run before this one.
@@ -27,7 +27,7 @@ export function verdictOf(summary: Field, engineRun: EngineRun | undefined): Ver
 export interface Ended {
   readonly result: Field;
   readonly summary: Field;
-  readonly verdict: Verdict;
+  readonly verdict: LitmusVerdict;
   readonly experiment: string;
   readonly engineRun: EngineRun | undefined;
   readonly redactor: Redactor;
@@ -147,7 +147,7 @@ function failureOf(run: Ended, reported: readonly Probe[], problems: readonly Pr
 /** Litmus's own look at the application. `illness` is what it found, if it failed. */
 function healthCheck({ result, experiment, engineRun, redactor }: Ended, name: string, illness?: Problem): Check {
   const text = illness ? `${illness.reason} ${illness.target}`.trim() : "";
-  const [hit] = selectionsOf(result, experiment, engineRun?.spec);
+  const [hit] = litmusSelections(result, experiment, engineRun?.spec);
   const aims = hit?.aims ?? (engineRun ? applicationOf(engineRun.spec, namespaceOf(result)) : []);
   const pod = /podName: ([\w.-]+)/.exec(text)?.[1];
   const namespace = hit?.picked?.[0]?.namespace;

@@ -6,10 +6,10 @@ import type { Field } from "../../parse/field.ts";
 import { MAX_STEPS } from "../../parse/limits.ts";
 import { millisecondsBetween, type Reader, type Reading } from "../reader.ts";
 import { describeObject, isOfGroup, namespaceOf, optionalName } from "../shared/kubernetes.ts";
-import { endingOf, type Verdict, verdictOf } from "./ending.ts";
+import { endingOf, type LitmusVerdict, verdictOf } from "./ending.ts";
 import { type EngineRun, LitmusExport } from "./export.ts";
-import { sizeOf } from "./size.ts";
-import { selectionsOf } from "./targets.ts";
+import { litmusSize } from "./size.ts";
+import { litmusSelections } from "./targets.ts";
 
 const EXPORT = "`kubectl get chaosengines,chaosresults -A -o yaml`";
 const LOAD_TEST = "k6-loadgen";
@@ -55,13 +55,13 @@ function readResult(result: Field, exported: LitmusExport, reading: Reading): vo
         `Its engine tells, until it runs again: export both with ${EXPORT}.`,
     );
   }
-  const input = { selections: selectionsOf(result, experiment, engineRun?.spec) };
+  const input = { selections: litmusSelections(result, experiment, engineRun?.spec) };
   const step = compact<Step>({
     name: experiment,
     outcome: ending.outcome,
     provider: { type: "plugin", plugin: "litmus", function: experiment, arguments: input },
     error: ending.outcome === "failed" ? ending.reason : undefined,
-    size: engineRun && sizeOf(experiment, engineRun.experiment),
+    size: engineRun && litmusSize(experiment, engineRun.experiment),
     missed: ending.missed,
   });
   const failed = ending.checks.find(({ passed }) => !passed);
@@ -90,7 +90,7 @@ function readResult(result: Field, exported: LitmusExport, reading: Reading): vo
 }
 
 /** From the result alone, so that it is the same with and without the engine. An error adds to no counter. */
-function identityOf(result: Field, verdict: Verdict): { series: string; number: number; id: string } {
+function identityOf(result: Field, verdict: LitmusVerdict): { series: string; number: number; id: string } {
   const metadata = result.get("metadata");
   const history = result.get("status").get("history");
   const number = ["passedRuns", "failedRuns", "stoppedRuns"].reduce((sum, key) => sum + countOf(history.get(key)), 0);

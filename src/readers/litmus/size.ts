@@ -8,7 +8,7 @@ const RATES = ["LOSS", "CORRUPTION", "DUPLICATION"].map((kind) => `NETWORK_PACKE
 const LOADS = ["CPU_LOAD", "FILL_PERCENTAGE", "MEMORY_CONSUMPTION_PERCENTAGE", "FILESYSTEM_UTILIZATION_PERCENTAGE"];
 
 /** `percent` is the fault's intensity where it has one, else the share of pods. `count` is cores, else pods. */
-export function sizeOf(experiment: string, spec: Field): FaultSize | undefined {
+export function litmusSize(experiment: string, spec: Field): FaultSize | undefined {
   const variables = spec.get("components").get("env").items(MAX_STEPS);
   const env = new Map(variables.map((variable) => [variable.get("name").plain, variable.get("value").plain]));
   const first = (...names: string[]): number | undefined =>

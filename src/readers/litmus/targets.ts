@@ -13,7 +13,7 @@ export function targetsOf(result: Field): Field[] {
 }
 
 /** What the engine aimed at, and what the result says was hit. Nodes and machines are no services. */
-export function selectionsOf(result: Field, experiment: string, engine: Field | undefined): Selection[] {
+export function litmusSelections(result: Field, experiment: string, engine: Field | undefined): Selection[] {
   const targets = targetsOf(result);
   const hit = (kinds: RegExp): string[] => {
     const chosen = targets.filter((target) => kinds.test(optionalName(target.get("kind")) ?? ""));
