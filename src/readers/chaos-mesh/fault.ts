@@ -14,7 +14,7 @@ import {
 } from "../shared/kubernetes.ts";
 import { conditionOf } from "./export.ts";
 import { progressOf, type Targeting } from "./progress.ts";
-import { isOneShot, meshSelections, meshSize, nothingMatched, settingsOf } from "./spec.ts";
+import { isOneShot, meshSelections, meshSettings, meshSize, nothingMatched } from "./spec.ts";
 
 /** The run of a fault's own object, or why the object is none. */
 export function readFault(object: Field, fault: string): Run | string {
@@ -41,7 +41,7 @@ export function readFault(object: Field, fault: string): Run | string {
       type: "plugin",
       plugin: "chaos-mesh",
       function: fault,
-      arguments: { selections, ...settingsOf(spec), ...place },
+      arguments: { selections, ...meshSettings(spec), ...place },
     },
     error: progress.injected ? undefined : progress.problem,
     size: meshSize(fault, spec),

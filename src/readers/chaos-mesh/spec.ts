@@ -98,7 +98,7 @@ function shareOf(side: Field): FaultSize {
 }
 
 /** How hard the fault hit. The rest of a spec can hold request bodies, scripts and keys. */
-export function settingsOf(spec: Field): JsonObject {
+export function meshSettings(spec: Field): JsonObject {
   const keys = ["duration", "mode", "value", "delay", "loss", "bandwidth", "stressors", "timeOffset", "percent"];
   return redactor.object(
     Object.fromEntries(keys.filter((key) => spec.has(key)).map((key) => [key, spec.get(key).value])),

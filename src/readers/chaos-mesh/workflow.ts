@@ -11,7 +11,7 @@ import { StepOrder, withRank } from "../shared/step-order.ts";
 import { conditionOf, type MeshExport, WORKFLOW_EXPORT } from "./export.ts";
 import { titleOf, uidOf, whyMissed } from "./fault.ts";
 import { injectionInEvents, progressOf, type Targeting } from "./progress.ts";
-import { faultName, meshSelections, meshSize, settingsOf } from "./spec.ts";
+import { faultName, meshSelections, meshSettings, meshSize } from "./spec.ts";
 import { canAbort, type Node, statusCheckOf } from "./status-check.ts";
 
 const UNCONFIRMED =
@@ -109,7 +109,7 @@ function stepOf(
     scheduled: object.get("spec").has("schedule") || undefined,
     unconfirmed: injection ? undefined : true,
   });
-  const input = { selections, ...settingsOf(fault.spec), ...place };
+  const input = { selections, ...meshSettings(fault.spec), ...place };
   const seconds = deadline === undefined || place.scheduled ? undefined : millisecondsBetween(start, deadline) / 1000;
   return compact<Omit<Step, "outcome">>({
     name,
