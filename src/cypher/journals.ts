@@ -6,7 +6,7 @@ import type { EngineNode, JournalTable } from "./engine/protocol.ts";
 import { propertiesOf, propertyOf } from "./properties.ts";
 import type { Properties, Schema } from "./schema.ts";
 
-export interface Journal {
+export interface JournalRow {
   readonly runId: string;
   readonly ts: bigint;
   /** As stored. */
@@ -20,7 +20,7 @@ function factsOf({ status, verdict, failed_rollbacks }: Outline): Properties & {
   return { kind: "journal", label: status, status, verdict, ...(failed_rollbacks && { failed_rollbacks }) };
 }
 
-export function journalNode(outline: Outline, { runId, ts, attrs }: Journal): EngineNode {
+export function journalNode(outline: Outline, { runId, ts, attrs }: JournalRow): EngineNode {
   const own = { id: idOf("journal", runId), started_at: formatTime(ts), started_at_ns: ts };
   return Object.assign(propertiesOf(attrs), factsOf(outline), own);
 }
@@ -29,7 +29,11 @@ export function journalNode(outline: Outline, { runId, ts, attrs }: Journal): En
  * The same as `journalNode` gives, with no object for each run. A table's names become part of a statement, so there
  * is none if another tool left an attr that is no plain word. `schema` is shown every value.
  */
-export function journalTable(outline: Outline, journals: readonly Journal[], schema: Schema): JournalTable | undefined {
+export function journalTable(
+  outline: Outline,
+  journals: readonly JournalRow[],
+  schema: Schema,
+): JournalTable | undefined {
   const facts = factsOf(outline);
   const names = new Set<string>();
   for (const { attrs } of journals) for (const name in attrs) names.add(name);

@@ -9,7 +9,7 @@ import type { Session, Store } from "../store/store.ts";
 import { readForeignRuns } from "../store/tumult.ts";
 import { runEdges } from "../view/watch-rows.ts";
 import type { Batch, EngineEdge, EngineNode, JournalTable } from "./engine/protocol.ts";
-import { type Journal, journalNode, journalTable } from "./journals.ts";
+import { type JournalRow, journalNode, journalTable } from "./journals.ts";
 import { nodeOf, propertiesOf } from "./properties.ts";
 import type { Schema } from "./schema.ts";
 
@@ -48,7 +48,7 @@ async function batchOf(all: readonly LikeRuns[], store: Store, schema: Schema): 
   const [nodes, journals, edges]: [EngineNode[], JournalTable[], EngineEdge[]] = [[], [], []];
   for (const { outline, keys } of all) {
     const { status } = outline;
-    const runs = keys.map((key): Journal => {
+    const runs = keys.map((key): JournalRow => {
       const runId = runIdOf(key);
       return { runId, ts: startOf(key), attrs: storedNode("journal", runId).attrs };
     });

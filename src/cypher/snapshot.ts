@@ -3,6 +3,7 @@ import { compact } from "../base/collections.ts";
 import { hasDeviation } from "../mapping/rows.ts";
 import { type GraphEdge, type GraphNode, kindOf } from "../model/graph.ts";
 import { type RunKey, runIdOf, startOf } from "../model/run-key.ts";
+import { declaringSources } from "../model/topology.ts";
 import type { ScopedRuns } from "../state/scope.ts";
 import { brokeAs, stateOfService } from "../state/service-state.ts";
 import type { Store } from "../store/store.ts";
@@ -43,7 +44,8 @@ export class CypherSnapshot {
     const tallies = tallyRuns(graph);
     const stored = graph.edges.map((edge) => {
       const { src, rel, dst, attrs } = edge;
-      const properties = { ...propertiesOf(attrs), ...historyOf(edge, tallies) };
+      const declared = rel === "depends_on" && { sources: declaringSources(attrs) };
+      const properties = { ...propertiesOf(attrs), ...declared, ...historyOf(edge, tallies) };
       return { src, rel, dst, key: tripleKey(edge), properties };
     });
     const edges = [...stored, ...proofEdges(scoped)];
@@ -73,7 +75,9 @@ function derivedFor({ id, kind, attrs }: GraphNode, { states, scoped }: Annotate
   if (kind === "compliance_article") return { status: state };
   if (kind !== "service") return { state };
   // Were `declared` missing, `WHERE NOT s.declared` would find no service at all.
-  return compact({ state, broke_as: brokeAs(stateOfService(scoped, id)), declared: Boolean(attrs.declared) });
+  const declared = Boolean(attrs.declared);
+  const sources = declared ? declaringSources(attrs) : undefined;
+  return compact({ state, broke_as: brokeAs(stateOfService(scoped, id)), declared, sources });
 }
 
 interface Tally {

@@ -141,6 +141,9 @@ it("shows what was watched and proved, hidden dependencies included, and recover
       ["cache", "hit"],
       ["web", "watched"],
     ],
+    "MATCH (s {id: 'svc:web'})-[r:depends_on]->() RETURN s.sources, r.sources, s.risks, r.via": [
+      [["default"], ["default"], null, null],
+    ],
     "MATCH (e)-[:watches]->(s) RETURN s.label, count(e)": [["web", 3]],
     "MATCH (d)-[:failed_on]->(s) RETURN d.id, s.label ORDER BY d": [
       ["dev:hidden", "web"],
