@@ -19,8 +19,11 @@ export interface ChaosGraph {
     paths: string | readonly string[],
     corrections?: Omit<Arguments<typeof ingest>, "path" | "paths">,
   ): Promise<Result<typeof ingest>>;
-  /** Replaces the declared topology with that of these files or folders. */
-  importTopology(paths: string | readonly string[]): Promise<Result<typeof topologyImport>>;
+  /** Replaces one source of the topology, `default` unless it is named, with what these files or folders say. */
+  importTopology(
+    paths: string | readonly string[],
+    options?: Pick<Arguments<typeof topologyImport>, "source" | "dry_run">,
+  ): Promise<Result<typeof topologyImport>>;
   /** Asks a question by the name of its command: `ask("neighbors", { node_id: "svc:db" })`. */
   ask<Name extends keyof Questions>(question: Name, args: Arguments<Questions[Name]>): Promise<Result<Questions[Name]>>;
   close(): Promise<void>;
@@ -32,7 +35,8 @@ export function openGraph(store?: string): ChaosGraph {
   return {
     ingest: async (paths, corrections) =>
       (await callTool(ingest, { ...corrections, paths: [paths].flat() }, workspace)).result,
-    importTopology: async (paths) => (await callTool(topologyImport, { paths: [paths].flat() }, workspace)).result,
+    importTopology: async (paths, options) =>
+      (await callTool(topologyImport, { ...options, paths: [paths].flat() }, workspace)).result,
     async ask(question, args) {
       const tool: Tool = questions[oneOf("question", question, Object.keys(questions) as (keyof Questions)[])];
       return (await callTool(tool, { ...args }, workspace)).result as Result<Questions[typeof question]>;

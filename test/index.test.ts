@@ -14,6 +14,9 @@ it("opens a store, ingests and asks", async () => {
   await expect(graph.ask("query", { kind: "fault" })).rejects.toBeInstanceOf(library.ChaosGraphError);
   expect(await graph.ingest(join(folder, "journals"), { environment: "prod" })).toMatchObject({ ingested: 2 });
   expect(await graph.importTopology(join(folder, "topology.toml"))).toMatchObject({ service_ids: ["svc:app"] });
+  expect(await graph.importTopology(folder, { source: "more", dry_run: true })).toMatchObject({
+    sources: ["default", "more"],
+  });
   expect(await graph.ask("explain", { node_id: DRILL })).toMatchObject({ verdict: "broke", environment: "prod" });
   await graph.close();
 });

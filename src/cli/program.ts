@@ -2,13 +2,16 @@ import { Command, CommanderError } from "commander";
 import { ChaosGraphError, codeOf, messageOf, UsageError } from "../base/errors.ts";
 import { logDefect, logError } from "../server/log.ts";
 import { VERSION } from "../server/version.ts";
-import { ingest } from "../tools/catalog/ingest.ts";
 import type { Tool } from "../tools/tool.ts";
 import { extendIngestCommand, ingestOrPush } from "./ingest.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { addReportCommand } from "./report.ts";
 import { addToolCommand } from "./tool-command.ts";
+import { topologyImportOrPush } from "./topology-import.ts";
 import { addUiCommand } from "./ui.ts";
+
+/** These stand in for the tools of their names. */
+const WITH_SERVER: readonly Tool[] = [ingestOrPush, topologyImportOrPush];
 
 const HELP_FOOTER = `
 Examples:
@@ -32,8 +35,9 @@ export function createProgram(tools: readonly Tool[], maintenance: readonly Tool
     })
     .configureOutput({ outputError: () => {} })
     .exitOverride();
-  for (const tool of tools)
-    if (tool.command) addToolCommand(program, tool === ingest ? ingestOrPush : tool, tool.command);
+  for (const tool of tools) {
+    if (tool.command) addToolCommand(program, WITH_SERVER.find(({ name }) => name === tool.name) ?? tool, tool.command);
+  }
   extendIngestCommand(program);
   addMcpCommand(program, tools);
   addUiCommand(program);

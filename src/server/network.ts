@@ -3,6 +3,7 @@ import { explorerRoutes } from "./explorer.ts";
 import { type HttpOptions, serveHttp } from "./http.ts";
 import { Importer } from "./import/importer.ts";
 import { importRoute } from "./import/route.ts";
+import { topologyRoute } from "./import/topology.ts";
 import { mcpRoute } from "./mcp-route.ts";
 import type { ToolService } from "./service.ts";
 
@@ -15,7 +16,7 @@ export async function serveOverHttp(
 ): Promise<void> {
   const importer = new Importer(workspace);
   const routes = [mcpRoute(service), ...explorerRoutes(workspace)];
-  if (options.allowWrite) routes.push(importRoute(importer));
+  if (options.allowWrite) routes.push(importRoute(importer), topologyRoute(workspace));
   await serveHttp(routes, { ...options, logRequests: true }, stop);
   await importer.idle();
 }

@@ -22,7 +22,7 @@ export interface Bundle {
   readonly corrections: Corrections;
 }
 
-const storable = z.string().regex(/^[^\0\p{Cs}]*$/u, "Must be text");
+export const storable = z.string().regex(/^[^\0\p{Cs}]*$/u, "Must be text");
 
 export const correctionsSchema = z.object({
   environment: storable.max(200).trim().optional(),

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { z } from "zod";
 import { ChaosGraphError, codeOf, messageOf, orElse, UsageError } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
@@ -32,11 +33,18 @@ interface Failure {
   readonly retryMs?: number;
 }
 
-/** Sends bundles to a server. Sending one twice is safe, since the second time its runs are duplicates. */
+interface Posting<Reply> {
+  readonly path: string;
+  readonly type: string;
+  readonly body: Buffer;
+  readonly reply: z.ZodType<Reply>;
+}
+
+/** Sends imports to a server. Sending one twice is safe, since the second time it changes nothing. */
 export class ImportClient {
   readonly name: string;
   readonly #retry: RetryPolicy;
-  readonly #headers: Record<string, string> = { "content-type": BUNDLE_TYPE };
+  readonly #headers: Record<string, string> = {};
 
   constructor(server: string, retry: RetryPolicy) {
     const url = URL.canParse(server) ? new URL(server) : undefined;
@@ -50,10 +58,13 @@ export class ImportClient {
     if (token) this.#headers.authorization = `Bearer ${token}`;
   }
 
-  async send(bundle: Bundle): Promise<IngestResult | "too large"> {
-    const body = packBundle(bundle);
+  send(bundle: Bundle): Promise<IngestResult | "too large"> {
+    return this.post({ path: IMPORT_PATH, type: BUNDLE_TYPE, body: packBundle(bundle), reply: ingest.output });
+  }
+
+  async post<Reply extends object>(posting: Posting<Reply>): Promise<Reply | "too large"> {
     for (let attempt = 0; ; attempt++) {
-      const outcome = await this.#attempt(body);
+      const outcome = await this.#attempt(posting);
       if (outcome === "too large" || !("problem" in outcome)) return outcome;
       const pauseMs = (this.#retry.pausesMs ?? PAUSES_MS)[attempt];
       if (outcome.retryMs === undefined) throw new ChaosGraphError(outcome.problem);
@@ -64,14 +75,15 @@ export class ImportClient {
     }
   }
 
-  async #attempt(body: Buffer): Promise<IngestResult | "too large" | Failure> {
+  async #attempt<Reply>({ path, type, body, reply: schema }: Posting<Reply>): Promise<Reply | "too large" | Failure> {
     let response: Response;
     let text: string;
     try {
       const signal = AbortSignal.timeout(TIMEOUT_MS);
+      const headers = { ...this.#headers, "content-type": type };
       // A redirect is not followed: it would send the journals somewhere that the user did not name.
-      const init = { method: "POST", headers: this.#headers, body, signal, redirect: "manual" } as const;
-      response = await fetch(this.name + IMPORT_PATH, init);
+      const init = { method: "POST", headers, body, signal, redirect: "manual" } as const;
+      response = await fetch(this.name + path, init);
       text = await response.text();
     } catch (error) {
       const cause = (error instanceof Error && error.cause) || error;
@@ -85,7 +97,7 @@ export class ImportClient {
     if (status === 413) return "too large";
     if (status === 200) {
       const problem = `${this.name} did not answer as a ChaosGraph server does. Check the address.`;
-      return ingest.output.safeParse(reply).data ?? { problem };
+      return schema.safeParse(reply).data ?? { problem };
     }
     const message = isObject(reply) && typeof reply.error === "string" ? shorten(reply.error, 500) : undefined;
     const cure = status < 400 ? "Give the address that it redirects to." : CURES[status];

@@ -6,7 +6,7 @@ import { detailsIn } from "./details.ts";
 import { type Group, groupsOf } from "./groups.ts";
 import type { Mention } from "./mentions.ts";
 import type { ClusterService } from "./objects.ts";
-import { settingsOf } from "./settings.ts";
+import { settingsWithHosts } from "./settings.ts";
 
 const NAMING_LABELS = [
   "app.kubernetes.io/name",
@@ -88,7 +88,7 @@ function needsIn(cluster: Cluster, groups: readonly Group[]): (group: Group) => 
 
   return (group) => {
     const needs = new Map<string, Need>();
-    for (const { via, mentions, isFile = false } of group.workloads.flatMap((one) => settingsOf(one, cluster))) {
+    for (const { via, mentions, isFile = false } of group.workloads.flatMap((one) => settingsWithHosts(one, cluster))) {
       for (const { name, namespace } of mentions.flatMap((mention) => resolve(mention, group, isFile))) {
         const need = compact({ name, namespace, via });
         if (!needs.has(keyText(need))) needs.set(keyText(need), need);

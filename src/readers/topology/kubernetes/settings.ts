@@ -14,7 +14,7 @@ export interface Setting {
 /** Variables that repeat each other could grow without end. */
 const LONGEST_VALUE = 65_536;
 
-export function settingsOf(workload: Workload, cluster: Cluster): Setting[] {
+export function settingsWithHosts(workload: Workload, cluster: Cluster): Setting[] {
   const files = workload.mounted.flatMap(({ name, keys }) =>
     Object.entries(cluster.configMaps.get(name, workload.namespace) ?? {})
       .filter(([key]) => keys?.includes(key) ?? true)
