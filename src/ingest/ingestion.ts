@@ -1,14 +1,17 @@
 import { sha256 } from "../base/digest.ts";
 import { UsageError } from "../base/errors.ts";
+import { aliasesOf } from "../model/aliases.ts";
 import type { Corrections } from "../model/run.ts";
 import { READER_VERSION, type Source, type StoredRun } from "../model/stored-run.ts";
 import { type Reading, readDocument } from "../readers/registry.ts";
 import { redactVariables } from "../redact/redactor.ts";
 import type { FoundDefinition } from "../store/definitions.ts";
+import { readMeta } from "../store/format/meta.ts";
 import { findStoredFiles, rememberFiles, remembersFiles, type StoredFile } from "../store/ingested-files.ts";
 import { readSharedNodes } from "../store/nodes.ts";
 import { readOutlines } from "../store/outlines.ts";
-import type { Store } from "../store/store.ts";
+import type { Session, Store } from "../store/store.ts";
+import type { StoredContext } from "./advice.ts";
 import { BATCH_RUNS } from "./batches.ts";
 import { STDIN } from "./definitions.ts";
 import { BatchWriter } from "./merge/batch-writer.ts";
@@ -35,6 +38,15 @@ export function hasNews({ ingested, duplicate, upgraded, skipped, definitions, r
 
 /** Runs with very many steps and checks make a batch sooner, so that its memory stays bounded. */
 const BATCH_STEPS_AND_CHECKS = 50_000;
+
+async function readContext(session: Session): Promise<StoredContext> {
+  const nodes = await readSharedNodes(session);
+  return {
+    aliases: aliasesOf(nodes, (await readMeta(session)).experiments),
+    spellings: new Set(nodes.flatMap(({ attrs }) => attrs.aliases ?? []).map(String)),
+    outlines: [...(await readOutlines(session)).values()],
+  };
+}
 
 /** One ingest: documents go in, are stored in batches, and `finish` says what became of them. */
 export class Ingestion {
@@ -145,13 +157,10 @@ export class Ingestion {
     const { report } = this;
     // A mistyped path should not leave an empty store behind.
     if (this.#records.length + this.#definitions.length + report.skipped + report.duplicate > 0) await this.#flush();
-    if (report.sawNamespaces) {
-      await this.#store.read(async (session) => {
-        const aliases = (await readSharedNodes(session)).flatMap(({ attrs }) => attrs.aliases ?? []).map(String);
-        report.checkNamespaces((await readOutlines(session)).values(), new Set(aliases));
-      });
-    }
     report.finish();
+    if (report.advice.isPending) {
+      for (const advice of report.advice.give(await this.#store.read(readContext))) report.warn(advice);
+    }
     return report;
   }
 

@@ -2,8 +2,8 @@ import { shorten } from "../base/text.ts";
 import { formatTime } from "../base/time.ts";
 import { hitsOf } from "../mapping/rows.ts";
 import { nameOf } from "../model/graph.ts";
-import type { Outline } from "../model/outline.ts";
 import type { MappedRun } from "../store/runs.ts";
+import { TopologyAdvice } from "./advice.ts";
 
 export interface FileNote {
   readonly path: string;
@@ -29,9 +29,9 @@ export class IngestReport {
   readonly skips: FileNote[] = [];
   readonly refused: FileNote[] = [];
   readonly warnings = new Set<string>();
+  readonly advice = new TopologyAdvice();
   /** Titles of the experiments that have faults but no service, with the reason. */
   readonly #serviceless = new Map<string, "no_definition" | "none_found">();
-  readonly #namespaced = new Set<string>();
   /** The starts of the runs that lie in the future, by id. */
   readonly #futureStarts = new Map<string, bigint>();
 
@@ -51,39 +51,19 @@ export class IngestReport {
 
   /** Looks for what the user would want to put right in a run that was just stored. */
   inspect({ run, record, mapping: { outline, unmatched } }: MappedRun): void {
+    const title = nameOf(outline.experiment);
     for (const requirement of unmatched) {
-      this.warn(`${quoted(run.title)}: the requirement ${quoted(requirement)} matches no article that we know.`);
+      this.warn(`${quoted(title)}: the requirement ${quoted(requirement)} matches no article that we know.`);
     }
     const isInFuture = Number(run.started_at_ns) / 1e6 > Date.now() + FUTURE_MS;
     if (isInFuture && this.#futureStarts.size < MOST_NOTES) this.#futureStarts.set(run.id, BigInt(run.started_at_ns));
-    const hits = hitsOf(outline);
-    for (const { service, namespace } of hits) if (namespace) this.#namespaced.add(service);
-    if (hits.length > 0 || outline.injections.length === 0) {
-      this.#serviceless.delete(run.title);
+    this.advice.note(outline);
+    if (hitsOf(outline).length > 0 || outline.injections.length === 0) {
+      this.#serviceless.delete(title);
     } else if (this.#serviceless.size < MOST_NOTES) {
       const lacksDefinition =
         run.tool === "tumult" && !record.pairing && !record.findings && record.origin !== "rows_with_definition";
-      this.#serviceless.set(run.title, lacksDefinition ? "no_definition" : "none_found");
-    }
-  }
-
-  get sawNamespaces(): boolean {
-    return this.#namespaced.size > 0;
-  }
-
-  /** `outlines` are all of the store's, since the other namespace may have come in long ago. */
-  checkNamespaces(outlines: Iterable<Outline>, aliases: ReadonlySet<string>): void {
-    const namespaces = new Map([...this.#namespaced].map((service) => [service, new Set<string>()]));
-    for (const { service, namespace } of [...outlines].flatMap(hitsOf)) {
-      if (namespace && !aliases.has(`${namespace}/${nameOf(service)}`)) namespaces.get(service)?.add(namespace);
-    }
-    for (const [service, found] of namespaces) {
-      if (found.size < 2) continue;
-      const names = [...found].sort();
-      this.warn(
-        `${service} is in the namespaces ${shorten(names.join(", "), 200)}. If those are different services, ` +
-          `tell them apart with topology aliases such as "${names[0]}/${nameOf(service)}".`,
-      );
+      this.#serviceless.set(title, lacksDefinition ? "no_definition" : "none_found");
     }
   }
 

@@ -6,7 +6,7 @@ import type { Fault } from "./faults.ts";
 import { fullyResolved, hitsOfFault, withoutAddress } from "./faults.ts";
 import type { Variables } from "./variables.ts";
 import { followedBy } from "./verdict.ts";
-import { servicesWatched } from "./watched.ts";
+import { servicesProbed } from "./watched.ts";
 
 /** How each check that followed a fault fared, for a run that passed or broke. In the order of their names. */
 export function checkResults(
@@ -18,8 +18,9 @@ export function checkResults(
   const namespace = fullyResolved(run.target?.namespace, variables);
   const applied = faults.filter(({ injection }) => injection.applied);
   const speaking = run.checks
-    .filter((check) => !check.unjudged && followedBy([check], applied).length > 0)
+    .filter((check) => !check.unjudged && !check.broken && followedBy([check], applied).length > 0)
     .map((check) => ({ ...check, watched: hitsOfFault(servicesOf(check, variables), namespace) }));
+  const heldAfter = new Set(run.checks.flatMap(({ name, phase, passed }) => (phase === "after" && passed ? name : [])));
   // One name may stand for several probes, each of its own service.
   const alike = indexBy(speaking, ({ name, watched }) => [JSON.stringify([name, watched])]);
   return [...alike]
@@ -28,18 +29,31 @@ export function checkResults(
       const [first] = times;
       if (!first) return [];
       const missed = times.filter(({ passed }) => !passed);
-      const cameBack = missed.every(({ phase }) => phase === "during") && times.some(({ phase }) => phase === "after");
+      const cameBack = missed.every(({ phase }) => phase === "during") && heldAfter.has(first.name);
       const followed = followedBy(missed.length > 0 ? missed : times, applied);
       return compact<CheckResult>({
         name: first.name,
         outcome: missed.length === 0 ? "held" : cameBack && verdict === "passed" ? "recovered" : "failed",
-        checked: times.some(({ phase }) => phase === "during") ? "during" : "after",
+        checked: times.some((check) => ranDuring(check, applied)) ? "during" : "after",
         services: first.watched,
         faults: followed.length < applied.length ? followed.map((fault) => faults.indexOf(fault)) : undefined,
       });
     });
 }
 
+/** Whether a fault still lasted when the check ran. A probe of the method may come after it ended or was undone. */
+function ranDuring(
+  { phase, steps_begun, steps_begun_earlier = [], concurrent }: Check,
+  faults: readonly Fault[],
+): boolean {
+  if (phase !== "during" || steps_begun === undefined) return phase === "during";
+  return faults.some(
+    ({ rank, undoneAt = Infinity, effects }) =>
+      (concurrent || !effects.bounded) &&
+      [steps_begun, ...steps_begun_earlier].some((begun) => rank < begun && begun <= undoneAt),
+  );
+}
+
 function servicesOf({ services, provider }: Check, variables: Variables | undefined): readonly ServiceRef[] {
-  return services?.flatMap(withoutAddress) ?? (provider ? servicesWatched(provider, variables) : []);
+  return services?.flatMap(withoutAddress) ?? (provider ? servicesProbed(provider, variables) : []);
 }

@@ -1,26 +1,21 @@
-import { BoundedCache } from "../base/cache.ts";
 import { compact } from "../base/collections.ts";
-import { canonicalJson, type JsonObject } from "../base/json.ts";
+import type { JsonObject } from "../base/json.ts";
 import { idOf } from "../model/graph.ts";
 import type { Hit, Injection } from "../model/outline.ts";
 import { type Corrections, isApplied, type Run, type ServiceRef, type Step } from "../model/run.ts";
 import type { StepEffects } from "./commands/effects.ts";
-import { inspectStep } from "./inspect-step.ts";
-import { isLoopback, serviceStated } from "./services/address.ts";
+import { isLoopback, isMachine, serviceStated } from "./services/address.ts";
+import { serviceOfPod } from "./services/kubernetes.ts";
+import { inspectStep } from "./steps/inspect-step.ts";
+import { type FaultStep, faultSteps } from "./steps/method.ts";
+import { zeroIn } from "./steps/size.ts";
 import { substitute, type Variables } from "./variables.ts";
 
-/** A step of the method that is no clean-up. */
-export interface Fault {
-  readonly step: Step;
-  /** How many steps began before it. */
-  readonly rank: number;
+/** A step of the method that is meant to disturb something. */
+export interface Fault extends Readonly<FaultStep> {
   readonly injection: Injection;
-}
-
-interface Inspected {
-  readonly step: Step;
-  readonly rank: number;
-  readonly effects: StepEffects;
+  /** What shows that it hit nothing. */
+  readonly missed?: string;
 }
 
 export function faultsOf(run: Run, corrections: Corrections, variables: Variables | undefined): Fault[] {
@@ -31,19 +26,37 @@ export function faultsOf(run: Run, corrections: Corrections, variables: Variable
   }));
   const stated = statedServiceOf(run, corrections, variables);
   const namespace = fullyResolved(run.target?.namespace, variables);
-  return withoutCleanup(steps, run.rollbacks).map(({ step, rank, effects }) => {
+  return faultSteps(steps, run.rollbacks).map((fault) => {
+    const { step, effects } = fault;
     const services = corrections.service
       ? stated
-      : (step.services?.flatMap(withoutAddress) ?? preferNamed(effects.services, stated));
+      : (step.services?.flatMap(withoutAddress) ?? preferNamed(servicesHit(step, effects), stated));
+    const category = step.category ?? effects.category ?? "other";
+    const size = step.size ?? effects.size;
+    const refusal = effects.request ? step.error : undefined;
+    const missed = isApplied(step) ? (effects.missed ?? zeroIn(step.size, category) ?? refusal) : step.missed;
     const injection: Injection = {
       ...identityOf(step),
-      category: step.category ?? effects.category ?? "other",
-      applied: isApplied(step),
+      category,
+      applied: isApplied(step) && missed === undefined,
       hits: hitsOfFault(services, namespace),
-      ...(step.size && { size: step.size }),
+      ...(size && { size }),
     };
-    return { step, rank, injection };
+    return { ...fault, injection, missed };
   });
+}
+
+/** Of several services that a step could have hit, those that it says it did. If it picked and does not say, none. */
+function servicesHit({ pods, provider }: Step, { services, picks }: StepEffects): readonly ServiceRef[] {
+  const found = services.filter((service) => !isMachine(service));
+  if (new Set(found.map(({ name }) => name)).size === 1) return found;
+  if (!pods || !provider) return picks ? [] : found;
+  const byLength = found.toSorted((a, b) => b.name.length - a.name.length);
+  return pods
+    .toSorted()
+    .flatMap(
+      (pod) => byLength.find(({ name }) => `-${pod}-`.includes(`-${name}-`)) ?? serviceOfPod(pod, found[0]?.namespace),
+    );
 }
 
 /** The service that the run as a whole is said to be about. */
@@ -93,26 +106,4 @@ function identityOf(step: Step): { fault: string; attrs: JsonObject } {
   const fault = idOf("fault", faultNameOf(step));
   if (provider?.type === "plugin") return { fault, attrs: { plugin: provider.plugin, function: provider.function } };
   return { fault, attrs: provider?.type === "process" ? { process: provider.path } : { activity: name } };
-}
-
-function withoutCleanup(steps: readonly Inspected[], rollbacks: readonly Step[]): Inspected[] {
-  const hit = new Set<string>();
-  const kept = steps.filter(({ effects: { effect, services } }) => {
-    const names = services.length > 0 ? services.map((service) => service.name) : [""];
-    if (effect === "undo" || (effect === "start" && names.every((name) => hit.has(name)))) return false;
-    if (effect === "fault") for (const name of names) hit.add(name);
-    return true;
-  });
-  // An experiment that restarts a service, and again as its rollback, still has that restart as its fault.
-  if (kept.length < 2 || rollbacks.length === 0) return kept;
-  const undoing = new Set(rollbacks.map(callOf));
-  const faults = kept.filter(({ step }) => !undoing.has(callOf(step)));
-  return faults.length > 0 ? faults : kept.slice(0, 1);
-}
-
-const calls = new BoundedCache<string>();
-
-/** Equal for steps that do the same. Without providers, only the name can tell. */
-function callOf({ name, provider }: Step): string {
-  return provider ? calls.remember(JSON.stringify(provider), () => canonicalJson(provider)) : `name ${name}`;
 }

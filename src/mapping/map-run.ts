@@ -33,7 +33,7 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
 
   const outline: Outline = compact({
     tool: run.tool,
-    experiment: idOf("experiment", run.title),
+    experiment: idOf("experiment", titleOf(run)),
     status: run.status,
     verdict,
     reason: summary,
@@ -42,7 +42,7 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
       unchecked.has(fault) ? { ...fault.injection, unchecked: true } : fault.injection,
     ),
     targets: stated.length > 0 ? hitsOfFault(stated, fullyResolved(run.target?.namespace, variables)) : undefined,
-    causes: run.status === "completed" ? [] : causesOf(faults, suspects),
+    causes: run.status === "completed" && verdict !== "broke" ? [] : causesOf(faults, suspects),
     articles,
     failing_actions: run.steps.filter((step) => step.outcome === "failed").map((step) => step.name),
     guard: run.halt?.guard_name,
@@ -51,6 +51,12 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
     undated: run.undated,
   });
   return compact({ outline, reason, candidates: suspects.length > 1 ? suspects : [], unmatched });
+}
+
+/** Experiments without a title are told apart by their first step, so that one's pass does not clear another's break. */
+function titleOf({ title, steps: [first] }: Run): string {
+  if (title.trim() !== "") return title;
+  return first ? `Untitled (${first.name})` : "Untitled";
 }
 
 function idsOf(faults: readonly Fault[]): string[] {

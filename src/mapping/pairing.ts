@@ -65,13 +65,15 @@ function match(activities: readonly Activity[], steps: readonly Step[]): { pairs
 }
 
 function stepOf({ activity: { name, provider }, found }: Pair): Step {
-  return compact({ name, outcome: found?.step.outcome ?? "not_run", provider, error: found?.step.error });
+  const { outcome = "not_run", error, missed, pods } = found?.step ?? {};
+  return compact({ name, outcome, provider, error, missed, pods });
 }
 
-function checksOf(run: Run, { method, hypothesis, guards }: Definition): Check[] {
+function checksOf(run: Run, { method, hypothesis, guards, rollbacks }: Definition): Check[] {
   const checks = run.checks.map((check): Check => {
-    const listed = check.steps_begun === undefined ? [...hypothesis, ...guards] : method;
-    const probes = listed.filter(({ name, type }) => name === check.name && type === "probe");
+    const lists = check.steps_begun === undefined ? [hypothesis, guards, rollbacks] : [method];
+    const named = lists.map((list) => list.filter(({ name, type }) => name === check.name && type === "probe"));
+    const probes = named.find((list) => list.length > 0) ?? [];
     if (probes.length === 0) return check;
     const expected = probes.find((probe) => probe.expected)?.expected;
     // Probes that share a name are one check, which then cannot be said to watch what any one of them does.

@@ -2,15 +2,15 @@ import { BoundedCache } from "../base/cache.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Provider, ServiceRef } from "../model/run.ts";
 import { watchedBy } from "./commands/effects.ts";
-import { inspectProvider } from "./inspect-step.ts";
 import { asksMonitoring, isMonitoring, servicesOfQuery, servicesOfQueryRequest } from "./services/monitoring.ts";
 import { textsOf } from "./services/values.ts";
+import { inspectProvider } from "./steps/inspect-step.ts";
 import { substituteIn, type Variables } from "./variables.ts";
 
 const found = new BoundedCache<readonly ServiceRef[]>();
 
 /** The services that a probe watches. A monitoring system is never one: it only reports on them. */
-export function servicesWatched(provider: Provider, variables: Variables | undefined): readonly ServiceRef[] {
+export function servicesProbed(provider: Provider, variables: Variables | undefined): readonly ServiceRef[] {
   return found.remember(JSON.stringify([provider, variables]), () => {
     const queried =
       provider.type === "plugin" ? queriedBy(provider.plugin, substituteIn(provider.arguments, variables)) : undefined;

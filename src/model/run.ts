@@ -64,6 +64,7 @@ export interface Step {
   readonly outcome: Outcome;
   /** Absent when only the step's name is known. */
   readonly provider?: Provider;
+  /** Why it failed. If it succeeded, what a client such as curl complained of, which need not concern the fault. */
   readonly error?: string;
   /** How many steps began before this one. Given only where that is not its place in the list. */
   readonly rank?: number;
@@ -73,6 +74,8 @@ export interface Step {
   readonly size?: FaultSize;
   /** What shows that the step hit nothing, whatever its outcome: `no pod matched app=basket`. */
   readonly missed?: string;
+  /** The pods that the step says it hit. */
+  readonly pods?: readonly string[];
 }
 
 export function isApplied({ outcome, missed }: Step): boolean {
@@ -82,6 +85,8 @@ export function isApplied({ outcome, missed }: Step): boolean {
 export type Provider = Invocation & {
   /** Tells apart providers of one experiment that differ only in what was redacted. */
   readonly variant?: number;
+  /** The `Host` header of its request, which is the only header kept. */
+  readonly host?: string;
 };
 
 export type Invocation =
@@ -107,6 +112,12 @@ export interface Check {
   readonly expected?: string;
   /** For a probe of the method: how many steps had begun when it last ended with this result. */
   readonly steps_begun?: number;
+  /** The same for the other times that it ended so, each number once. */
+  readonly steps_begun_earlier?: readonly number[];
+  /** For a probe of the method: it ran while a step was still running. */
+  readonly concurrent?: true;
+  /** The probe itself could not run, so its failing shows nothing. */
+  readonly broken?: true;
   /** The probe has no tolerance, so its passing shows nothing. */
   readonly unjudged?: true;
   /** What the probe ran or called. The mapping finds the services that it watches there. */

@@ -1,5 +1,5 @@
 import { compact } from "../base/collections.ts";
-import { canonicalJson, type Json, type JsonObject } from "../base/json.ts";
+import { canonicalJson, isObject, type Json, type JsonObject } from "../base/json.ts";
 import type { Invocation, Provider } from "../model/run.ts";
 import type { Field } from "../parse/field.ts";
 import { isSecretName } from "../redact/patterns.ts";
@@ -17,8 +17,10 @@ export class Providers {
 
   /** Undefined for a type of provider that we do not know; its step then counts by name. */
   read(provider: Field): Provider | undefined {
-    const call = this.#call(provider);
-    if (!call) return undefined;
+    const invocation = this.#call(provider);
+    if (!invocation) return undefined;
+    const host = hostHeaderOf(provider);
+    const call = host === undefined ? invocation : { ...invocation, host: this.#redactor.argument(host) };
     const { timeout: _timeout, timeout_s: _timeoutS, ...original } = provider.object();
     const [key, identity] = [canonicalJson(call), canonicalJson(original)];
     const originals = this.#originals.get(key) ?? [];
@@ -55,12 +57,11 @@ export class Providers {
       case "process":
         return this.#process(provider.get("path").text(), input.value);
       case "http": {
-        const isObject = typeof input.value === "object" && input.value !== null && !Array.isArray(input.value);
         return compact({
           type: "http",
           method: provider.get("method").optional?.name().toUpperCase() ?? "GET",
           url: this.#redactor.argument(provider.get("url").text()),
-          arguments: isObject ? object() : undefined,
+          arguments: isObject(input.value) ? object() : undefined,
         });
       }
       default:
@@ -82,4 +83,12 @@ export class Providers {
       .map((item) => (typeof item === "object" ? JSON.stringify(item) : String(item)));
     return { type: "process", path, arguments: this.#redactor.words([program, ...words.slice(0, 1000)]).slice(1) };
   }
+}
+
+/** Behind an ingress, this header is all that names the service. It holds no secret. */
+function hostHeaderOf(provider: Field): string | undefined {
+  const { headers, arguments: input, type } = provider.object();
+  if (type === "process") return /(?:-H|--header)[ =,"'\\]*Host: ?([\w.${}-]+)/i.exec(JSON.stringify(input ?? ""))?.[1];
+  const host = isObject(headers) ? Object.entries(headers).find(([name]) => /^host$/i.test(name))?.[1] : undefined;
+  return typeof host === "string" ? host : undefined;
 }

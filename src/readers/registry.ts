@@ -7,7 +7,7 @@ import { textOf } from "../parse/syntax.ts";
 import { UNDECODABLE, undecodableName } from "../parse/text.ts";
 import { awsFis, awsFisOther } from "./aws-fis.ts";
 import { chaosMesh, chaosMeshStatus } from "./chaos-mesh.ts";
-import { chaosToolkitExperiment, chaosToolkitJournal } from "./chaostoolkit.ts";
+import { chaosToolkitExperiment, chaosToolkitJournal } from "./chaostoolkit/journal.ts";
 import { krkn } from "./krkn.ts";
 import { litmus } from "./litmus/result.ts";
 import { nearMissIn } from "./near-misses.ts";

@@ -1,6 +1,6 @@
-import { createContext, Script } from "node:vm";
 import { ChaosGraphError, orElse } from "../base/errors.ts";
 import { canonicalJson } from "../base/json.ts";
+import { matchesInTime } from "../base/pattern.ts";
 import { parseDocument } from "../parse/syntax.ts";
 import type { Tolerance } from "./experiment.ts";
 
@@ -24,8 +24,8 @@ export function toleranceCheck(tolerance: Tolerance): ToleranceCheck {
       const pattern = compile(tolerance.pattern);
       return (output) => {
         const value = read(output);
-        if (typeof value === "number") return matches(pattern, output);
-        return matches(pattern, typeof value === "string" ? value : JSON.stringify(value));
+        if (typeof value === "number") return matchesInTime(pattern, output);
+        return matchesInTime(pattern, typeof value === "string" ? value : JSON.stringify(value));
       };
     }
   }
@@ -66,18 +66,5 @@ function compile(pattern: string): RegExp {
     return new RegExp(source, flags);
   } catch {
     throw new ChaosGraphError("tolerance.pattern is no regular expression that we can read. Correct it");
-  }
-}
-
-const MATCH_MS = 1_000;
-const match = new Script("pattern.test(text)");
-const scope = createContext();
-
-/** A pattern that backtracks without end would keep the process from hearing Ctrl-C with a fault in place. */
-function matches(pattern: RegExp, text: string): boolean {
-  try {
-    return match.runInContext(Object.assign(scope, { pattern, text }), { timeout: MATCH_MS }) === true;
-  } catch {
-    throw new ChaosGraphError("the tolerance's pattern took over a second to match. Simplify it");
   }
 }

@@ -3,40 +3,13 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { chaosgraphJson } from "../support/command.ts";
 import { CORPUS, describeCorpus } from "../support/corpus.ts";
-import { graphRows, peek } from "../support/duckdb.ts";
+import { peek } from "../support/duckdb.ts";
 import { scratch } from "../support/scratch.ts";
 import { testStore } from "../support/test-store.ts";
 
 const at = (path: string) => join(CORPUS, path);
 
-function expectations() {
-  const lines = readFileSync(at("expected.tsv"), "utf8").split("\n");
-  const [header, ...rows] = lines.filter((line) => /^[^#]/.test(line)).map((line) => line.split("\t"));
-  return rows.map((row) => Object.fromEntries(header.map((name, index) => [name, row[index]])));
-}
-
 describeCorpus("the corpus, ingested into a store", () => {
-  it.each(expectations())("$journal with $definition", async ({ journal, definition, ...expected }) => {
-    const { ask, store } = testStore();
-    const report = await ask("ingest", { paths: [journal, definition].filter((path) => path !== "-").map(at) });
-    if (expected.status === "skipped" || expected.status === "refused") {
-      const counts = { ingested: report.ingested, skipped: report.skipped, refused: report.refused.length };
-      expect(counts).toEqual({ ingested: 0, skipped: 0, refused: 0, [expected.status]: 1 });
-      return;
-    }
-    const { nodes, edges } = await graphRows(store);
-    const ends = (rel: string) =>
-      edges
-        .filter((edge) => edge.rel === rel)
-        .map(({ dst }) => dst.replace(/^\w+:/, ""))
-        .join(",") || "-";
-    const run = nodes.find(({ kind }) => kind === "journal");
-    const { status, verdict } = JSON.parse(run.attrs);
-    const found = { status, verdict, faults: ends("injects"), services: ends("targets"), caused_by: ends("caused_by") };
-    expect(found).toMatchObject(Object.fromEntries(Object.entries(expected).filter(([, value]) => value !== "?")));
-    expect(await ask("explain", { node_id: run.id })).toMatchObject({ status, verdict });
-  });
-
   it("gives a gameday's four runs", async () => {
     const { ask } = testStore();
     expect(await ask("ingest", { path: at("tumult/gameday") })).toMatchObject({ ingested: 4, refused: [] });

@@ -55,11 +55,20 @@ describe("a journal and its definition", () => {
     const alone = await ingest({ "1.json": first });
     expect(alone.warnings).toEqual([
       expect.stringMatching(/No service found for "Slow app"\. Ingest its experiment file/),
+      expect.stringMatching(/^No check of/),
     ]);
     expect(ids(await ask("query", { kind: "fault" }))).toEqual(["fault:step-1"]);
 
     const counts = await ingest({ "1.json": first, "slow.toon": definitionOf(latency) });
-    expect(counts).toEqual({ ingested: 0, duplicate: 0, upgraded: 1, skipped: 0, refused: [], definitions: 1 });
+    expect(counts).toEqual({
+      ingested: 0,
+      duplicate: 0,
+      upgraded: 1,
+      skipped: 0,
+      refused: [],
+      definitions: 1,
+      warnings: [expect.stringMatching(/^No check of/)],
+    });
     expect(ids(await ask("query", { kind: "fault" }))).toEqual(["fault:tumult-net::inject_latency"]);
   });
 
@@ -116,6 +125,7 @@ it("warns of a requirement that matches no article, and of one name in two names
   expect((await add(billing, manyRuns(1, undefined, 1))).warnings).toEqual([
     expect.stringMatching(/"Art\. 99" matches no article/),
     expect.stringMatching(/svc:db is in the namespaces billing, shop/),
+    expect.stringMatching(/^No check of/),
   ]);
 });
 
@@ -150,7 +160,15 @@ it("counts each run once when its definition comes batches later", async () => {
   const { ask, ingest } = testStore();
   const journals = `[${manyRuns(2_500).map((run) => journalOf(latency, run))}]`;
   const counts = await ingest({ "a.json": journals, "z.toon": definitionOf(latency) });
-  expect(counts).toEqual({ ingested: 2_500, duplicate: 0, upgraded: 0, skipped: 0, refused: [], definitions: 1 });
+  expect(counts).toEqual({
+    ingested: 2_500,
+    duplicate: 0,
+    upgraded: 0,
+    skipped: 0,
+    refused: [],
+    definitions: 1,
+    warnings: [expect.stringMatching(/^No check of/)],
+  });
   expect((await ask("neighbors", { node_id: "svc:demo-app", depth: 2 })).runs).toMatchObject({ passed: 2_500 });
 });
 

@@ -44,5 +44,8 @@ it.each([
 it("warns of a run that starts more than a day from now", async () => {
   const inHours = (id, hours) => ({ id, at: new Date(Date.now() + hours * 3_600_000).toISOString() });
   const { warnings } = await testStore().add(slow, [inHours("soon", 23), inHours("late", 25)]);
-  expect(warnings).toEqual([expect.stringMatching(/^run:late starts in the future.*chaosgraph forget/)]);
+  expect(warnings).toEqual([
+    expect.stringMatching(/^run:late starts in the future.*chaosgraph forget/),
+    expect.stringMatching(/^No check of/),
+  ]);
 });

@@ -131,7 +131,7 @@ describe("a Chaos Toolkit run", () => {
     ["a process exits with 1", returning(shell("x"), { status: 1, stderr: "no" }), "failed", "inconclusive", false],
     [
       "a request gets 500",
-      returning({ type: "http", url: "http://a" }, { status: 500 }),
+      returning({ type: "http", method: "POST", url: "http://a" }, { status: 500 }),
       "failed",
       "inconclusive",
       false,

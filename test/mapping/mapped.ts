@@ -9,6 +9,7 @@ import {
   shell,
   toolkitAction,
   toolkitJournal,
+  toolkitResult,
   toon,
 } from "../readers/documents.ts";
 
@@ -32,3 +33,15 @@ export const servicesOf = (provider) =>
     .map((hit) => hit.service.slice(4))
     .join(" ");
 export const plugin = (module, func, input = {}) => ({ type: "python", module, func, arguments: input });
+
+/** A Chaos Toolkit run whose activities, each with its `output`, ran one after another. */
+export function mapMethod(activities, overrides = {}) {
+  const run = activities.map(({ provider, output, ...activity }, index) =>
+    toolkitResult(
+      { ...toolkitAction(`s${index}`, typeof provider === "string" ? shell(provider) : provider), ...activity },
+      { output, start: `2026-07-04T09:31:${index}0`, end: `2026-07-04T09:31:${index}5` },
+    ),
+  );
+  const plan = { method: run.map(({ activity }) => activity) };
+  return mapRun(read(json(toolkitJournal({ plan, run, ...overrides }))).runs[0]);
+}

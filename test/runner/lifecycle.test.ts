@@ -11,7 +11,7 @@ describe("status", () => {
   it.each([
     ["completed", "passed", {}, {}, false],
     ["deviated", "broke", { method: [breakIt] }, {}, true],
-    ["deviated", "broke", { method: [action("poke", "true"), probe("look", "echo down")] }, {}, true],
+    ["deviated", "broke", { method: [action("poke", "touch poked"), probe("look", "echo down")] }, {}, true],
     ["failed", "inconclusive", { method: [action("poke", "exit 3")] }, {}, true],
     ["aborted", "inconclusive", {}, { down: "" }, true],
     [

@@ -40,7 +40,7 @@ export const drill = (rest = {}) => ({
   title: "Drill",
   target: { system: "shop" },
   steady_state_hypothesis: { title: "It is up", probes: [health] },
-  method: [action("poke", "true")],
+  method: [action("poke", "touch poked")],
   rollbacks: [action("mend", "rm -f down; touch mended")],
   recovery: { window_s: 0 },
   ...rest,

@@ -1,8 +1,9 @@
-import type { Category, ServiceRef } from "../../model/run.ts";
-import { serviceAt, serviceCalled, withPort } from "../services/address.ts";
-import { asksMonitoring, servicesOfQuery, servicesOfQueryRequest } from "../services/monitoring.ts";
-import { fault, type Program, type StepEffects } from "./effects.ts";
-import { flags, parseOptions } from "./options.ts";
+import { serviceCalled, urlsIn, withPort } from "../services/address.ts";
+import { servicesOfQuery } from "../services/monitoring.ts";
+import { sizeOfArguments } from "../steps/size.ts";
+import { fault, NO_EFFECT, type Program, unknownCall } from "./effects.ts";
+import { flags, type Options, parseOptions } from "./options.ts";
+import { effectsOfRequest } from "./requests.ts";
 
 const CURL = flags(`-X --request -H --header -d --data --data-raw --data-binary --data-urlencode --json -F --form -o
   --output -w --write-out -m --max-time --connect-timeout -u --user -U --proxy-user -x --proxy -b --cookie -c
@@ -14,63 +15,33 @@ const WGET =
   -U --user-agent --user --password -P`);
 const TOXIPROXY = flags("-h --host -t --type -n --toxicName -a --attribute --toxicity --tox -l --listen");
 
-export function urlsIn(words: readonly string[]): ServiceRef[] {
-  const urls = words.flatMap(
-    (word) => /(?<![\w+.-])(?!file:|unix:|s3:|gs:)[a-z][\w+.-]{0,30}:\/\/\S+/i.exec(word) ?? [],
-  );
-  return urls.flatMap((url) => serviceAt(url, "url"));
+function httpClient(valued: ReadonlySet<string>, methodFlags: string, bodyFlags: string): Program {
+  return (args) => {
+    const options = parseOptions(args, valued);
+    const body = options.values(...flags(bodyFlags));
+    const posts = body.length > 0 && options.values("-G", "--get").length === 0;
+    const method = options.values(...flags(methodFlags))[0]?.toUpperCase() ?? (posts ? "POST" : "GET");
+    const url = urlIn(options);
+    return url === undefined ? unknownCall() : effectsOfRequest(method, url, body.join("&"));
+  };
 }
 
-/** An HTTP request. One to Toxiproxy's API hits the proxy that its path names, not Toxiproxy. */
-export function effectsOfRequest(method: string, url: string, body = ""): StepEffects {
-  if (asksMonitoring(url, body) && !/\/-\/(?:quit|reload)|\/admin\//.test(url)) {
-    return { effect: "read", services: [], asks: servicesOfQueryRequest(url, body) };
-  }
-  const [, proxy, toxics] = /\/proxies\/([^/?]+)(\/toxics)?/.exec(url) ?? [];
-  if (proxy && (toxics || url.includes(":8474/"))) {
-    const services = serviceCalled(proxy, "toxiproxy");
-    if (toxics && method === "DELETE") return { effect: "undo", services };
-    return { ...fault(services, /latency/.test(body) ? "latency" : "network"), asks: [] };
-  }
-  const services = serviceAt(url, "url");
-  if (/:8474\/reset$|\/chaosmonkey\/disable$/.test(url)) return { effect: "undo", services };
-  return method === "GET" || method === "HEAD" ? { effect: "read", services } : fault(services);
-}
-
-const curl: Program = (args) => {
-  const options = parseOptions(args, CURL);
-  const body = options.values(
-    "-d",
-    "--data",
-    "--data-raw",
-    "--data-binary",
-    "--data-urlencode",
-    "--json",
-    "-F",
-    "--form",
-  );
-  const method = options.values("-X", "--request")[0]?.toUpperCase() ?? (body.length > 0 ? "POST" : "GET");
+function urlIn(options: Options): string | undefined {
   const urls = [...options.values("--url"), ...options.operands];
-  const url = urls.find((operand) => operand.includes("://")) ?? urls.find((operand) => !/^\d+$/.test(operand));
-  return effectsOfRequest(method, url ?? "", body.join("&"));
-};
+  return urls.find((operand) => operand.includes("://")) ?? urls.find((operand) => !/^\d+$/.test(operand));
+}
 
-const wget: Program = (args) => {
-  const options = parseOptions(args, WGET);
-  const body = options.values("--post-data", "--body-data", "--post-file");
-  const method = options.values("--method")[0]?.toUpperCase() ?? (body.length > 0 ? "POST" : "GET");
-  const url = options.operands.find((operand) => operand.includes("://")) ?? options.operands[0];
-  return effectsOfRequest(method, url ?? "", body.join("&"));
-};
-
-/** A program that only connects to `HOST [PORT]`. */
-function connection(valued: string): Program {
+/** A program that connects to `HOST [PORT]`. It sends nothing of note if its words match `onlyLooks`. */
+function connection(valued: string, onlyLooks: RegExp): Program {
   const known = flags(valued);
   return (args) => {
     const [host, port] = args.filter((arg, at) => !arg.startsWith("-") && !known.has(args[at - 1] ?? ""));
-    return { effect: "read", services: withPort(serviceCalled(host, "host"), port) };
+    const services = withPort(serviceCalled(host, "host"), port);
+    return host && onlyLooks.test(args.join(" ")) ? { effect: "read", services } : unknownCall(services);
   };
 }
+
+const netcat = connection("-w -i -p -s -q", /(?:^| )-\w*z/);
 
 const grpcHealthProbe: Program = (args) => ({
   effect: "read",
@@ -78,51 +49,36 @@ const grpcHealthProbe: Program = (args) => ({
 });
 
 const toxiproxy: Program = (args) => {
-  // `-u` is the upstream's address to `create`, and a direction to `toxic`.
-  const creates = args.includes("create");
-  const options = parseOptions(args, creates ? flags("-h --host -l --listen -u --upstream") : TOXIPROXY);
-  const [verb, action, proxy] = options.operands;
-  if (creates) return fault(serviceCalled(options.values("-u", "--upstream")[0], "toxiproxy"));
-  if (verb !== "toxic") return fault(serviceCalled(action, "toxiproxy"), "network");
-  const services = serviceCalled(proxy, "toxiproxy");
-  if (/^(?:remove|delete|r|d)$/.test(action ?? "")) return { effect: "undo", services };
-  return fault(services, options.values("-t", "--type")[0] === "latency" ? "latency" : "network");
+  const options = parseOptions(args, TOXIPROXY);
+  const [verb = "", action = "", proxy] = options.operands;
+  if (/^(?:create|list|ls|inspect)$/.test(verb)) return NO_EFFECT;
+  const named = serviceCalled(verb === "toxic" ? proxy : action, "toxiproxy");
+  if (verb === "toggle") return { ...fault(named, "network"), change: [action, action] };
+  if (verb !== "toxic") return fault(named, "network");
+  if (/^(?:remove|delete|r|d)$/.test(action)) return { effect: "undo", services: named };
+  const input = Object.fromEntries(options.values("-a", "--attribute").map((pair) => pair.split("=")));
+  const category = options.values("-t", "--type")[0] === "latency" || "latency" in input ? "latency" : "network";
+  const toxicity = options.values("--toxicity", "--tox")[0];
+  return { ...fault(named, category), size: sizeOfArguments("toxiproxy", { ...input, toxicity }, category) };
 };
 
-const STATEMENTS: readonly (readonly [Category, RegExp])[] = [
-  ["outage", /pg_terminate_backend|\b(?:kill|shutdown|failover|stepDown|client pause|debug segfault)\b/i],
-  ["latency", /pg_sleep|\bsleep\b/i],
-  ["data", /\b(?:flushall|flushdb|drop|truncate|delete from|lock tables?)\b/i],
-];
+/** Load is what a fault is tried under, and no fault itself. */
+export const LOAD_GENERATORS = flags(
+  "k6 locust jmeter gatling artillery hey ab wrk wrk2 oha siege vegeta fortio bombardier ghz autocannon pgbench redis-benchmark",
+);
 
-function databaseClient(portFlag: string): Program {
-  const valued = flags(`-h --host ${portFlag} --port -c -e -U -u -d`);
-  return (args) => {
-    const options = parseOptions(args, valued);
-    const text = args.join(" ");
-    const host = options.values("-h", "--host")[0] ?? /(?:^| )host=(\S+)/.exec(text)?.[1];
-    const services = withPort(serviceCalled(host, "host"), options.values(portFlag, "--port")[0]);
-    return fault(services.length > 0 ? services : urlsIn(args), STATEMENTS.find(([, rule]) => rule.test(text))?.[0]);
-  };
-}
+const load: Program = (args) => ({ effect: "read", services: urlsIn(args) });
 
 export const CLIENT_PROGRAMS: Readonly<Record<string, Program>> = {
-  curl,
-  wget,
+  curl: httpClient(CURL, "-X --request", "-d --data --data-raw --data-binary --data-urlencode --json -F --form -T"),
+  wget: httpClient(WGET, "--method", "--post-data --body-data --post-file"),
   promtool: (args) => ({ effect: "read", services: [], asks: servicesOfQuery(args.join(" ")) }),
-  nc: connection("-w -i -p -s -q"),
-  ncat: connection("-w -i -p -s"),
-  ping: connection("-c -i -W -w -s -t -I"),
-  grpcurl: connection("-d -H -max-time -import-path -proto"),
+  nc: netcat,
+  ncat: netcat,
+  ping: connection("-c -i -W -w -s -t -I", /^(?!(?:.* )?-f)/),
+  grpcurl: connection("-d -H -max-time -import-path -proto", /Health\/Check| list$/),
   grpc_health_probe: grpcHealthProbe,
   "grpc-health-probe": grpcHealthProbe,
-  pg_isready: (args, inspect) => ({ ...databaseClient("-p")(args, inspect), effect: "read" }),
   "toxiproxy-cli": toxiproxy,
-  psql: databaseClient("-p"),
-  mysql: databaseClient("-P"),
-  mysqladmin: databaseClient("-P"),
-  mariadb: databaseClient("-P"),
-  "redis-cli": databaseClient("-p"),
-  "valkey-cli": databaseClient("-p"),
-  mongosh: databaseClient("--port"),
+  ...Object.fromEntries([...LOAD_GENERATORS].map((name) => [name, load])),
 };

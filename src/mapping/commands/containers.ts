@@ -1,8 +1,21 @@
 import type { Category, ServiceRef } from "../../model/run.ts";
+import type { FaultSize } from "../../model/size.ts";
 import { serviceCalled } from "../services/address.ts";
 import { servicesOfSelector } from "../services/kubernetes.ts";
-import { effectsOfSignal, fault, type Inspect, type Program, runInside, type StepEffects } from "./effects.ts";
-import { flags, leadingOptions, parseOptions } from "./options.ts";
+import { amountOf, millisecondsOf, secondsOf, sized } from "../steps/size.ts";
+import { LOAD_GENERATORS } from "./clients.ts";
+import {
+  effectsOfSignal,
+  fault,
+  type Inspect,
+  NO_EFFECT,
+  type Program,
+  runInside,
+  type StepEffects,
+  scaling,
+  unknownCall,
+} from "./effects.ts";
+import { flags, leadingOptions, type Options, parseOptions } from "./options.ts";
 
 const GLOBAL = flags("-H --host -c --context --config -l --log-level --connection --url -n --namespace");
 const COMPOSE = flags("-f --file -p --project-name --profile --env-file --project-directory --ansi --progress");
@@ -22,6 +35,13 @@ const PUMBA =
   --egress-port --ingress-port --packetoverhead --cellsize --celloverhead --timeout --slackhook --slackchannel
   --p13 --p31 --p32 --p23 --p14 --pg --pb --one-h --one-k --runtime`);
 
+const PREPARING =
+  /^(?:pull|push|build|tag|login|create|images|ls|info|version|config|events|(?:image|volume|system) (?:ls|pull|inspect|create|df))\b/;
+
+function unlessDetached(options: Options, effects: StepEffects): StepEffects {
+  return options.values("-d", "--detach").length > 0 ? { ...effects, bounded: undefined } : effects;
+}
+
 function named(words: readonly string[], via: string): ServiceRef[] {
   return words.flatMap((word) => serviceCalled(word, via));
 }
@@ -33,6 +53,7 @@ const docker: Program = (args, inspect) => {
   if (verb === "run") return run(rest, inspect);
   if (verb !== "network") return containerCommand(verb, rest, "docker", inspect);
   const [action, , container] = parseOptions(rest, LIFECYCLE).operands;
+  if (/^(?:ls|inspect|create)$/.test(action ?? "")) return NO_EFFECT;
   const services = serviceCalled(container, "docker");
   return action === "connect" ? { effect: "start", services } : fault(services, "network");
 };
@@ -44,22 +65,30 @@ const compose: Program = (args, inspect) => {
 
 function containerCommand(verb: string, args: readonly string[], via: string, inspect: Inspect): StepEffects {
   if (verb === "exec") {
-    const [container, ...command] = leadingOptions(args, EXEC).rest;
-    return runInside(serviceCalled(container, via), inspect(command));
+    const options = leadingOptions(args, EXEC);
+    const [container, ...command] = options.rest;
+    return unlessDetached(options, runInside(serviceCalled(container, via), inspect(command)));
   }
+  if (PREPARING.test(`${verb} ${args[0]}`)) return NO_EFFECT;
   if (/^(?:ps|logs|inspect|top|wait|port|attach|stats)$/.test(verb)) return readingCommand(verb, args, via);
 
   const options = parseOptions(args, verb === "rm" ? flags("") : LIFECYCLE);
   const services = named([...options.operands, ...options.rest], via);
-  const scaled = (verb === "scale" ? options.operands : options.values("--scale")).map(
-    (pair) => pair.split("=")[0] ?? "",
-  );
-  if (scaled.length > 0) return fault(named(scaled, via), "outage");
+  const scaled = (verb === "scale" ? options.operands : options.values("--scale")).map((pair) => pair.split("="));
+  if (scaled.length > 0)
+    return scaling(
+      named(
+        scaled.map(([name = ""]) => name),
+        via,
+      ),
+      scaled[0]?.[1],
+    );
   if (verb === "kill") return effectsOfSignal(options.values("-s", "--signal")[0], services);
   if (verb === "unpause") return { effect: "undo", services };
   if (verb === "start" || verb === "up") return { effect: "start", services };
-  if (verb === "update") return fault(services, options.values("--replicas").length > 0 ? "outage" : "resource");
-  return /^(?:stop|pause|restart|rm|down)$/.test(verb) ? fault(services, "outage") : fault([]);
+  const [replicas] = options.values("--replicas");
+  if (verb === "update") return replicas ? scaling(services, replicas) : fault(services, "resource");
+  return /^(?:stop|pause|restart|rm|down)$/.test(verb) ? fault(services, "outage") : unknownCall();
 }
 
 function readingCommand(verb: string, args: readonly string[], via: string): StepEffects {
@@ -69,7 +98,8 @@ function readingCommand(verb: string, args: readonly string[], via: string): Ste
     const [, kind, value = ""] = /^(name|label)=\^?\/?(.*?)\$?$/.exec(filter) ?? [];
     return kind === "label" ? servicesOfSelector(value) : serviceCalled(value, via);
   });
-  return { effect: "read", services: [...named(options.operands.slice(0, 1), via), ...filtered] };
+  const services = [...named(options.operands.slice(0, 1), via), ...filtered];
+  return { effect: "read", services, lists: verb === "ps" || verb === "inspect" || undefined };
 }
 
 /** A new container is a tool, not a target. The target is what the tool is pointed at, or whose namespaces it joins. */
@@ -78,7 +108,11 @@ function run(args: readonly string[], inspect: Inspect): StepEffects {
   const [image = "", ...command] = options.rest;
   const tool = /([^/:@]+)(?::[^/@]*)?(?:@.*)?$/.exec(image)?.[1] ?? "";
   const usesEntrypoint =
-    tool === "pumba" || command.length === 0 || command[0]?.startsWith("-") || command[0]?.includes("://");
+    tool === "pumba" ||
+    LOAD_GENERATORS.has(tool) ||
+    command.length === 0 ||
+    command[0]?.startsWith("-") ||
+    command[0]?.includes("://");
   const entrypoint = options.values("--entrypoint")[0] ?? (usesEntrypoint && command[0] !== tool ? tool : undefined);
   const effects = inspect(entrypoint ? [entrypoint, ...command] : command);
   const joined = options.values("--network", "--net", "--pid").filter((mode) => mode.startsWith("container:"));
@@ -86,7 +120,7 @@ function run(args: readonly string[], inspect: Inspect): StepEffects {
     joined.map((mode) => mode.slice("container:".length)),
     "docker",
   );
-  return runInside(containers.length > 0 ? containers : effects.services, effects);
+  return unlessDetached(options, runInside(containers.length > 0 ? containers : effects.services, effects));
 }
 
 const PUMBA_CATEGORIES: Readonly<Record<string, Category>> = {
@@ -98,7 +132,7 @@ const PUMBA_CATEGORIES: Readonly<Record<string, Category>> = {
 const pumba: Program = (args) => {
   // Before the command, `-r` and `-j` take no value.
   const start = args.findIndex((arg) => /^(?:kill|stop|pause|rm|restart|exec|stress|netem|iptables)$/.test(arg));
-  if (start < 0) return fault([]);
+  if (start < 0) return unknownCall();
   const verb = args[start] ?? "";
   const options = parseOptions(
     args.slice(start + 1),
@@ -108,13 +142,27 @@ const pumba: Program = (args) => {
   const labels = parseOptions(args, PUMBA).values("--label");
   const containers = named(options.operands.slice(hasEffect ? 1 : 0), "pumba");
   const services = containers.length > 0 ? containers : servicesOfSelector(labels.join());
-  if (verb === "kill") return effectsOfSignal(options.values("-s", "--signal")[0], services);
-  if (verb === "exec") return fault(services);
-  return fault(
-    services,
-    hasEffect && options.operands[0] === "delay" ? "latency" : (PUMBA_CATEGORIES[verb] ?? "outage"),
-  );
+  const picks = args.slice(0, start).some((arg) => arg === "-r" || arg === "--random") || undefined;
+  if (verb === "kill") return { ...effectsOfSignal(options.values("-s", "--signal")[0], services), picks };
+  if (verb === "exec") return { ...fault(services), picks };
+  const delays = hasEffect && options.operands[0] === "delay";
+  const size = sizeOfPumba(options, delays);
+  const category = delays ? "latency" : (PUMBA_CATEGORIES[verb] ?? "outage");
+  return { ...fault(services, category), size, picks, bounded: size?.duration_s ? true : undefined };
 };
+
+function sizeOfPumba(options: Options, delays: boolean): FaultSize | undefined {
+  const latency = delays ? millisecondsOf(options.values("-t", "--time")[0], 0.001) : undefined;
+  const jitters = amountOf(options.values("-j", "--jitter")[0]);
+  return sized({
+    latency_ms: latency === 0 && jitters ? undefined : latency,
+    percent:
+      options.operands[0] === "loss" && options.values("--probability").length > 0
+        ? amountOf(options.values("--probability")[0], 100)
+        : amountOf(options.values("-p", "--percent")[0]),
+    duration_s: secondsOf(options.values("-d", "--duration")[0]),
+  });
+}
 
 export const CONTAINER_PROGRAMS: Readonly<Record<string, Program>> = {
   docker,

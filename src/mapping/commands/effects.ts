@@ -1,23 +1,40 @@
 import type { Category, ServiceRef } from "../../model/run.ts";
+import type { FaultSize } from "../../model/size.ts";
 import { isLoopback } from "../services/address.ts";
 
 /**
- * What a call does to its services. `undo` is always clean-up; `start` is so only after a fault on the same service.
- * `read` changes nothing, as a health check, and `none` has no service at all, as `echo` and `sleep`.
+ * What a call does to its services.
+ * - `undo` is always clean-up, and `restore` is so after a fault on the same service.
+ * - `start` is like `restore`, and is set-up before the first fault.
+ * - `enable` switches a chaos agent on, which is a fault only if no other step tells the agent what to do.
+ * - `read` changes nothing, as a health check. `none` has no service at all, as `echo`, `mkdir` and a load generator.
  */
-export type Effect = "fault" | "undo" | "start" | "read" | "none";
+export type Effect = "fault" | "undo" | "restore" | "start" | "enable" | "read" | "none";
 
 /** What can be told from one provider or command. */
 export interface StepEffects {
   readonly effect: Effect;
   readonly services: readonly ServiceRef[];
   readonly category?: Category;
+  readonly size?: FaultSize;
+  /** The call does not show what it does, so the step's name may say otherwise. */
+  readonly unsure?: true;
+  /** Why the fault hits nothing, whatever its outcome. */
+  readonly missed?: string;
   /** What it calls or asks about, where that is not `services`. As a probe, it watches these. */
   readonly asks?: readonly ServiceRef[];
-}
-
-export function watchedBy({ asks, services }: StepEffects): readonly ServiceRef[] {
-  return asks ?? services;
+  /** It looks up its services, for another command of the line to hit. */
+  readonly lists?: true;
+  /** It hits only some of its services, which it picks itself. */
+  readonly picks?: true;
+  /** It is a client's request, so an error from that client means that it did nothing. */
+  readonly request?: true;
+  /** The fault is over when the command returns. */
+  readonly bounded?: true;
+  /** What it scales its services to. */
+  readonly replicas?: number;
+  /** It takes something from one state to another, and a later step that takes it back is clean-up. */
+  readonly change?: readonly [from: string, to: string];
 }
 
 /** Inspects the command that another one runs, given as words or as a line for a shell. */
@@ -32,30 +49,60 @@ export function fault(services: readonly ServiceRef[], category?: Category): Ste
   return { effect: "fault", services, category };
 }
 
+/** A call that we do not know. In doubt it is a fault. */
+export function unknownCall(services: readonly ServiceRef[] = [], category?: Category): StepEffects {
+  return { ...fault(services, category), unsure: true };
+}
+
+export function scaling(services: readonly ServiceRef[], replicas: unknown): StepEffects {
+  return { ...fault(services, "outage"), replicas: /^\d+$/.test(String(replicas)) ? Number(replicas) : undefined };
+}
+
+export function watchedBy({ asks, services }: StepEffects): readonly ServiceRef[] {
+  return asks ?? services;
+}
+
 /** A command run inside a container or on a host, which is then what it hits. */
 export function runInside(services: readonly ServiceRef[], command: StepEffects): StepEffects {
   // A request from there watches what it is sent to, unless that is the container or host itself.
   const asked = watchedBy(command).filter((service) => !isLoopback(service));
   const asks = asked.length > 0 || command.asks?.length === 0 ? asked : undefined;
-  return { ...command, services, asks, effect: command.effect === "none" ? "fault" : command.effect };
+  // Toxiproxy's container is only where its client runs.
+  const isProxied = command.services[0]?.via === "toxiproxy";
+  return { ...command, services: isProxied ? command.services : services, asks };
 }
 
-const PRECEDENCE: readonly Effect[] = ["fault", "start", "undo", "read"];
+const PRECEDENCE: readonly Effect[] = ["fault", "enable", "restore", "start", "undo", "read", "none"];
 
-/** Several commands in a row. One fault among them makes a fault; a service that is only read counts last. */
-export function combinedEffects(commands: readonly StepEffects[]): StepEffects {
+/** Several commands in a row. One fault among them makes a fault; a service that is only looked up counts last. */
+export function combinedEffects(all: readonly StepEffects[]): StepEffects {
+  // A dry run often only writes the manifest that the next command applies.
+  const isReal = ({ effect, missed }: StepEffects): boolean => effect === "fault" && !missed;
+  const commands = all.some(isReal) ? all.filter(({ missed }) => !missed) : all;
   const ranked = PRECEDENCE.map((effect) => commands.filter((command) => command.effect === effect));
   const leading = ranked.find((group) => group.length > 0) ?? [];
-  const naming = ranked.find((group) => group.some((command) => command.services.length > 0)) ?? [];
+  const [first, second] = leading;
+  if (!first) return NO_EFFECT;
+  const naming = [leading, ...ranked.slice(0, -2), commands.filter(({ lists }) => lists)].find((group) =>
+    group.some(({ services }) => services.length > 0),
+  );
+  const undoes = commands.slice(commands.indexOf(first)).some(({ effect }) => effect === "undo" || effect === "start");
+  const allAre = (trait: keyof StepEffects): true | undefined => leading.every((one) => one[trait]) || undefined;
   return {
-    effect: leading[0]?.effect ?? "none",
-    services: naming.flatMap((command) => command.services),
-    category: leading.find((command) => command.category)?.category,
+    ...first,
+    services: naming?.flatMap(({ services }) => services) ?? [],
+    category: leading.find(({ category }) => category)?.category,
+    size: leading.find(({ size }) => size)?.size,
     asks: commands.some(({ asks, services }) => asks || services.length > 0) ? commands.flatMap(watchedBy) : undefined,
+    unsure: allAre("unsure"),
+    request: allAre("request"),
+    bounded: undoes || allAre("bounded"),
+    change: second ? undefined : first.change,
   };
 }
 
-/** SIGCONT resumes a process; every other signal stops, freezes or disturbs it. */
+/** SIGCONT resumes a process and 0 only asks after it; every other signal stops, freezes or disturbs it. */
 export function effectsOfSignal(signal: string | undefined, services: readonly ServiceRef[]): StepEffects {
+  if (signal === "0") return { effect: "read", services };
   return /^(?:SIG)?CONT$|^18$/i.test(signal ?? "") ? { effect: "undo", services } : fault(services, "outage");
 }

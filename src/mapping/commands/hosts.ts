@@ -1,6 +1,15 @@
 import type { Category } from "../../model/run.ts";
 import { isLoopback, serviceCalled, withPort } from "../services/address.ts";
-import { effectsOfSignal, fault, type Program, runInside, type StepEffects } from "./effects.ts";
+import { amountOf, millisecondsOf, secondsOf, sized } from "../steps/size.ts";
+import {
+  effectsOfSignal,
+  fault,
+  NO_EFFECT,
+  type Program,
+  runInside,
+  type StepEffects,
+  unknownCall,
+} from "./effects.ts";
 import { flags, leadingOptions, parseOptions } from "./options.ts";
 
 const SSH = flags("-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w");
@@ -25,7 +34,7 @@ function manageUnits(verb: string, units: readonly string[], signal?: string): S
   if (verb === "kill") return effectsOfSignal(signal, services);
   if (verb === "thaw" || verb === "unmask") return { effect: "undo", services };
   if (verb === "start") return { effect: "start", services };
-  if (/^(?:status|show|is-)/.test(verb)) return { effect: "read", services };
+  if (/^(?:status|show|is-|list-|cat$|daemon-reload)/.test(verb)) return { effect: "read", services };
   return fault(services, /^(?:stop|restart|freeze|mask|disable|reboot|poweroff)$/.test(verb) ? "outage" : undefined);
 }
 
@@ -38,16 +47,51 @@ const systemctl: Program = (args) => {
 const kill: Program = (args) => {
   const signal = /(?:^| )(?:-s |--signal[= ]|-)(\w+)/g;
   const signals = Array.from(args.join(" ").matchAll(signal), ([, name]) => effectsOfSignal(name, []));
-  return signals.find((effects) => effects.effect === "undo") ?? fault([], "outage");
+  return signals.find((effects) => effects.effect !== "fault") ?? fault([], "outage");
 };
 
 const tc: Program = (args) => {
   if (args.includes("del") || args.includes("delete")) return { effect: "undo", services: [] };
-  if (args.includes("show")) return { effect: "read", services: [] };
-  return fault([], args.includes("delay") ? "latency" : "network");
+  if (args.some((arg) => /^(?:show|list|ls)$/.test(arg))) return { effect: "read", services: [] };
+  const line = args.join(" ");
+  const [, delay, jitter = "0"] =
+    /\b(?:delay|latency) (\S+)(?: (\d\S*))?/.exec(args.includes("netem") ? line : "") ?? [];
+  const shares = Array.from(line.matchAll(/\b(?:loss|corrupt|duplicate)(?: random)? (\S+)/g), ([, share]) =>
+    amountOf(share),
+  );
+  // To tc, a time without a unit is in microseconds.
+  const [latency_ms, percent] = [millisecondsOf(delay, 1e-6), shares.find(Boolean) ?? shares[0]];
+  const disturbs = latency_ms || percent || Number.parseFloat(jitter) > 0 || /\brate\b|\$/.test(line);
+  return {
+    ...fault([], args.includes("delay") ? "latency" : "network"),
+    size: sized(
+      disturbs ? { latency_ms: latency_ms || undefined, percent: percent || undefined } : { latency_ms, percent },
+    ),
+  };
+};
+
+const STRESS = flags("-t --timeout -c --cpu -m --vm -i --io -d --hdd -l --cpu-load --vm-bytes");
+
+const stress: Program = (args) => {
+  const options = parseOptions(args, STRESS);
+  const size = sized({
+    percent: amountOf(
+      options.values("-l", "--cpu-load")[0] ?? options.values("--vm-bytes").find((bytes) => bytes.endsWith("%")),
+    ),
+    // No workers means one for each core.
+    count: amountOf(options.values("-c", "--cpu", "-m", "--vm", "-i", "--io", "-d", "--hdd")[0]) || undefined,
+    duration_s: secondsOf(options.values("-t", "--timeout")[0], 1),
+  });
+  return { ...fault([], "resource"), size, bounded: size?.duration_s ? true : undefined };
+};
+
+const move: Program = (args) => {
+  const [from = "", to = ""] = parseOptions(args, flags("")).operands;
+  return { ...unknownCall(), change: [from, to] };
 };
 
 const iptables: Program = (args) => {
+  if (args.some((arg) => /^(?:-[nv]*[LS][nv]*|--list|--list-rules|-C)$/.test(arg))) return NO_EFFECT;
   const blocks = args.includes("DROP") || args.includes("REJECT");
   // Deleting a rule that accepts is a fault.
   if (args.some((arg) => /^(?:-F|--flush)$/.test(arg) || (blocks && /^(?:-D|--delete)$/.test(arg)))) {
@@ -65,8 +109,7 @@ const iptables: Program = (args) => {
   );
 };
 
-const date: Program = (args) =>
-  args.some((arg) => /^(?:-s|--set)/.test(arg)) ? fault([], "clock") : { effect: "none", services: [] };
+const date: Program = (args) => (args.some((arg) => /^(?:-s|--set)/.test(arg)) ? fault([], "clock") : NO_EFFECT);
 
 function always(category: Category, ...names: readonly string[]): Record<string, Program> {
   return Object.fromEntries(names.map((name) => [name, () => fault([], category)]));
@@ -83,7 +126,10 @@ export const HOST_PROGRAMS: Readonly<Record<string, Program>> = {
   iptables,
   ip6tables: iptables,
   date,
-  ...always("resource", "stress", "stress-ng", "fallocate", "dd", "fio", "cpulimit"),
+  mv: move,
+  stress,
+  "stress-ng": stress,
+  ...always("resource", "yes", "fallocate", "dd", "fio", "cpulimit"),
   ...always("outage", "reboot", "shutdown", "poweroff"),
   ...always("clock", "faketime", "timedatectl"),
 };

@@ -1,9 +1,14 @@
 import { TARGET_VARIABLE } from "../../redact/patterns.ts";
 import { categoryIn } from "../category.ts";
-import { serviceCalled } from "../services/address.ts";
-import { CLIENT_PROGRAMS, urlsIn } from "./clients.ts";
+import { serviceCalled, urlsIn } from "../services/address.ts";
+import { asksMonitoring, servicesOfQuery } from "../services/monitoring.ts";
+import { namesNoFault } from "../steps/names.ts";
+import { secondsOf, sized } from "../steps/size.ts";
+import { CLIENT_PROGRAMS } from "./clients.ts";
 import { CONTAINER_PROGRAMS } from "./containers.ts";
-import { combinedEffects, fault, NO_EFFECT, type Program, type StepEffects } from "./effects.ts";
+import { DATABASE_PROGRAMS } from "./databases.ts";
+import { combinedEffects, fault, NO_EFFECT, type Program, type StepEffects, unknownCall } from "./effects.ts";
+import { isHarmless, isLog, readsForEver, spins } from "./harmless.ts";
 import { HOST_PROGRAMS } from "./hosts.ts";
 import { KUBERNETES_PROGRAMS } from "./kubectl.ts";
 import { flags, leadingOptions } from "./options.ts";
@@ -12,14 +17,25 @@ import { commandsOf } from "./shell.ts";
 const MAX_NESTING = 12;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
 const KEYWORD = /^(?:if|then|elif|else|while|until|do|!|\{)$/;
-const HARMLESS_PROGRAMS =
-  /^(?:echo|printf|sleep|true|false|:|exit|set|cd|export|wait|test|\[\[?|fi|done|for|\}|cat|grep|head|tail|tr|cut|awk|sort|shuf|wc|jq|seq|pgrep|pidof|trap)$/;
+const DRY_RUN = /^--(?:dry-?run(?:=(?:true|client|server))?|what-if)$/;
+const INTERPRETER = /^(?:python[\d.]*|node|ruby|perl|pwsh|powershell|make|ansible-playbook)$/;
 
-/** A program that runs the rest of its words as a command, after `operands` of its own. */
-function wrapper(valued: string, operands = 0): Program {
+/** A program that runs the rest of its words as a command. */
+function wrapper(valued: string): Program {
   const known = flags(valued);
-  return (args, inspect) => inspect(leadingOptions(args, known).rest.slice(operands));
+  return (args, inspect) => inspect(leadingOptions(args, known).rest);
 }
+
+const TIMEOUT = flags("-s --signal -k --kill-after");
+
+/** It gives the length of a fault that would go on without it. For any other command it is only a deadline. */
+const timeout: Program = (args, inspect) => {
+  const [limit, ...command] = leadingOptions(args, TIMEOUT).rest;
+  const effects = inspect(command);
+  if (effects.category !== "resource") return effects;
+  const duration_s = Math.min(secondsOf(limit, 1) || Infinity, effects.size?.duration_s ?? Infinity);
+  return duration_s < Infinity ? { ...effects, size: sized({ ...effects.size, duration_s }), bounded: true } : effects;
+};
 
 const shell: Program = (args, inspect) => {
   const script = args.findIndex((arg) => /^-[a-z]*c[a-z]*$/.test(arg));
@@ -32,11 +48,12 @@ const PROGRAMS: ReadonlyMap<string, Program> = new Map(
     ...KUBERNETES_PROGRAMS,
     ...HOST_PROGRAMS,
     ...CLIENT_PROGRAMS,
+    ...DATABASE_PROGRAMS,
     ...Object.fromEntries(["sh", "bash", "dash", "zsh", "ash", "ksh", "su"].map((name) => [name, shell])),
     sudo: wrapper("-u --user -g --group -h --host -p --prompt -C -D"),
     doas: wrapper("-u"),
     env: wrapper("-u --unset -C --chdir"),
-    timeout: wrapper("-s --signal -k --kill-after", 1),
+    timeout,
     nice: wrapper("-n"),
     xargs: wrapper("-n -I -P -L -d"),
     sshpass: wrapper("-p -f -d -P"),
@@ -47,28 +64,57 @@ const PROGRAMS: ReadonlyMap<string, Program> = new Map(
 
 /** What a command does and to which services. It is only read, never run. */
 export function inspectCommand(command: readonly string[] | string, depth = 0): StepEffects {
-  if (depth > MAX_NESTING) return fault([]);
+  if (depth > MAX_NESTING || command.length === 0) return unknownCall();
   if (typeof command !== "string") return inspectWords(command, depth);
-  return combinedEffects(
-    commandsOf(command).map(({ words, writes }) => {
-      const effects = inspectWords(words, depth);
-      // Even `echo` changes something when it writes to a file.
-      if (effects.effect !== "none" || writes.length === 0) return effects;
-      return fault([], writes.some((file) => /^\/etc\/(?:hosts|resolv\.conf)$/.test(file)) ? "dns" : undefined);
-    }),
-  );
+  // Piped into a command, `yes` only answers its questions.
+  const commands = commandsOf(command.replace(/\byes *\|(?!\|)/g, ""));
+  if (commands.length === 0) return /^\s*[^#\s]/m.test(command) ? unknownCall() : NO_EFFECT;
+  const effects = combinedEffects(commands.map(({ words, writes }) => writing(writes, inspectWords(words, depth))));
+  if (effects.effect === "none" && spins(command)) return fault([], "resource");
+  return {
+    ...effects,
+    picks: effects.picks ?? (/\b(?:shuf|head)\b|items\[0\]/.test(command) && commands.length > 1 ? true : undefined),
+    // What is sent to the background outlives the line.
+    bounded: /(?<![&>|])&(?![&>])/.test(command) ? undefined : effects.bounded,
+  };
+}
+
+/** Even `echo` changes something when it writes to a file. */
+function writing(files: readonly string[], effects: StepEffects): StepEffects {
+  if (effects.effect !== "none" || files.every(isLog)) return effects;
+  if (files.some((file) => /^\/etc\/(?:hosts|resolv\.conf)$/.test(file))) return fault([], "dns");
+  return files.some((file) => /^\/(?:proc|sys)\//.test(file)) ? fault([]) : unknownCall();
+}
+
+/** A program that we do not know is judged by its name, or by that of the script which it runs. */
+function inspectUnknown(name: string, args: readonly string[]): StepEffects {
+  const script = (INTERPRETER.test(name) && args.find((arg) => /^[\w./][\w./-]*$/.test(arg))) || name;
+  const title = script.replace(/^.*\/|\.\w{1,4}$/g, "");
+  if (args.some((arg) => arg.includes("://") && asksMonitoring(arg, args.join(" ")))) {
+    return { ...unknownCall(), asks: servicesOfQuery(args.join(" ")) };
+  }
+  const services = urlsIn(args).slice(0, 1);
+  return namesNoFault(title) ? { effect: "read", services, unsure: true } : unknownCall(services, categoryIn(title));
+}
+
+function inspectProgram(name: string, args: readonly string[], depth: number): StepEffects {
+  if (readsForEver(name, args)) return fault([], "resource");
+  if (isHarmless(name, args)) return NO_EFFECT;
+  if (name === "tee")
+    return writing(
+      leadingOptions(args, flags("")).rest.filter((file) => file !== "/dev/null"),
+      NO_EFFECT,
+    );
+  const effects = PROGRAMS.get(name)?.(args, (inner) => inspectCommand(inner, depth + 1)) ?? inspectUnknown(name, args);
+  const dry = args.find((arg) => DRY_RUN.test(arg) || (name === "ansible-playbook" && arg === "--check"));
+  return dry && effects.effect === "fault" ? { ...effects, missed: `it was a dry run (${dry})` } : effects;
 }
 
 function inspectWords(words: readonly string[], depth: number): StepEffects {
   const start = words.findIndex((word) => !ASSIGNMENT.test(word) && !KEYWORD.test(word));
   if (start < 0) return NO_EFFECT;
   const [path = "", ...args] = words.slice(start);
-  const name = (path.split(/[/\\]/).at(-1) ?? "").replace(/\.exe$/i, "");
-  if (HARMLESS_PROGRAMS.test(name)) return NO_EFFECT;
-
-  const program = PROGRAMS.get(name);
-  const effects =
-    program?.(args, (inner) => inspectCommand(inner, depth + 1)) ?? fault(urlsIn(args).slice(0, 1), categoryIn(name));
+  const effects = inspectProgram((path.split(/[/\\]/).at(-1) ?? "").replace(/\.exe$/i, ""), args, depth);
   if (effects.services.length > 0) return effects;
   // Tumult's plugin scripts, and database clients, are told their target in the environment.
   const services = words.slice(0, start).flatMap((word) => {

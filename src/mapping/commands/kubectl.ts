@@ -1,7 +1,7 @@
 import type { ServiceRef } from "../../model/run.ts";
 import { serviceCalled } from "../services/address.ts";
 import { serviceOfPod, servicesOfSelector } from "../services/kubernetes.ts";
-import { fault, type Program, runInside } from "./effects.ts";
+import { fault, NO_EFFECT, type Program, runInside, scaling, unknownCall } from "./effects.ts";
 import { flags, parseOptions } from "./options.ts";
 
 const VALUED = flags(`-n --namespace -l --selector -c --container -o --output -f --filename -k --kustomize -p --patch -s
@@ -10,11 +10,13 @@ const VALUED = flags(`-n --namespace -l --selector -c --container -o --output -f
   --sort-by --template --limits --requests --pod-selector --to-revision -v --certificate-authority`);
 
 const POD = /^(?:po|pods?)$/;
-const NODE = /^(?:no|nodes?)$/;
+/** Their names and labels are those of infrastructure. */
+const NO_WORKLOAD = /^(?:no|nodes?|ns|namespaces?)$/;
 const WORKLOAD =
   /^(?:deploy|deployments?|sts|statefulsets?|ds|daemonsets?|rs|replicasets?|svc|services?|dc|deploymentconfigs?|rollouts?|ep|endpoints)(?:\.|$)/;
 const READING_VERBS = /^(?:get|describe|logs|wait|top|port-forward|rollout status|rollout history)$/;
-const OUTAGE_VERBS = /^(?:delete|scale|drain|cordon|taint|rollout restart)$/;
+const PREPARING = /^(?:config|version|cluster-info|auth|api-resources|explain|events|diff|create (?:ns|namespace))\b/;
+const OUTAGE_VERBS = /^(?:delete|drain|cordon|taint|rollout restart)$/;
 
 /** Takes `pod a b`, `pod/a deploy/b`, or names alone when the verb implies their type. */
 function resources(operands: readonly string[], implied: string | undefined, namespace?: string): ServiceRef[] {
@@ -25,7 +27,6 @@ function resources(operands: readonly string[], implied: string | undefined, nam
     // What follows the names in `label` and `taint` is not one: `zone=a`, `zone-`, `key:NoSchedule`.
     if (/[=:]|-$/.test(operand)) return [];
     if (POD.test(kind.toLowerCase())) return serviceOfPod(name, namespace);
-    if (NODE.test(kind.toLowerCase())) return serviceCalled(name, "node");
     return WORKLOAD.test(kind.toLowerCase()) ? serviceCalled(name, "kubectl", namespace) : [];
   });
 }
@@ -37,6 +38,8 @@ const kubectl: Program = (args, inspect) => {
   const operands = options.operands.slice(verbLength);
   const namespace = options.values("-n", "--namespace").at(-1);
 
+  if (PREPARING.test(options.operands.join(" "))) return NO_EFFECT;
+  if (verb === "run" && options.rest.length > 0) return inspect(options.rest);
   if (verb === "exec" || verb === "debug") {
     const command = options.rest.length > 0 ? options.rest : operands.slice(1);
     return runInside(resources(operands.slice(0, 1), "pod", namespace), inspect(command));
@@ -47,15 +50,21 @@ const kubectl: Program = (args, inspect) => {
       ? "pod"
       : undefined;
   const found = resources(operands, implied, namespace);
-  const selectsNodes = NODE.test(implied ?? operands[0] ?? "");
-  const selector = selectsNodes ? "" : options.values("-l", "--selector").join();
+  const selector = NO_WORKLOAD.test(implied ?? operands[0] ?? "") ? "" : options.values("-l", "--selector").join();
   const services = found.length > 0 ? found : servicesOfSelector(selector, namespace);
 
-  if (READING_VERBS.test(verb)) return { effect: "read", services };
+  if (READING_VERBS.test(verb)) return { effect: "read", services, lists: verb === "get" || undefined };
   const endsChaos = verb === "delete" && /^[a-z]*chaos(?:engines?)?(?:\/|$)/i.test(operands[0] ?? "");
-  if (verb === "uncordon" || endsChaos) return { effect: "undo", services };
-  if (verb === "rollout undo" || verb === "rollout resume") return { effect: "start", services };
-  return fault(services, OUTAGE_VERBS.test(verb) ? "outage" : verb === "set resources" ? "resource" : undefined);
+  const untaints = verb === "taint" && operands.at(-1)?.endsWith("-");
+  if (verb === "uncordon" || endsChaos || untaints) return { effect: "undo", services };
+  const liftsPolicy = verb === "delete" && /^(?:netpol|networkpolic(?:y|ies))(?:\/|$)/i.test(operands[0] ?? "");
+  if (verb === "rollout undo" || verb === "rollout resume" || liftsPolicy) return { effect: "restore", services };
+  if (verb === "scale") return scaling(services, options.values("--replicas")[0]);
+  const [manifest] = options.values("-f", "--filename", "-k", "--kustomize");
+  if (manifest !== undefined && verb === "delete") return { ...fault(services, "outage"), change: [manifest, ""] };
+  if (manifest !== undefined) return { ...unknownCall(services), change: ["", manifest] };
+  if (OUTAGE_VERBS.test(verb)) return fault(services, "outage");
+  return verb === "set resources" ? fault(services, "resource") : unknownCall(services);
 };
 
 export const KUBERNETES_PROGRAMS: Readonly<Record<string, Program>> = { kubectl, oc: kubectl };

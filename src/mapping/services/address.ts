@@ -63,3 +63,16 @@ export function withPort(services: readonly ServiceRef[], port: unknown): Servic
 export function isLoopback({ name }: Pick<ServiceRef, "name">): boolean {
   return /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|::1?)$/i.test(name);
 }
+
+/** The services at the URLs among a command's words. */
+export function urlsIn(words: readonly string[]): ServiceRef[] {
+  const urls = words.flatMap(
+    (word) => /(?<![\w+.-])(?!file:|unix:|s3:|gs:)[a-z][\w+.-]{0,30}:\/\/\S+/i.exec(word) ?? [],
+  );
+  return urls.flatMap((url) => serviceAt(url, "url"));
+}
+
+/** The id of a cloud machine, or the name that a cloud gives to a node. */
+export function isMachine({ name }: ServiceRef): boolean {
+  return /^(?:i|vol|subnet)-[\da-f]{8,17}$|^ip(?:-\d{1,3}){4}(?:\.|$)/.test(name);
+}

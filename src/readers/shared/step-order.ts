@@ -1,6 +1,12 @@
 import { compact } from "../../base/collections.ts";
 import type { Check, Step } from "../../model/run.ts";
 
+/** In nanoseconds. */
+export interface TimeSpan {
+  readonly start: bigint;
+  readonly end: bigint;
+}
+
 /** When a run's steps began. Background steps begin out of turn, so the order of a list does not tell. */
 export class StepOrder {
   readonly #starts: readonly bigint[];
@@ -25,6 +31,12 @@ export class StepOrder {
   }
 }
 
+/** Where among the steps a probe ran. */
+export function placeAmong(steps: readonly TimeSpan[], probe: TimeSpan): Pick<Check, "steps_begun" | "concurrent"> {
+  const begun = steps.filter(({ start }) => start <= probe.end);
+  return { steps_begun: begun.length, concurrent: begun.some(({ end }) => end > probe.start) || undefined };
+}
+
 /** A step at `index` of its list, with its rank only if that says more than the index. */
 export function withRank(step: Step, index: number, rank: number | undefined): Step {
   return compact({ ...step, rank: rank === index ? undefined : rank });
@@ -39,12 +51,21 @@ export function mergeRepeatedChecks(checks: readonly Check[]): Check[] {
   for (const check of checks) {
     const key = `${check.phase} ${check.steps_begun === undefined} ${check.name} ${JSON.stringify(check.provider)}`;
     const earlier = kept.get(key);
-    const chosen = earlier?.passed === false ? earlier : check;
-    const isRepeat = earlier?.passed === check.passed && check.steps_begun !== undefined;
-    const steps_begun = isRepeat ? Math.max(earlier.steps_begun ?? 0, check.steps_begun) : chosen.steps_begun;
-    kept.set(key, compact({ ...chosen, steps_begun }));
+    // A real failure is not hidden by a time that the probe itself could not run.
+    const chosen = earlier?.passed === false && !(earlier.broken && !check.passed) ? earlier : check;
+    kept.set(key, compact(earlier?.passed === check.passed ? { ...chosen, ...timesOf(earlier, check) } : chosen));
   }
   return [...kept.values()];
+}
+
+function timesOf(first: Check, second: Check): Partial<Check> {
+  const all = [...(first.steps_begun_earlier ?? []), first.steps_begun, second.steps_begun];
+  const [last, ...others] = [...new Set(all.filter((begun) => begun !== undefined))].sort((a, b) => b - a);
+  return {
+    steps_begun: last,
+    steps_begun_earlier: others.length > 0 ? others : undefined,
+    concurrent: first.concurrent ?? second.concurrent,
+  };
 }
 
 /** Of a check that passed, only a short reading such as `200` is worth keeping, to compare a later failure with. */

@@ -3,8 +3,10 @@ import { type Check, type Halt, type Outcome, type Run, STATUSES, type Status, t
 import type { Field } from "../../parse/field.ts";
 import { MAX_STEPS } from "../../parse/limits.ts";
 import { redactor } from "../../redact/redactor.ts";
-import { isWorthKeeping, mergeRepeatedChecks, StepOrder, withRank } from "../shared/step-order.ts";
+import { lacksProgram, signsIn } from "../shared/printed.ts";
+import { isWorthKeeping, mergeRepeatedChecks, placeAmong, StepOrder, withRank } from "../shared/step-order.ts";
 import { readRegulatory, readTarget } from "./blocks.ts";
+import { sampledChecks } from "./samples.ts";
 
 interface Result {
   readonly field: Field;
@@ -17,6 +19,8 @@ interface Result {
 
 const OUTCOMES = { succeeded: "succeeded", failed: "failed", timeout: "failed", skipped: "not_run" } as const;
 const RESULT_STATUSES = Object.keys(OUTCOMES) as (keyof typeof OUTCOMES)[];
+/** How Tumult, or our runner, says that it could not start a probe. */
+const NOT_STARTED = /\(os error (?:2|13)\)|^cannot start |^(?:unknown|no such) (?:native )?(?:plugin|function)/i;
 const NS_PER_MS = 1_000_000n;
 
 /** The run that one Tumult journal records. Its steps have only names, until it is paired with its definition. */
@@ -45,14 +49,19 @@ export function readRun(journal: Field): Run {
     started_at_ns: String(start),
     duration_ms: duration,
     steps: actions.map((action, index) => withRank(toStep(action), index, order.rankOf(action.start))),
-    checks: mergeRepeatedChecks([
-      ...hypothesisChecks(journal.get("steady_state_before"), "before"),
-      ...probes.map((probe) => ({ ...toCheck(probe, "during"), steps_begun: order.begunBy(probe.end) })),
-      ...(halt ? [guardCheck(halt)] : []),
-      ...hypothesisChecks(journal.get("steady_state_after"), "after"),
-      ...objectiveChecks(journal),
-      ...sampledChecks(journal),
-    ]),
+    checks: withBrokenProbes(
+      mergeRepeatedChecks([
+        ...hypothesisChecks(journal.get("steady_state_before"), "before"),
+        ...probes.map((probe) => ({ ...toCheck(probe, "during"), ...placeAmong(actions, probe) })),
+        ...(halt ? [guardCheck(halt)] : []),
+        ...hypothesisChecks(journal.get("steady_state_after"), "after"),
+        ...objectiveChecks(journal),
+        ...sampledChecks(journal),
+        ...rollbacks
+          .filter(({ type, outcome }) => type === "probe" && outcome === "failed")
+          .map((probe) => toCheck(probe, "after")),
+      ]),
+    ),
     rollbacks: rollbacks.map(toStep),
     halt,
     target: readTarget(journal.get("target"), redactor),
@@ -90,14 +99,27 @@ function hasResult({ outcome }: Result): boolean {
 }
 
 function toStep({ field, name, outcome }: Result): Step {
-  if (outcome !== "failed") return { name, outcome };
+  if (outcome !== "failed")
+    return { name, outcome, ...signsIn([field.get("error").value, field.get("output").value], redactor) };
   return compact({ name, outcome, error: redactor.output(field.get("error").value ?? field.get("output").value) });
 }
 
 function toCheck({ field, name, outcome }: Result, phase: Check["phase"]): Check {
   const passed = outcome === "succeeded";
   const observed = field.get("output").value || (passed ? undefined : field.get("error").value);
+  const error = passed ? undefined : field.get("error").value;
+  if (lacksProgram([error]) || NOT_STARTED.test(String(error))) {
+    return { name, phase, passed, observed: redactor.output(error), broken: true };
+  }
   return { name, phase, passed, observed: isWorthKeeping(passed, observed) ? redactor.output(observed) : undefined };
+}
+
+/** Samples keep no error, but those of a probe that could not run missed for that reason. */
+function withBrokenProbes(checks: readonly Check[]): Check[] {
+  const broken = new Set(checks.flatMap(({ name, broken }) => (broken ? name : [])));
+  return checks.map((check) =>
+    !check.passed && check.down_s !== undefined && broken.has(check.name) ? { ...check, broken: true } : check,
+  );
 }
 
 function hypothesisChecks(hypothesis: Field, phase: Check["phase"]): Check[] {
@@ -110,21 +132,6 @@ function hypothesisChecks(hypothesis: Field, phase: Check["phase"]): Check[] {
     ...checks,
     { name: redactor.text(hypothesis.get("title").optional?.name() ?? "hypothesis"), phase, passed: met },
   ];
-}
-
-/** The hypothesis is also sampled during the method. Samples that passed add nothing to its check afterwards. */
-function sampledChecks(journal: Field): Check[] {
-  const checkedAfter = journal.get("steady_state_after").optional !== undefined;
-  return journal
-    .get("during_result")
-    .get("probes")
-    .items(MAX_STEPS)
-    .flatMap((probe): Check[] => {
-      const [samples = 0, breaches = 0] = [probe.get("samples").measure(), probe.get("breach_count").measure()];
-      if (breaches === 0 && (checkedAfter || samples === 0)) return [];
-      const observed = `${breaches} of ${samples} samples missed`;
-      return [{ name: redactor.text(probe.get("name").name()), phase: "during", passed: breaches === 0, observed }];
-    });
 }
 
 function objectiveChecks(journal: Field): Check[] {

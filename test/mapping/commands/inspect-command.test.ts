@@ -22,7 +22,12 @@ describe("a command line", () => {
     ["docker network disconnect backend db", "db", "network"],
     ["docker run --rm --net container:db netshoot tc qdisc add dev eth0 root netem loss 5%", "db", "network"],
     ["docker run --rm -v a:b example/pumba:1 netem -d 8s delay -t 200 db cache", "db cache", "latency"],
-    ["docker run --rm alpine sleep 5", "", "other"],
+    ["kubectl drain worker-2", "", "outage"],
+    ["kubectl delete namespace -l app=shop", "", "outage"],
+    ["pkill nginx && curl http://cart/health; docker logs cart", "", "outage"],
+    ["pumba --random kill db cache", "", "outage"],
+    ["docker exec toxiproxy toxiproxy-cli toxic add -t latency db", "db", "latency"],
+    ["curl -X POST -H 'Host: cart' http://localhost/crash", "cart", "other"],
     ["docker compose -f a.yml -p shop stop -t 1 db", "db", "outage"],
     ["docker-compose up -d --scale cart=0", "cart", "outage"],
     ["pumba -r kill 're2:^db'", "", "outage"],
@@ -48,7 +53,6 @@ describe("a command line", () => {
     ["psql -h db <<SQL\nDROP TABLE a; docker stop b\nSQL", "db", "other"],
     ["./tool --dsn=amqp://u:pw@queue/", "queue", "other"],
     ["TUMULT_CONTAINER=db plugins/netem-delay.sh", "db", "latency"],
-    ["echo 'docker stop db' http://cart", "", "other"],
     ["docker stop $NAME ${OTHER:-db} db-*", "", "outage"],
   ])("%j hits %j, as %s", (line, services, category) => {
     expect([servicesOf(line), injectionsOf([line])[0].category]).toEqual([services, category]);

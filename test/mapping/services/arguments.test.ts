@@ -16,6 +16,10 @@ it.each([
   ["chaosk8s.pod.actions", { name_pattern: "^cart-.*" }, "cart"],
   ["chaosk8s.pod.actions", { name_pattern: "(cart|db)" }, ""],
   ["chaosaws.ec2.actions", { filters: [{ Name: "tag:Service", Values: ["cart"] }] }, "cart"],
+  ["chaosaws.ec2.actions", { instance_id: "i-0a1b2c3d4e5f67890" }, ""],
+  ["chaosazure.machine.actions", { filter: "where name=='vm-1'" }, ""],
+  ["chaosistio.fault.actions", { virtual_service_name: "edge", routes: [{ destination: { host: "cart" } }] }, "cart"],
+  ["chaostoxi.toxic.actions", { url: "http://toxiproxy:8474", for_proxy: "db" }, "db"],
   ["chaosazure.webapp.actions", { filter: "where resourceGroup=='shop' and name=='cart'" }, "cart"],
 ])("%s with %j hits %j", (module, input, services) => {
   expect(servicesOf(plugin(module, "delete_pod", input))).toBe(services);

@@ -88,7 +88,10 @@ it("keeps an undated rerun after the run before it, and dates it when its engine
   const store = newStore();
   await ingest(store, list(engine({ job: "b", ended: "2026-03-05T09:00:00Z" }), result({ job: "b", passed: 2 })));
   const broken = result({ job: "c", passed: 2, failed: 1, verdict: "Fail", probes: [probe("Failed")] });
-  expect([...(await ingest(store, broken)).warnings]).toEqual([expect.stringContaining("does not say when")]);
+  expect([...(await ingest(store, broken)).warnings]).toEqual([
+    expect.stringContaining("does not say when"),
+    expect.stringMatching(/^No check of/),
+  ]);
   expect((await storedRuns(store)).map(({ status }) => status)).toEqual(["completed", "deviated"]);
 
   const both = list(engine({ job: "c", ended: "2026-03-06T09:00:00Z" }), broken);

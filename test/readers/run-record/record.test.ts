@@ -17,6 +17,10 @@ describe("the Run record", () => {
     [{ status: "completed", checks: [{ name: "up", passed: false }] }, "deviated broke"],
     [{ status: "interrupted", x_ticket: 7 }, "interrupted inconclusive"],
     [{ faults: [{ name: "cut", services: ["svc:a", "shop/b", "postgres://u:pw@db:5432/x"] }] }, "cut→a,b,db"],
+    [{ status: "deviated", checks: [{ name: "up", passed: false, phase: "before" }] }, "deviated inconclusive"],
+    [{ status: "halted", checks: [{ name: "up", passed: false, phase: "before" }] }, "halted inconclusive"],
+    [{ faults: [{ name: "slow", size: { latency_ms: 0 } }] }, "completed inconclusive"],
+    [{ faults: [{ name: "wait for the lease to lapse", services: ["db"] }] }, "completed passed"],
     [{ cheks: [] }, 'unknown field "cheks". Did you mean "checks"?'],
     [
       { faults: [{ name: "cut", service: "db" }] },

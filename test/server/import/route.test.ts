@@ -49,7 +49,7 @@ it("takes any journal as it is, and a run whose experiment is absent or unusable
 
   expect(await post(tumults(1, "null"))).toMatchObject({
     ingested: true,
-    warnings: [expect.stringMatching(/^No service/)],
+    warnings: [expect.stringMatching(/^No service/), expect.stringMatching(/^No check of/)],
   });
   for (const [n, experiment] of ['{"title":1}', drillDefinition.replace("Latency drill", "Another")].entries()) {
     const { ingested, warnings } = await post(tumults(n + 2, experiment));

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { json, read, steadyState, toolkitJournal } from "./documents.ts";
+import { json, read, steadyState, toolkitJournal } from "../documents.ts";
 
 describe("a Chaos Toolkit run's id", () => {
   const idOf = (text) => read(text).runs[0].id;
@@ -24,6 +24,7 @@ it("keeps one check for a probe that was repeated, and cuts its output short", (
       passed: false,
       expected: "200",
       steps_begun: 1,
+      concurrent: true,
       provider: { type: "http", method: "GET", url: "http://cart/" },
       observed: `${"x".repeat(199)}…`,
     },

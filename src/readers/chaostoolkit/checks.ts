@@ -1,0 +1,96 @@
+import { indexBy } from "../../base/collections.ts";
+import { isObject } from "../../base/json.ts";
+import type { Check } from "../../model/run.ts";
+import type { Field } from "../../parse/field.ts";
+import { MAX_STEPS } from "../../parse/limits.ts";
+import { lacksProgram } from "../shared/printed.ts";
+import { secondsDown } from "../shared/samples.ts";
+import { isWorthKeeping, mergeRepeatedChecks, placeAmong } from "../shared/step-order.ts";
+import { isActionResult, type JournalContext, observedIn, spanOf } from "./results.ts";
+import { withinTolerance } from "./tolerance.ts";
+
+/** One time that a probe ran. */
+interface Reading {
+  readonly check: Check;
+  readonly at: bigint;
+}
+
+export function readChecks(journal: Field, context: JournalContext): Check[] {
+  const states = journal.get("steady_states");
+  const readings = [
+    ...hypothesis(states.get("before"), "before", context),
+    ...probesAmong(journal.get("run"), "during", context),
+    ...states
+      .get("during")
+      .items()
+      .flatMap((state) => hypothesis(state, "during", context)),
+    ...hypothesis(states.get("after"), "after", context),
+    // That the system works once the fault is undone is no test of it. That it does not is a finding.
+    ...probesAmong(journal.get("rollbacks"), "after", context).filter(({ check }) => !check.passed),
+  ];
+  const byName = indexBy(readings, ({ check }) => [check.name]);
+  return mergeRepeatedChecks(readings.map(({ check }) => check)).map((check) => {
+    if (check.passed || check.phase !== "during") return check;
+    const down_s = secondsDown((byName.get(check.name) ?? []).map(({ at, check: { passed } }) => ({ at, ok: passed })));
+    return down_s === undefined ? check : { ...check, down_s };
+  });
+}
+
+function hypothesis(state: Field, phase: Check["phase"], context: JournalContext): Reading[] {
+  const readings = state
+    .get("probes")
+    .items(MAX_STEPS)
+    .filter((probe) => probe.has("tolerance_met") || raised(probe))
+    .map((probe) => readingOf(probe, phase, !raised(probe) && probe.get("tolerance_met").value === true, context));
+  const unexplained = state.get("steady_state_met").value === false && readings.every(({ check }) => check.passed);
+  const whole = { check: { name: "steady-state hypothesis", phase, passed: false }, at: context.start };
+  return unexplained ? [...readings, whole] : readings;
+}
+
+/** Chaos Toolkit applies no tolerance to a probe of the method or the rollbacks, so we do. */
+function probesAmong(results: Field, phase: Check["phase"], context: JournalContext): Reading[] {
+  return results.items(MAX_STEPS).flatMap((result) => {
+    if (isActionResult(result)) return [];
+    if (raised(result)) return readingOf(result, phase, false, context);
+    const tolerance = result.get("activity").get("tolerance").value;
+    // A variable in a tolerance stays as it is written, and would never match.
+    if (result.get("status").value !== "succeeded" || JSON.stringify(tolerance)?.includes("${")) return [];
+    const met = withinTolerance(tolerance, result.get("output").value);
+    return met === undefined ? [] : readingOf(result, phase, met, context);
+  });
+}
+
+function raised(result: Field): boolean {
+  return result.get("status").value === "failed";
+}
+
+function readingOf(result: Field, phase: Check["phase"], passed: boolean, context: JournalContext): Reading {
+  const { redactor, providers, actions } = context;
+  const activity = result.get("activity");
+  const observed = observedIn(result, passed);
+  const tolerance = activity.get("tolerance");
+  const span = spanOf(result, context.start);
+  const check: Check = {
+    name: redactor.text(activity.get("name").name()),
+    phase,
+    passed,
+    observed: isWorthKeeping(passed, observed) ? redactor.output(observed) : undefined,
+    expected: redactor.output(tolerance.has("provider") ? tolerance.get("name").value : tolerance.value),
+    provider: providers.read(activity.get("provider")),
+    broken: (!passed && isBroken(result)) || undefined,
+    ...(phase === "during" && result.get("end").optional && placeAmong(actions, span)),
+  };
+  return { check, at: span.start };
+}
+
+/** Errors in the probe's own code or settings. A `KeyError` or the like may come of what the system answered. */
+const OWN_ERROR =
+  /\b(?:ModuleNotFound|Import|Name|Syntax|Indentation|NoCredentials|NoRegion)Error\b|\b(?:InvalidActivity|MissingSchema|InvalidSchema|ConfigException)\b|could not find (?:Python module|function)|does not expose a function|missing \d+ required|unexpected keyword argument|path '.*' cannot be found|module '[\w.]+' has no attribute|Invalid kube-config/;
+
+function isBroken(result: Field): boolean {
+  if (raised(result)) return OWN_ERROR.test(String(observedIn(result)));
+  const output = result.get("output").value;
+  if (!isObject(output) || !("stderr" in output)) return false;
+  // Docker and kubectl give 126 for a container that is not running, too.
+  return output.status === 127 || lacksProgram([output.stderr]);
+}
