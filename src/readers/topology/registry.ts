@@ -29,6 +29,8 @@ const UNKNOWN =
   "neither a Docker Compose file nor a Backstage catalog, Kubernetes manifests, traces of OTLP, Jaeger or Zipkin, " +
   "or service graph or Istio metrics. Name one of these, or a TOML topology";
 
+const EMPTY = "it is empty, so no service is declared. If a command wrote it, see whether that failed";
+
 /** A file that can only be meant as a topology. Manifests, traces and metrics lie beside journals for other reasons. */
 export function topologySourceOf(text: string): TopologyFormat | undefined {
   return [backstage, compose, tumultTopology].find((format) => format.recognises(text));
@@ -71,9 +73,12 @@ export class SourceReader {
 
   add(text: string, file: TopologyFile): void {
     const format = formatOfFile(text, file);
+    // Notes in a folder may quote any format.
+    if (!file.named && /\.txt$/i.test(file.path) && format !== metrics) return;
     const add = (): void =>
       within(file.path, text, () => {
         refuseUnmarkedUtf16(text);
+        if (file.named && !/\S/.test(text) && !file.path.endsWith(".toml")) throw new ChaosGraphError(EMPTY);
         if (format) this.#collectorOf(format).add(text, file);
         else if (file.named && !mayBeToml(text, file)) throw new ChaosGraphError(UNKNOWN);
         else if (file.named) this.#collectorOf(tumultTopology).add(text, file);
@@ -119,7 +124,10 @@ export class SourceReader {
 function mayBeToml(text: string, { path }: TopologyFile): boolean {
   return (
     /\.toml$/i.test(path) ||
-    !(/\.(?:ya?ml|jsonl?|ndjson|prom)$/i.test(path) || /^\s*(?:\{|\[\s*[{\]]|[\w-]+:|---|# (?:HELP|TYPE) )/.test(text))
+    !(
+      /\.(?:ya?ml|jsonl?|ndjson|prom)$/i.test(path) ||
+      /^\s*(?:\{|\[\s*[{\]]|[\w-]+:|---|\/[/*]|# (?:HELP|TYPE) )/.test(text)
+    )
   );
 }
 
@@ -131,7 +139,7 @@ function within(path: string, text: string, read: () => void): void {
     if (!(error instanceof ChaosGraphError)) throw error;
     const damage =
       /not valid|neither/.test(error.message) &&
-      pastingDamage(text, (clean) => !!formatOfFile(clean.replace(/^\s*```.*\n/, "")));
+      pastingDamage(text, (clean) => !!formatOfFile(clean.replace(/^\s*(?:```|\/[/*]|#).*\n/, "")));
     throw new ChaosGraphError(`${path}: ${error.message}${damage ? `. Also, ${damage}` : ""}`);
   }
 }

@@ -63,3 +63,10 @@ it("refuses credentials in a written health URL", () => {
     "line 1: health holds credentials",
   );
 });
+
+it("looks for a traced peer in its caller's namespace", () => {
+  const both = list(app("db", inShop), app("db", { namespace: "bank" }), app("web", inShop));
+  const call = otlpLine({ service: "web", id: "1", kind: 3, attributes: { "server.address": "db" } });
+  const { services, via } = merged({ both, call });
+  expect([Object.keys(services), via]).toEqual([["db.bank", "db.shop", "web"], { "web>db.shop": "1 call" }]);
+});

@@ -30,3 +30,15 @@ it("refuses a service that is declared twice, naming both places", () => {
   const text = '[[service]]\nname = "db"';
   expect(() => imported({ "a.toml": text, "b.toml": text })).toThrow(/^b.toml: line 1: .*\(a.toml: line 1\)/);
 });
+
+it.each([
+  ["\n", /^-: it is empty/],
+  ['// links\n[{"parent": "a", "child": "b", "callCount": 1}]', /a comment comes before the JSON/],
+])("names the cause when standard input is %j", (text, cause) => {
+  expect(() => imported({ "-": text })).toThrow(cause);
+});
+
+it("passes over notes and other JSON in a folder", () => {
+  const files = { "compose.yaml": BASE, "notes.txt": "[[service]]\nname = ", "spy.json": '{"callCount": 1}' };
+  expect(imported(files, false)).toEqual(imported({ "compose.yaml": BASE }));
+});

@@ -7,6 +7,8 @@ export interface Mention {
   readonly isAddress: boolean;
   /** It is the value of a key such as `DB_HOST` or `--server`. */
   readonly hasAddressKey: boolean;
+  /** That key is plain enough to vouch for a host that no Service has. `LOG_TARGET` and `BASE_URL` are not. */
+  readonly hasHostKey: boolean;
   /** It may be a piece of a password, and so counts only if a Service has this name. */
   readonly mayBeSecret: boolean;
 }
@@ -19,13 +21,15 @@ const NETWORK_COMMAND = /(?:^|\/)(?:nc|ncat|nslookup|dig|ping|telnet|curl|wget|w
 
 // These are matched against a key's words in lower case: `spring.redisHost` is `spring redis host`.
 const ADDRESS_KEY =
-  /^h$|(?:hosts?|hostnames?|addrs?|address(?:es)?|urls?|uris?|endpoints?|servers?)\b|\b(?:service|svc|brokers?|upstreams?|backends?|targets?|nodes|seeds|peers|dsn|connect|connection|source|pass$)\b/;
+  /^h$|(?:hosts?|hostnames?|addrs?|address(?:es)?|urls?|uris?|endpoints?|servers?)\b|\b(?:service|svc|brokers?|upstreams?|backends?|targets?|nodes|seeds|bootstrap|peers|dsn|connect|connection|source|pass$)\b/;
+const HOST_KEY =
+  /^(?!(?:app|base|web|site) url$).*(?:host|addr|url|uri|endpoint|\bservers?$|brokers?$|nodes$|dsn$|connection string$)/;
 const SECRET_KEY = /(?:password|passwd|(?<!proxy |grpc |cgi |wsgi )\bpass|pwd|secret|token|\bkey|apikey|credentials?)$/;
 const NO_ADDRESS_KEY =
   /\b(?:user|username|db|database|type|driver|scheme|protocol|namespace|mode|account)$|^(?:otel |dd |jaeger )?service(?: name)?$/;
 /** What the program is called by, or lets in, or leaves alone. */
 const NO_CALL_KEY =
-  /\b(?:listen\w*|bind|advertised?|origins?|cors|redirect|callback|no proxy|non proxy|noproxy|allowed|whitelist|allowlist|trusted|image|audience|docs?|documentation|homepage|root url|site url|public url|external url|virtual host|server name|xmlns)\b/;
+  /\b(?:listen\w*|bind|advertised?|origins?$|cors|redirect|callback|no proxy|non proxy|noproxy|allowed|whitelist|allowlist|trusted|image(?: name| tag| repository)?$|audience|docs? url|documentation|homepage|root url|site url|public url|external url|virtual host|server name|xmlns)\b/;
 
 /**
  * The possible hosts in a variable's value, a command line or a file. `name` is the key of the text as a whole, and
@@ -41,16 +45,21 @@ export function mentionsIn(text: string, name = ""): Mention[] {
     if (!/^\s*- /.test(line)) key = whole;
     const lastAt = line.lastIndexOf("@");
     for (const { 0: token, index } of line.matchAll(TOKEN)) {
-      const after = line.slice(index + token.length, index + token.length + 4);
-      const isKey = !token.includes("://") && (/^(?: ?=|["'] ?:)/.test(after) || token.endsWith(":"));
-      if (token === "-" || (key === "host" && /^-\w+$|^\d+$/.test(token))) continue;
+      const after = line.slice(index + token.length, index + token.length + 40);
+      const isKey = !token.includes("://") && (/^(?: *=|["'] ?:)/.test(after) || token.endsWith(":"));
+      if (token === "-" || token === ":" || (key === "host" && /^-\w+$|^\d+$/.test(token))) continue;
       if (isKey || token.startsWith("-")) key = wordsOf(token.replace(/^-D/, ""));
       else if (NETWORK_COMMAND.test(token)) key = "host";
       else {
         if (!SECRET_KEY.test(key) && !NO_CALL_KEY.test(key)) {
           const hasAddressKey = ADDRESS_KEY.test(key) && !NO_ADDRESS_KEY.test(key);
           for (const { end, ...found } of hostsOf(token)) {
-            mentions.push({ ...found, hasAddressKey, mayBeSecret: lastAt >= index + end });
+            mentions.push({
+              ...found,
+              hasAddressKey,
+              hasHostKey: hasAddressKey && HOST_KEY.test(key),
+              mayBeSecret: lastAt >= index + end,
+            });
           }
         }
         if (!/^["']?,/.test(after) && !/^\s*- /.test(line)) key = whole;

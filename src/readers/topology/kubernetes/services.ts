@@ -68,7 +68,7 @@ function needsIn(cluster: Cluster, groups: readonly Group[]): (group: Group) => 
   };
 
   const resolve = (mention: Mention, { namespace }: Group, isFile: boolean): ServiceKey[] => {
-    const { host, isAddress, hasAddressKey, mayBeSecret } = mention;
+    const { host, isAddress, hasAddressKey, hasHostKey, mayBeSecret } = mention;
     if (/^kubernetes(?:\.default\b|$)/.test(host) || cluster.ingressHosts.has(host)) return [];
     const full = clusterService(host);
     const service = full
@@ -82,7 +82,7 @@ function needsIn(cluster: Cluster, groups: readonly Group[]): (group: Group) => 
     if (full) return [full];
     const isOutside =
       /\.[a-z][a-z-]+$/.test(host) && !/\.(?:ya?ml|json|conf|txt|xml|sh|py|js|sock|properties|log|html)$/.test(host);
-    if (isFile || !hasAddressKey || !(isAddress || isOutside)) return [];
+    if (isFile || !hasHostKey || !(isAddress || isOutside)) return [];
     return [{ name: host, namespace: host.includes(".") ? undefined : namespace }];
   };
 

@@ -10,7 +10,7 @@ const NAMELESS =
 
 /** The service that traffic calls `name`. One that is an address is reduced to its host. */
 export function reportedService(name: string, namespace?: string): ServiceKey | undefined {
-  const text = name.trim();
+  const text = name.trim().normalize();
   if (NAMELESS.test(text) || text.length > MAX_NAME_LENGTH) return undefined;
   if (/:\/\/|:\S*@|:\d+$|^\[?[\da-f]*:[\da-f]*:|\.svc(?:\.|$)|^[\d.]+$|^localhost$/.test(text))
     return serviceAtAddress(text);
@@ -37,7 +37,8 @@ export class Calls {
   /** An end that has no name makes no dependency, but the other end is still a service. */
   add(from: ServiceKey | undefined, to: ServiceKey | undefined, count: number, unit: Unit = "call"): void {
     const caller = from && this.see(from);
-    if (to) this.see(to);
+    // A callee is left to the merge, which may know its namespace from its caller's.
+    if (to && !caller) this.see(to);
     if (!caller || !to) return;
     const callee = caller.callees.get(keyText(to)) ?? { service: to, count: 0, unit };
     caller.callees.set(keyText(to), callee);

@@ -1,11 +1,13 @@
 import type { Field } from "../../../parse/field.ts";
 import type { TopologyFormat } from "../format.ts";
 import { reportedService } from "./calls.ts";
+import { hasKeys } from "./json-values.ts";
 import { type Spans, spanCollector } from "./spans.ts";
 
 export const jaeger: TopologyFormat = {
   description: "Jaeger traces or dependencies",
-  recognises: (text) => /^\s*\{/.test(text) && /"(?:processID|callCount)"\s*:/.test(text),
+  recognises: (text) =>
+    /^\s*\{/.test(text) && (hasKeys(text, "spanID", "serviceName") || hasKeys(text, "parent", "child", "callCount")),
   streams: true,
   collector: spanCollector((document, spans) => {
     for (const entry of document.has("data") ? document.get("data").items() : [document]) {

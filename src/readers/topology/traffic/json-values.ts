@@ -5,6 +5,10 @@ export function startsAsJson(text: string): boolean {
   return /^\s*[{[]/.test(text);
 }
 
+export function hasKeys(text: string, ...keys: string[]): boolean {
+  return keys.every((key) => new RegExp(`"${key}"\\s*:`).test(text));
+}
+
 /** Whether the first line is a whole document, with more lines after it. */
 export function isJsonLines(text: string): boolean {
   const line = /^\s*[{[].*\n(?=\s*\S)/.exec(text)?.[0];

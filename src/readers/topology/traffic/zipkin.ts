@@ -1,14 +1,15 @@
 import type { Field } from "../../../parse/field.ts";
 import type { TopologyFormat } from "../format.ts";
 import { reportedService } from "./calls.ts";
-import { startsAsJson } from "./json-values.ts";
+import { hasKeys, startsAsJson } from "./json-values.ts";
 import { type Spans, spanCollector } from "./spans.ts";
 
 const BROKER = /^(?:kafka|rabbitmq|activemq|artemis|jms|pulsar|rocketmq|nats|(?:amazon-|aws[_-])?sqs)$/;
 
 export const zipkin: TopologyFormat = {
   description: "Zipkin spans or links",
-  recognises: (text) => startsAsJson(text) && /"(?:localEndpoint|callCount)"\s*:/.test(text),
+  recognises: (text) =>
+    startsAsJson(text) && (hasKeys(text, "traceId", "localEndpoint") || hasKeys(text, "parent", "child", "callCount")),
   streams: true,
   collector: spanCollector((document, spans) => {
     for (const entry of [document].flatMap(members).flatMap(members)) {
