@@ -22,7 +22,7 @@ const ACCOMPANIES = new RegExp(
     /^(?:sleep|log|read|query|probe|report|save|export|dump|capture|snapshot|backup|back up|noop|no op)\b/,
     /^(?:setup|set up|prepare|init|initiali[sz]e|seed|populate|install|build|login|log in|authenticate|warm|warmup)\b/,
     /^(?:create|place|add|send|post|insert|write|make|submit|publish) (?:\w+ )?(?:orders?|users?|data|requests?|messages?|markers?|folder|directory|notification|annotation)$/,
-    /\b(?:load ?(?:test\w*|gen\w*)|k6|locust|jmeter|gatling|vegeta|smoke tests?|health ?check)\b|\b(?:experiment|chaos) status$/,
+    /\b(?:load ?(?:test\w*|gen\w*)|k6|locust|jmeter|gatling|vegeta|smoke tests?|health ?check)\b|\b(?:experiment|chaos) status$|. (?:cleanup|setup)$/,
     /^(?:(?:generate|run|start|stop|send|simulate|background|apply|drive) (?:\w+ )?)?(?:load|traffic)$/,
   ]
     .map(({ source }) => source)

@@ -78,6 +78,7 @@ describe("a step", () => {
   it.each([
     ["collect-logs", "./run.sh", []],
     ["collect-logs", "docker stop db", ["collect-logs"]],
+    ["cache-cleanup", "redis-cli -h cache DEL probe", []],
     ["break-it", "sleep 1", []],
     ["trigger-oom", get("http://cart/api/big"), ["trigger-oom"]],
     ["kill-cart", get("http://cart/health"), []],
