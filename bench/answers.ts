@@ -44,6 +44,7 @@ export const QUESTIONS: readonly Question[] = [
   ask("`dependencies`", "dependencies", 20, (n) => ({ as_of: END, offset: n % 100 })),
   ask("`dependencies` of a service", "dependencies", 20, (n) => ({ as_of: END, service: service(n) })),
   ask("`changes`", "changes", 20, () => ({ as_of: END })),
+  ask("`check`, 100 rules", "check", 20, () => ({ as_of: END })),
   ask("`coverage-gaps`", "coverage_gaps", 20, () => ({ as_of: END })),
   ask("`topology map`", "tumult_topology_map", 20, () => ({ as_of: END })),
   ask("`topology lineage`", "tumult_compliance_lineage", 20, () => ({ as_of: END })),

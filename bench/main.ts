@@ -4,10 +4,12 @@ import { parseArgs } from "node:util";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { judgeSlowest, printTimings, QUESTIONS, type Subject, TARGETED, timeQuestions } from "./answers.ts";
 import { compareDesigns } from "./comparison.ts";
+import { measureCypher } from "./cypher.ts";
 import { withPostgresCopy } from "./postgres.ts";
 import { rival, serve, startServer, timed } from "./processes.ts";
 import { storeOf } from "./stores.ts";
 import { Budgets, figure, median, printTable } from "./table.ts";
+import { measureTraces } from "./traces.ts";
 import { measureIngest, measureSmallWrites } from "./writes.ts";
 
 // Prints Markdown tables, and exits with 1 if a budget is missed. docs/performance.md gives the method.
@@ -104,6 +106,8 @@ const PARTS: Readonly<Record<string, () => Promise<unknown>>> = {
   answers: async () => withPostgresCopy(await storeOf(100_000), measureAnswers),
   endurance: measureEndurance,
   writes: async () => others.push(...(await measureSmallWrites(budgets))),
+  traces: () => measureTraces(budgets),
+  cypher: () => measureCypher(budgets),
   ingest: async () => others.push(...(await measureIngest(budgets, flags.million ?? false))),
 };
 

@@ -4,7 +4,9 @@ import { encode } from "@toon-format/toon";
 import type { JsonObject } from "../src/base/json.ts";
 import { documentOf, Ingestion } from "../src/ingest/ingestion.ts";
 import { importTopology } from "../src/ingest/topology.ts";
+import { readPolicy } from "../src/readers/policy.ts";
 import { encodeJournal } from "../src/readers/tumult/journal.ts";
+import { writePolicy } from "../src/store/decisions.ts";
 import { openStore } from "../src/store/open.ts";
 
 // A made-up company, the same on every machine: 300 services, 60 faults and 200 experiments, run for a year.
@@ -67,6 +69,23 @@ export function topology(): string {
     const { tier, needs } = tierAndNeedsOf(index);
     const fields = { name: serviceName(index), tier, owner: `team-${nth(DOMAINS, index)}`, depends_on: needs };
     return ["[[service]]", ...Object.entries(fields).map(([key, value]) => `${key} = ${JSON.stringify(value)}`)].join(
+      "\n",
+    );
+  }).join("\n\n");
+}
+
+/** A hundred rules, by owner and tier. */
+function policy(): string {
+  return Array.from({ length: 100 }, (_, index) => {
+    const fields = {
+      owner: `team-${nth(DOMAINS, index)}`,
+      tier: nth("edge service data", Math.floor(index / 15)),
+      environment: nth("production staging", index),
+      [index % 4 === 0 ? "dependencies" : "categories"]: [nth("outage latency network resource", index >> 2)],
+      max_age_days: 30 * (1 + (index % 3)),
+      max_recovery_s: 12,
+    };
+    return ["[[rule]]", ...Object.entries(fields).map(([key, value]) => `${key} = ${JSON.stringify(value)}`)].join(
       "\n",
     );
   }).join("\n\n");
@@ -201,5 +220,6 @@ export async function fillStore(location: string, runs: number): Promise<void> {
   const { ingested, refused } = await ingestion.finish();
   if (ingested !== runs) throw new Error(`Stored ${ingested} of ${runs} runs: ${refused[0]?.reason}`);
   await importTopology(store, [{ path: "topology.toml", bytes: Buffer.from(topology()), named: true }]);
+  await store.write((session) => writePolicy(session, readPolicy(policy())));
   await store.close();
 }

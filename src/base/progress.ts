@@ -5,6 +5,8 @@ export interface Progress {
 }
 
 export interface CallOptions {
+  /** Who is calling, where a server knows. It signs their notes. */
+  readonly author?: string;
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
 }

@@ -3,6 +3,7 @@ import { ChaosGraphError, codeOf, messageOf, UsageError } from "../base/errors.t
 import { logDefect, logError } from "../server/log.ts";
 import { VERSION } from "../server/version.ts";
 import type { Tool } from "../tools/tool.ts";
+import { checkCommand } from "./check.ts";
 import { extendIngestCommand, ingestOrPush } from "./ingest.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { addReportCommand } from "./report.ts";
@@ -11,7 +12,7 @@ import { topologyImportOrPush } from "./topology-import.ts";
 import { addUiCommand } from "./ui.ts";
 
 /** These stand in for the tools of their names. */
-const WITH_SERVER: readonly Tool[] = [ingestOrPush, topologyImportOrPush];
+const AS_COMMAND: readonly Tool[] = [ingestOrPush, topologyImportOrPush, checkCommand];
 
 const HELP_FOOTER = `
 Examples:
@@ -36,7 +37,7 @@ export function createProgram(tools: readonly Tool[], maintenance: readonly Tool
     .configureOutput({ outputError: () => {} })
     .exitOverride();
   for (const tool of tools) {
-    if (tool.command) addToolCommand(program, WITH_SERVER.find(({ name }) => name === tool.name) ?? tool, tool.command);
+    if (tool.command) addToolCommand(program, AS_COMMAND.find(({ name }) => name === tool.name) ?? tool, tool.command);
   }
   extendIngestCommand(program);
   addMcpCommand(program, tools);

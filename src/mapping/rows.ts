@@ -1,5 +1,6 @@
 import type { JsonObject } from "../base/json.ts";
 import { compareText } from "../base/text.ts";
+import type { Article } from "../model/articles.ts";
 import { ARTICLES } from "../model/articles.ts";
 import { type GraphEdge, type GraphNode, idOf, type Kind, nameOf, type Relation } from "../model/graph.ts";
 import type { Hit, Outline } from "../model/outline.ts";
@@ -18,12 +19,11 @@ export const RUN_RELATIONS: readonly Relation[] = [
   "evidences",
 ];
 
-export const ARTICLE_NODES: readonly GraphNode[] = ARTICLES.map(({ id, ...attrs }) => ({
-  id,
-  kind: "compliance_article",
-  label: `${attrs.framework} ${attrs.control_id}`,
-  attrs,
-}));
+export function articleNode({ id, ...attrs }: Article): GraphNode {
+  return { id, kind: "compliance_article", label: `${attrs.framework} ${attrs.control_id}`, attrs };
+}
+
+export const ARTICLE_NODES: readonly GraphNode[] = ARTICLES.map(articleNode);
 
 export function hasDeviation(outline: Outline): boolean {
   return outline.status !== "completed";

@@ -29,7 +29,7 @@ export function judge(run: Run, faults: readonly Fault[]): Judgement {
     const judged = followedBy(held, applied);
     return judged.length > 0
       ? { verdict: "passed", judged }
-      : inconclusive("nothing was checked during or after the fault");
+      : inconclusive("nothing was checked during or after the fault", run.reason);
   }
   const broken = run.checks.find((check) => check.broken);
   if (broken && failed.length === 0 && run.status !== "interrupted") {

@@ -22,8 +22,10 @@ export function globOf(alias: string): ((spelling: string) => boolean) | undefin
 
 /** What a topology says about the names in runs: which service or experiment each stands for. */
 export class Aliases {
-  /** The ids of the experiments that count toward no state. */
-  readonly retired: ReadonlySet<string>;
+  /** The ids of the experiments that count toward no state at any date. */
+  readonly retiredWithoutDate: ReadonlySet<string>;
+  readonly #retirements: readonly DeclaredExperiment[];
+  readonly #retiredByDay = new BoundedCache<ReadonlySet<string>>(64);
   readonly #titles = new Map<string, string>();
   readonly #titlePatterns: (readonly [pattern: string, experiment: string])[];
   readonly #watches = new Map<string, readonly string[]>();
@@ -53,7 +55,22 @@ export class Aliases {
       .flatMap(({ title, aliases }) => aliases.map((alias) => [alias, idOf("experiment", title)] as const))
       .filter(([alias]) => alias.includes("*"))
       .sort(([a], [b]) => b.length - a.length || compareText(a, b));
-    this.retired = new Set(experiments.filter(({ retired }) => retired).map(({ title }) => idOf("experiment", title)));
+    this.#retirements = experiments.filter(({ retired }) => retired);
+    this.retiredWithoutDate = this.retiredOn("");
+  }
+
+  /** The ids of the experiments that count toward no state on a day such as `2026-03-01`. */
+  retiredOn(day: string): ReadonlySet<string> {
+    const ids = (): string[] =>
+      this.#retirements
+        .filter(({ retired }) => retired === true || retired <= day)
+        .map(({ title }) => idOf("experiment", title));
+    return this.#retiredByDay.remember(day, () => new Set(ids()));
+  }
+
+  /** Those that do not count today. */
+  get retired(): ReadonlySet<string> {
+    return this.retiredOn(new Date(Date.now()).toISOString().slice(0, 10));
   }
 
   /** The most specific alias wins: `namespace/name`, `host:port`, the name, then the longest glob. */

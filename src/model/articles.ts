@@ -58,7 +58,14 @@ export const ARTICLES: readonly Article[] = [
     ["CC7.2", "Monitoring for anomalies", "supporting", "monitoring"],
   ]),
   ...published("Basel-III", "https://www.bis.org/bcbs/publ/d516.htm", [
-    ["OpRes Principle 4", "Business continuity planning and testing", "direct", "continuity exercise"],
+    ["OpRes Principle 3", "Business continuity planning and testing", "direct", "continuity exercise"],
+    // Tumult's id for the same principle. Journals and stores hold it, so it stays.
+    [
+      "OpRes Principle 4",
+      "Business continuity planning and testing (Tumult's number for Principle 3)",
+      "direct",
+      "continuity exercise",
+    ],
   ]),
   ...published("Basel-III", "https://www.bis.org/publ/bcbs239.htm", [
     ["BCBS 239 Principle 6", "Adaptability", "indirect", "effectiveness assessment"],
@@ -106,7 +113,7 @@ export function findArticle(framework: string, control: string): Article | undef
   const article = BY_NUMBER.get(`${name}/${numberOf(rest)}`);
   // `Art. 2(5)` has the digits of `Art. 25`, and is another article.
   if (article && /\(\d/.test(control) && !article.control_id.includes("(")) return undefined;
-  // Basel's two principles come from different papers, so a paper that is named must be the right one.
+  // Basel's principles come from different papers, so a paper that is named must be the right one.
   const paper = /^(?:opres|bcbs239)/.exec(rest)?.[0] ?? "";
   return article && reduce(article.control_id).startsWith(paper) ? article : undefined;
 }

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../base/json.ts";
+import type { Article } from "./articles.ts";
 import type { Category, Status, Verdict } from "./run.ts";
 import type { FaultSize } from "./size.ts";
 
@@ -28,6 +29,15 @@ export interface Outline {
   /** By name. Their faults may still be in place. */
   readonly failed_rollbacks?: readonly string[];
   readonly undated?: true;
+  /** These two are added on reading, from a team's notes and policy, and are never stored. */
+  readonly void?: true;
+  readonly policy_articles?: readonly PolicyArticle[];
+}
+
+export interface PolicyArticle {
+  readonly article: Article;
+  /** For a control that is mapped by category: the services that were hit by such a fault. */
+  readonly services?: readonly string[];
 }
 
 /** How one check fared under a run's faults, over all the times that it ran. */

@@ -90,8 +90,8 @@ export interface DeclaredExperiment {
   readonly title: string;
   /** Its other titles, in which `*` stands for any text. */
   readonly aliases: readonly string[];
-  /** Its runs stay in the graph, but no longer count toward any state. */
-  readonly retired: boolean;
+  /** Its runs stay in the graph, but count toward no state: ever, or from the start of a day such as `2026-03-01`. */
+  readonly retired: boolean | string;
   /** The services watched by those of its checks that name none. */
   readonly watches?: readonly string[];
 }

@@ -6,7 +6,8 @@ import { endOfJson, lineCounter, parseDocument, syntaxOf } from "./syntax.ts";
 import { parseYaml } from "./yaml.ts";
 
 // TOON looks like YAML, so YAML is known by a key that only kubectl and the AWS CLI put in this place.
-const YAML_KEY = /^(?:(?:- )?["']?apiVersion|(?: {2}|- )experimentTemplateId)["']?:/m;
+const KUBERNETES_KEY = /^(?:- )?["']?apiVersion["']?:/m;
+const FIS_KEY = /^(?: {2}|- )experimentTemplateId["']?:/m;
 
 /** What the caller knows of the formats that it reads. */
 export interface Formats {
@@ -29,8 +30,11 @@ export function documentsIn(text: string, formats: Formats, refused: string[]): 
 
 /** Whether the whole text is a YAML export. A README or a script that merely quotes a manifest is not. */
 export function isYaml(text: string): boolean {
-  if (!YAML_KEY.test(text) && !(text.startsWith("- ") && text.includes("\n  apiVersion:"))) return false;
   const firstLine = /^[^#\s].{0,200}/m.exec(text)?.[0] ?? "";
+  const isKubernetes = KUBERNETES_KEY.test(text) || (text.startsWith("- ") && text.includes("\n  apiVersion:"));
+  // A Tumult file may name an FIS template too, but it begins with another key.
+  const isFis = /^(?:---|- |%YAML|["']?experiments?["']?:)/.test(firstLine) && FIS_KEY.test(text);
+  if (!isKubernetes && !isFis) return false;
   return /^(?:---|- |%YAML|["']?[\w-]+["']?:(?: |$))/.test(firstLine) && !text.includes("\n```");
 }
 

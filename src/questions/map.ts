@@ -1,6 +1,8 @@
 import { derived } from "../base/cache.ts";
 import { compareText } from "../base/text.ts";
 import type { Article } from "../model/articles.ts";
+import type { Risk } from "../model/topology.ts";
+import { risksIn } from "../model/topology.ts";
 import { type CellStatus, cellOf, type LineageCell } from "../state/control-state.ts";
 import type { ScopedRuns } from "../state/scope.ts";
 import { type ShownState, stateOfService, urgencyOf } from "../state/service-state.ts";
@@ -15,6 +17,7 @@ export interface MappedService {
   readonly label: string;
   readonly tier: string | null;
   readonly owner: string | null;
+  readonly risks: Risk[];
   readonly shown: ShownState;
   /** Its worst cell, as Tumult ranks them. */
   readonly status: CellStatus | "unknown";
@@ -48,6 +51,7 @@ export function mapServices(scoped: ScopedRuns, ids: readonly string[], articles
         label,
         tier: typeof attrs.tier === "string" ? attrs.tier : null,
         owner: typeof attrs.owner === "string" ? attrs.owner : null,
+        risks: risksIn(attrs),
         shown: stateOfService(scoped, id),
         status: worst ?? "unknown",
         cells,

@@ -1,8 +1,11 @@
 import { BoundedCache, derived } from "../base/cache.ts";
 import { firstOfEach } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
-import { ARTICLES, type Article } from "../model/articles.ts";
+import type { Article } from "../model/articles.ts";
 import type { InstalledPlugins } from "../model/plugins.ts";
+import type { Category } from "../model/run.ts";
+import type { Risk } from "../model/topology.ts";
+import { risksIn } from "../model/topology.ts";
 import { cellOf } from "../state/control-state.ts";
 import { KnownActions } from "../state/known-actions.ts";
 import type { Belongs } from "../state/ownership.ts";
@@ -10,6 +13,7 @@ import type { ScopedRuns } from "../state/scope.ts";
 import { servicesInScope, stateOfService } from "../state/service-state.ts";
 import { dependenciesOf, dependentsOf } from "../view/dependency-graph.ts";
 import { experimentPlaceKey } from "../view/place.ts";
+import { articlesOf } from "../view/policy-rows.ts";
 import { allDependencies } from "./dependencies.ts";
 import type { Suggestion } from "./suggestions.ts";
 import { dependencyTests, reruns, rerunsOfFailedChecks, untriedFaults } from "./suggestions.ts";
@@ -17,6 +21,14 @@ import { dependencyTests, reruns, rerunsOfFailedChecks, untriedFaults } from "./
 /** Far enough apart that what broke comes first, however central another service is. */
 const NEEDS = { broke: 1, recovered: 0.48, stale: 0.45, unchecked: 0.4, untested: 0.35, unproven: 0.34, widen: 0.15 };
 const STRENGTHS = { direct: 1, supporting: 0.7, indirect: 0.4 };
+/** The category of fault that would show whether a risk is real. Each such risk adds a fifth to a score. */
+const TESTED_BY: Readonly<Record<Risk, Category>> = {
+  single_replica: "outage",
+  no_readiness_probe: "outage",
+  no_disruption_budget: "outage",
+  no_limits: "resource",
+};
+const PER_RISK = 0.2;
 const NEAR_A_BREAK = 1.1;
 /** Under a framework, for a rerun that maps to none of its controls. */
 const UNMAPPED = 0.4;
@@ -25,6 +37,8 @@ export interface Recommendation extends Suggestion {
   readonly dependents: number;
   /** A service that broke, and that this one depends on directly. */
   readonly brokenNeed: string | undefined;
+  /** Those of its risks that no run has tested, and that this one would. */
+  readonly risks: readonly Risk[];
   readonly article: Article | undefined;
   /** How many of the service's recommendations come before this one. */
   readonly round: number;
@@ -102,10 +116,10 @@ function scorer(
 ): (suggestion: Suggestion) => Recommendation[] {
   const { graph } = scoped;
   const most = scoped.services.reduce((count, service) => Math.max(count, dependentsOf(graph, service)), 1);
-  const strongest = (articles ?? ARTICLES).toSorted((a, b) => STRENGTHS[b.strength] - STRENGTHS[a.strength]);
+  const strongest = (articles ?? graph.articles).toSorted((a, b) => STRENGTHS[b.strength] - STRENGTHS[a.strength]);
   return (suggestion) => {
     const { service, need, run, watching = service } = suggestion;
-    const mapped = run && strongest.find(({ id }) => run.series.outline.articles.includes(id));
+    const mapped = run && strongest.find(({ id }) => articlesOf(run.series.outline, service).includes(id));
     const article = mapped ?? (articles && strongest.find((one) => cellOf(scoped, one, service).status === "untested"));
     if (articles && !article) return [];
     const needs = dependenciesOf(graph).needs.get(service);
@@ -113,7 +127,11 @@ function scorer(
     // A dependency matters as much as the service that has it.
     const centrality = 1 + dependentsOf(graph, need === "unproven" ? watching : service) / most;
     const worth = articles && article ? STRENGTHS[article.strength] * (run && !mapped ? UNMAPPED : 1) : 1;
-    const score = NEEDS[need] * centrality * (brokenNeed ? NEAR_A_BREAK : 1) * worth;
-    return [{ ...suggestion, dependents: dependentsOf(graph, service), brokenNeed, article, round: 0, score }];
+    const isNew = need === "untested" || need === "widen";
+    const risks = isNew
+      ? risksIn(graph.nodes.get(service)?.attrs ?? {}).filter((risk) => TESTED_BY[risk] === suggestion.category)
+      : [];
+    const score = NEEDS[need] * centrality * (1 + PER_RISK * risks.length) * (brokenNeed ? NEAR_A_BREAK : 1) * worth;
+    return [{ ...suggestion, dependents: dependentsOf(graph, service), brokenNeed, risks, article, round: 0, score }];
   };
 }

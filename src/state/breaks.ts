@@ -48,7 +48,7 @@ export function decidingRuns(runs: readonly RunRef[]): RunRef[] {
 /** How large the fault of an open break was, and the largest that its experiment has passed with in that place. */
 export function sizeLimitsOf(scoped: ScopedRuns, broken: RunRef): SizeLimits {
   const { outline } = broken.series;
-  const runs = runsByTrack(scoped).get(experimentPlaceKey(outline)) ?? [];
+  const runs = runsOfTrack(scoped, broken);
   const breaks = runs.filter(broke);
   let limits: SizeLimits = { brokeAt: judgedFaults(outline).find(({ size }) => size)?.size };
   for (const pass of runs) {
@@ -57,6 +57,11 @@ export function sizeLimitsOf(scoped: ScopedRuns, broken: RunRef): SizeLimits {
     if (!breaks.some((later) => later.key > pass.key && clearsBreak(pass, later))) limits = shortfall;
   }
   return limits;
+}
+
+/** The newest run of each series of one run's experiment and place, newest first. */
+export function runsOfTrack(scoped: ScopedRuns, { series }: RunRef): readonly RunRef[] {
+  return runsByTrack(scoped).get(experimentPlaceKey(series.outline)) ?? [];
 }
 
 const runsByTrack = derived((scoped: ScopedRuns) =>

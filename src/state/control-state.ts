@@ -2,6 +2,7 @@ import { derived } from "../base/cache.ts";
 import { firstOfEach, indexBy } from "../base/collections.ts";
 import type { Article } from "../model/articles.ts";
 import { placeKey } from "../view/place.ts";
+import { articlesOf } from "../view/policy-rows.ts";
 import type { RunRef } from "../view/series.ts";
 import { decidingRuns } from "./breaks.ts";
 import { broke, isConclusive, type ScopedRuns } from "./scope.ts";
@@ -40,7 +41,7 @@ export function statusOfArticle(scoped: ScopedRuns, article: string): CellStatus
 
 /** The ids of the articles that some counted run maps to. */
 export const articlesInUse = derived(
-  (scoped: ScopedRuns) => new Set(scoped.counted.flatMap(({ series }) => series.outline.articles)),
+  (scoped: ScopedRuns) => new Set(scoped.counted.flatMap(({ series }) => articlesOf(series.outline))),
 );
 
 /** By article, then by service in order. */
@@ -48,7 +49,7 @@ export const evidenceByArticle = derived((scoped: ScopedRuns) => {
   const byArticle = new Map<string, Map<string, Evidence>>();
   for (const service of scoped.services) {
     const conclusive = runsOn(scoped, service).filter(isConclusive);
-    for (const [article, runs] of indexBy(conclusive, ({ series }) => series.outline.articles)) {
+    for (const [article, runs] of indexBy(conclusive, ({ series }) => articlesOf(series.outline, service))) {
       byArticle.set(
         article,
         (byArticle.get(article) ?? new Map()).set(service, evidenceIn(scoped, decidingRuns(runs))),

@@ -27,7 +27,10 @@ export function experimentStates(scoped: ScopedRuns): Map<string, ExperimentStat
 }
 
 /** Why the runs of an outline prove nothing, at all or of one of their faults. */
-export function whyInconclusive({ status, injections }: Outline): string {
+export function whyInconclusive({ status, injections, reason, void: isVoid }: Outline): string {
+  if (isVoid) return "the run was voided";
+  if (reason !== undefined) return reason;
+  // An earlier release stored no reason, and a conclusive run has none for the faults that no check followed.
   if (status === "aborted") return "the system was unhealthy before any fault";
   if (status === "interrupted") return "the run was interrupted";
   if (status === "failed") return "the experiment itself failed";

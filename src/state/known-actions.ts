@@ -4,6 +4,7 @@ import { categoryOf } from "../mapping/category.ts";
 import { nameOf } from "../model/graph.ts";
 import type { InstalledPlugins } from "../model/plugins.ts";
 import type { Category } from "../model/run.ts";
+import type { Graph } from "../view/graph.ts";
 import type { ScopedRuns } from "./scope.ts";
 import { type Action, actionOf, catalogOf } from "./untested-actions.ts";
 
@@ -38,9 +39,11 @@ const PLAINEST = ["tumult-net", "tumult-containers", "tumult-network", "tumult-t
 /** The actions that could be recommended: those of the catalog, and those that the team's runs have applied. */
 export class KnownActions {
   readonly #options: ReadonlyMap<Category, readonly Option[]>;
+  readonly #graph: Graph;
   readonly #servicesOf = new Map<string, Set<string>>();
 
   constructor(scoped: ScopedRuns, installed: InstalledPlugins) {
+    this.#graph = scoped.graph;
     const applied = new Map<string, Action & { category: Category }>();
     for (const injection of scoped.counted.flatMap(({ series }) => series.outline.injections)) {
       const used = injection.applied && actionOf(injection);
@@ -73,7 +76,13 @@ export class KnownActions {
   choose(service: string, category: Category): KnownAction | undefined {
     const options = this.#options.get(category) ?? [];
     const own = options.find(({ plugin }) => this.#servicesOf.get(plugin)?.has(service));
-    const chosen = own ?? options.find(({ product }) => product?.test(nameOf(service)) ?? true);
+    const suited = options.filter(({ product }) => product?.test(nameOf(service)) ?? true);
+    const isWorkload = this.#graph.nodes.get(service)?.attrs.workload !== undefined;
+    const forKubernetes =
+      isWorkload && suited[0]?.familiarity === "new"
+        ? suited.find(({ plugin }) => plugin === "tumult-kubernetes")
+        : undefined;
+    const chosen = own ?? forKubernetes ?? suited[0];
     return (
       chosen && { plugin: chosen.plugin, action: chosen.action, familiarity: own ? "used on it" : chosen.familiarity }
     );

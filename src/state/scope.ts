@@ -1,6 +1,6 @@
 import { BoundedCache, derived } from "../base/cache.ts";
 import { compareText } from "../base/text.ts";
-import { NS_PER_DAY } from "../base/time.ts";
+import { formatTime, NS_PER_DAY } from "../base/time.ts";
 import { hitsOf } from "../mapping/rows.ts";
 import type { Outline } from "../model/outline.ts";
 import { type RunKey, runKey } from "../model/run-key.ts";
@@ -23,6 +23,8 @@ export class ScopedRuns {
   readonly scope: Scope;
   /** Above the key of every run in scope. */
   readonly bound: RunKey | undefined;
+  /** The ids of the experiments that had been retired by then. */
+  readonly retired: ReadonlySet<string>;
   /** Newest first. */
   readonly latest: readonly RunRef[];
   /** The same without retired experiments. */
@@ -32,14 +34,15 @@ export class ScopedRuns {
   readonly #newestStale: RunKey;
   readonly #oldestFresh: RunKey | undefined;
 
-  constructor(graph: Graph, scope: Scope, freshFrom: RunKey) {
+  constructor(graph: Graph, scope: Scope, freshFrom: RunKey, retired: ReadonlySet<string>) {
+    this.retired = retired;
     this.graph = graph;
     this.scope = scope;
     this.bound = scope.asOf === undefined ? undefined : runKey(scope.asOf + 1n);
     const anywhere = graph.series
       .flatMap((series) => lastBefore(series, this.bound) ?? [])
       .sort((a, b) => compareText(b.key, a.key));
-    const counts = ({ series }: RunRef): boolean => !graph.aliases.retired.has(series.outline.experiment);
+    const counts = ({ series }: RunRef): boolean => !retired.has(series.outline.experiment);
     this.latest = anywhere.filter(
       ({ series }) => scope.environment === undefined || series.outline.environment === scope.environment,
     );
@@ -72,17 +75,19 @@ export class ScopedRuns {
   }
 }
 
-const MOST_SCOPES = 8;
+const MOST_SCOPES = 16;
 const scopesOf = derived((_: Graph) => new BoundedCache<ScopedRuns>(MOST_SCOPES));
 
-/** The same object until the store is written or a pass goes stale. */
+/** The same object until the store is written, a pass goes stale or the day ends. */
 export function runsInScope(graph: Graph, scope: Scope = { maxAgeDays: MAX_AGE_DAYS }): ScopedRuns {
   const now = scope.asOf ?? BigInt(Date.now()) * 1_000_000n;
   const freshFrom = runKey(now - BigInt(scope.maxAgeDays) * NS_PER_DAY);
   const scopes = scopesOf(graph);
   const name = `${scope.asOf} ${scope.maxAgeDays} ${JSON.stringify(scope.environment)}`;
+  const retired = graph.aliases.retiredOn(formatTime(now).slice(0, 10));
   const known = scopes.get(name);
-  const scoped = known?.holdsAt(freshFrom) ? known : new ScopedRuns(graph, scope, freshFrom);
+  const scoped =
+    known?.retired === retired && known.holdsAt(freshFrom) ? known : new ScopedRuns(graph, scope, freshFrom, retired);
   scopes.set(name, scoped);
   return scoped;
 }

@@ -46,6 +46,11 @@ export function stateOfService(scoped: ScopedRuns, service: string): ShownState 
   return serviceStates(scoped).get(service) ?? UNTESTED;
 }
 
+/** The state that the faults on the service itself give it, whatever its checks did under others. */
+export function stateOfOwnFaults(scoped: ScopedRuns, service: string): ShownState {
+  return stateShownBy(scoped, runsOn(scoped, service));
+}
+
 export function urgencyOf(state: ServiceState): number {
   return SERVICE_STATES.indexOf(state);
 }

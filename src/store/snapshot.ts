@@ -1,10 +1,12 @@
 import { mapRun } from "../mapping/map-run.ts";
 import { RUN_RELATIONS } from "../mapping/rows.ts";
 import type { GraphEdge, GraphNode } from "../model/graph.ts";
+import type { Note } from "../model/note.ts";
 import type { Outline } from "../model/outline.ts";
 import { MAPPING_VERSION, READER_VERSION } from "../model/stored-run.ts";
 import { runFromRows } from "../readers/tumult/rows.ts";
 import { readAttrs } from "./attrs.ts";
+import { readNotes } from "./decisions.ts";
 import { type Meta, readMeta } from "./format/meta.ts";
 import { edgeAttrs, isTumultStore, selectColumn } from "./format/schema.ts";
 import { readSharedNodes } from "./nodes.ts";
@@ -19,6 +21,7 @@ export interface Snapshot extends SharedRows {
   readonly incremental: boolean;
   readonly runs: readonly RunGroup[];
   readonly meta: Meta;
+  readonly notes: readonly Note[];
   readonly outdated: OutdatedRuns;
 }
 
@@ -90,7 +93,15 @@ export async function readSnapshot(session: Session, since?: Position): Promise<
   const unchanged = incremental && since && (await onlyGainedRuns(session, since, here));
   const shared = unchanged ? since.shared : await readSharedRows(session, foreignNodes);
   const outdated = await countOutdated(session, foreignNodes !== undefined);
-  return { position: { ...here, foreignNodes, shared }, incremental, runs, ...shared, meta, outdated };
+  return {
+    position: { ...here, foreignNodes, shared },
+    incremental,
+    runs,
+    ...shared,
+    meta,
+    notes: await readNotes(session),
+    outdated,
+  };
 }
 
 /** Another tool's purge removes a run's node and leaves our record of it. */

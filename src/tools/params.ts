@@ -51,7 +51,7 @@ export function itemsOf(list: string | undefined): string[] {
 }
 
 export const service = sharedText("A service, by id, name or alias");
-export const framework = sharedText(`A compliance framework: ${FRAMEWORKS.join(", ")}`);
+export const framework = sharedText(`A compliance framework: ${FRAMEWORKS.join(", ")}, or one in the policy`);
 export const control = sharedText("One of a framework's controls, such as Art.25");
 export const depth = z.int().min(0).meta({ shared: true, description: "How many edges to follow" });
 
@@ -77,6 +77,15 @@ export const brokenInField = z
   .array(z.string())
   .optional()
   .describe("Every environment in which it is broken, when there are several");
+
+export const noteFields = z.object({
+  node: z.string(),
+  text: z.string(),
+  link: z.string().optional(),
+  by: z.string(),
+  at: z.string(),
+  action: z.enum(["void", "restore"]).optional(),
+});
 
 export const listedNode = z.object({
   id: z.string(),

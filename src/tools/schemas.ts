@@ -11,14 +11,23 @@ export interface Parameter {
   readonly shared: boolean;
   /** Text that takes several values, separated by commas. */
   readonly list: boolean;
+  /** For our own clients, and so not worth an agent's tokens. */
+  readonly unlisted: boolean;
   readonly schema: JsonSchema;
 }
 
 export function parametersOf(tool: Tool): Parameter[] {
   const { properties = {}, required = [] } = toJsonSchema(tool.input, "input");
   return Object.entries(properties).map(([name, property]) => {
-    const { shared, list, ...schema } = schemaOf(property);
-    return { name, required: required.includes(name), shared: shared === true, list: list === true, schema };
+    const { shared, list, unlisted, ...schema } = schemaOf(property);
+    return {
+      name,
+      required: required.includes(name),
+      shared: shared === true,
+      list: list === true,
+      unlisted: unlisted === true,
+      schema,
+    };
   });
 }
 

@@ -1,10 +1,17 @@
+import { derived } from "../base/cache.ts";
+import { firstOfEach } from "../base/collections.ts";
 import { UsageError } from "../base/errors.ts";
 import { plural, shorten } from "../base/text.ts";
 import { formatTime, NS_PER_DAY, parseTime } from "../base/time.ts";
+import type { Note } from "../model/note.ts";
+import { voidingNotes } from "../model/note.ts";
+import { someOf } from "../present/breaks.ts";
 import type { OwnerAndTier } from "../state/ownership.ts";
 import { runsInScope, type ScopedRuns } from "../state/scope.ts";
 import type { Graph } from "../view/graph.ts";
+import { runNodeId } from "../view/graph.ts";
 import { findEnvironment } from "../view/lookup.ts";
+import { experimentPlaceKey } from "../view/place.ts";
 import type { ToolCall } from "./workspace.ts";
 
 interface ScopeArguments {
@@ -27,12 +34,41 @@ export async function scopedRunsFor(
         "times or rollbacks, so this answer may miss a break. Run: chaosgraph rebuild",
     );
   }
-  return runsInScope(graph, {
+  const scoped = runsInScope(graph, {
     asOf,
     environment: environment === undefined ? undefined : findEnvironment(graph, environment),
     maxAgeDays: max_age_days,
   });
+  call.notices.push(...decisionsBehind(scoped));
+  return scoped;
 }
+
+/** Says where a person's decision, and not the runs, makes an answer what it is, or other than it was at the time. */
+const decisionsBehind = derived((scoped: ScopedRuns): string[] => {
+  const { graph, scope, bound } = scoped;
+  const lastRuns = firstOfEach(scoped.counted, ({ series }) => experimentPlaceKey(series.outline));
+  const lastVoid = lastRuns.filter(({ series }) => series.outline.void).map(runNodeId);
+  const notices = lastVoid.length > 0 ? [`Void, so the run before counts in its place: ${someOf(lastVoid, 2)}.`] : [];
+  if (scope.asOf === undefined || bound === undefined) return notices;
+  const isLater = ({ at }: Note): boolean => (parseTime(at) ?? 0n) > (scope.asOf ?? 0n);
+  const voidThen = voidingNotes(graph.notes.filter((note) => !isLater(note)));
+  const changed = [...new Set([...voidThen.keys(), ...graph.voided.keys()])].filter(
+    (id) => voidThen.has(id) !== graph.voided.has(id) && (graph.run(id)?.key ?? bound) < bound,
+  );
+  const then = "so this differs from the answer at the time";
+  if (changed.length > 0) notices.push(`Voided or restored after that date, ${then}: ${someOf(changed, 2)}.`);
+  const retired = [...new Set(scoped.latest.map(({ series }) => series.outline.experiment))].filter((id) =>
+    graph.aliases.retiredWithoutDate.has(id),
+  );
+  if (retired.length > 0)
+    notices.push(
+      `Retired without a date, and so left out at every date: ${someOf(
+        retired.map((id) => shorten(id, 80)),
+        2,
+      )}.`,
+    );
+  return notices;
+});
 
 /** The last nanosecond of a date. A whole second counts whole too, since that is how answers give a run's time. */
 export function endOf(text: string, argument = "as_of"): bigint {

@@ -17,6 +17,8 @@ export interface Tool<
   /** An agent pays for this in every conversation: say when to use the tool, in few words. */
   readonly description: string;
   readonly access: Access;
+  /** False if calling it twice is not the same as calling it once, although it runs nothing. */
+  readonly repeatable?: false;
   readonly command?: CommandShape;
   readonly input: Input;
   readonly output: Output;

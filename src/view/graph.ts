@@ -1,18 +1,24 @@
 import { append } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
-import { ARTICLE_NODES, hasDeviation } from "../mapping/rows.ts";
+import { articleNode, hasDeviation } from "../mapping/rows.ts";
 import { type Aliases, aliasesOf } from "../model/aliases.ts";
+import type { Article } from "../model/articles.ts";
 import { type GraphEdge, type GraphNode, idOf, kindOf, nameOf } from "../model/graph.ts";
+import type { Note } from "../model/note.ts";
+import { voidingNotes } from "../model/note.ts";
+import type { Policy } from "../model/policy.ts";
 import type { OutdatedRuns, Snapshot } from "../store/snapshot.ts";
+import { articlesWith, policyIn } from "./policy-rows.ts";
 import { type Resolution, resolveRuns } from "./resolve.ts";
 import type { RunLog } from "./run-log.ts";
 import { idOfRun, type RunRef, type Series } from "./series.ts";
 import { sharedRowsOf, tripleKey } from "./shared-rows.ts";
+import { voidDigest, withVoidRuns } from "./void-runs.ts";
 import { failedOn, runEdges } from "./watch-rows.ts";
 
 export { sharedEdgesOf, tripleKey } from "./shared-rows.ts";
 
-type Stored = Pick<Snapshot, "nodes" | "edges" | "meta"> & Partial<Pick<Snapshot, "outdated">>;
+type Stored = Pick<Snapshot, "nodes" | "edges" | "meta"> & Partial<Pick<Snapshot, "notes" | "outdated">>;
 
 /** The `coverage_gap` and `fault_domain` nodes, and the edges between them. */
 export interface GapRows {
@@ -33,6 +39,13 @@ export class Graph {
   /** The runs as they are stored, before any alias. */
   readonly log: RunLog;
   readonly aliases: Aliases;
+  readonly policy: Policy;
+  /** The built-in articles and the policy's own. */
+  readonly articles: readonly Article[];
+  /** Oldest first. */
+  readonly notes: readonly Note[];
+  /** The note that voided each void run, by the run's id. */
+  readonly voided: ReadonlyMap<string, Note>;
   readonly #stored: Stored;
   readonly #resolution: Resolution;
   readonly #edgesAt = new Map<string, GraphEdge[]>();
@@ -42,9 +55,19 @@ export class Graph {
   /** Gaps that Tumult stored are as old as its last refresh, so only those given here are shown. */
   constructor(log: RunLog, snapshot: Stored, gaps: GapRows = { nodes: [], edges: [] }) {
     this.log = log;
-    this.#stored = { nodes: snapshot.nodes, edges: snapshot.edges, meta: snapshot.meta, outdated: snapshot.outdated };
+    this.#stored = {
+      nodes: snapshot.nodes,
+      edges: snapshot.edges,
+      meta: snapshot.meta,
+      notes: snapshot.notes,
+      outdated: snapshot.outdated,
+    };
     this.aliases = aliasesOf(snapshot.nodes, snapshot.meta.experiments);
-    this.#resolution = resolveRuns(log, this.aliases);
+    this.policy = policyIn(snapshot.meta.policy);
+    this.articles = articlesWith(this.policy);
+    this.notes = snapshot.notes ?? [];
+    this.voided = voidingNotes(this.notes);
+    this.#resolution = resolveRuns(withVoidRuns(log, this.voided.keys()), this.aliases, this.policy);
     this.series = this.#resolution.series;
 
     const shared = sharedRowsOf(this.series.map(({ outline }) => outline));
@@ -55,7 +78,7 @@ export class Graph {
       const described = node.kind === "fault" && nodes.has(node.id);
       if (!replaced && !described && !isAboutGaps(node.kind)) nodes.set(node.id, node);
     }
-    for (const node of [...ARTICLE_NODES, ...gaps.nodes]) nodes.set(node.id, node);
+    for (const node of [...this.articles.map(articleNode), ...gaps.nodes]) nodes.set(node.id, node);
     this.nodes = nodes;
     for (const node of [...nodes.values()].sort((a, b) => compareText(a.id, b.id)))
       append(this.#byKind, node.kind, node);
@@ -63,7 +86,7 @@ export class Graph {
     for (const series of this.series) {
       const { experiment, causes } = series.outline;
       append(this.#seriesAt, experiment, series);
-      for (const { fault } of causes) append(this.#seriesAt, fault, series);
+      for (const { fault } of hasDeviation(series.outline) ? causes : []) append(this.#seriesAt, fault, series);
       for (const service of failedOn(series.outline)) append(this.#seriesAt, service, series);
     }
     const edges = new Map(shared.edges);
@@ -97,6 +120,13 @@ export class Graph {
     return this.node(id)?.id ?? this.successorsOf(id)[0];
   }
 
+  /** The notes on some nodes, newest first. One follows its node to a new name. */
+  notesOn(ids: readonly string[]): Note[] {
+    return this.notes
+      .filter(({ node }) => ids.includes(node) || this.successorsOf(node).some((id) => ids.includes(id)))
+      .reverse();
+  }
+
   /** Any node. A run or deviation comes without its attrs, which stay in the store. */
   node(id: string): GraphNode | undefined {
     const shared = this.nodes.get(id);
@@ -109,7 +139,8 @@ export class Graph {
   run(id: string): RunRef | undefined {
     const kind = kindOf(id);
     const entry = kind === "journal" || kind === "deviation" ? this.log.find(nameOf(id)) : undefined;
-    const series = entry && this.#resolution.byDigest.get(entry.digest);
+    const isVoid = entry && this.voided.has(idOf("journal", nameOf(id)));
+    const series = entry && this.#resolution.byDigest.get(isVoid ? voidDigest(entry.digest) : entry.digest);
     if (!series || (kind === "deviation" && !hasDeviation(series.outline))) return undefined;
     return { series, key: entry.key };
   }

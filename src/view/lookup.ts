@@ -3,7 +3,7 @@ import { derived } from "../base/cache.ts";
 import { slice } from "../base/collections.ts";
 import { ChaosGraphError, UsageError } from "../base/errors.ts";
 import { compareText, shorten } from "../base/text.ts";
-import { ARTICLES, type Article, FRAMEWORKS, findArticle, findFramework } from "../model/articles.ts";
+import { type Article, findArticle, findFramework } from "../model/articles.ts";
 import { type GraphNode, ID_PREFIXES, idOf, KINDS, type Kind, kindOf, nameOf, RELATIONS } from "../model/graph.ts";
 import type { Graph } from "./graph.ts";
 
@@ -119,15 +119,23 @@ const environmentsOf = derived((graph: Graph) =>
 );
 
 /** The articles of a framework, or those that a control names, or all. Both may be spelt as people do. */
-export function findArticles(framework?: string, control?: string): readonly Article[] {
+export function findArticles(graph: Graph, framework?: string, control?: string): readonly Article[] {
+  const frameworks = [...new Set(graph.articles.map((article) => article.framework))];
+  const own = frameworks.find((one) => one.toLowerCase() === framework?.trim().toLowerCase());
   const name =
-    framework === undefined ? undefined : (findFramework(framework) ?? oneOf("framework", framework, FRAMEWORKS));
-  const articles = ARTICLES.filter((article) => name === undefined || article.framework === name);
+    framework === undefined
+      ? undefined
+      : (own ?? findFramework(framework) ?? oneOf("framework", framework, frameworks));
+  const articles = graph.articles.filter((article) => name === undefined || article.framework === name);
   if (control === undefined) return articles;
   const spelling = control.replace(/^compliance:/, "");
-  const named = articles.filter((article) => findArticle(article.framework, spelling) === article);
+  const numberOf = ({ id, framework }: Article): string => nameOf(id).slice(framework.length + 1);
+  const isSpelt = (article: Article): boolean =>
+    [article.control_id, nameOf(article.id)].some((one) => one.toLowerCase() === spelling.toLowerCase());
+  const named = articles.filter(
+    (article) => isSpelt(article) || findArticle(article.framework, spelling)?.id === article.id,
+  );
   if (named.length > 0) return named;
-  const numberOf = ({ id }: Article): string => id.slice(id.indexOf("/") + 1);
   const chosen = oneOf("control", control, articles.map(numberOf));
   return articles.filter((article) => numberOf(article) === chosen);
 }

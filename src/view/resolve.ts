@@ -4,12 +4,13 @@ import { isLoopback } from "../mapping/services/address.ts";
 import type { Aliases } from "../model/aliases.ts";
 import { nameOf } from "../model/graph.ts";
 import type { Hit, Outline } from "../model/outline.ts";
+import type { Policy } from "../model/policy.ts";
 import { placeKey } from "./place.ts";
+import { policyArticlesOf } from "./policy-rows.ts";
 import { RunKeys } from "./run-keys.ts";
-import type { RunLog } from "./run-log.ts";
 import type { Series } from "./series.ts";
 
-/** A store's runs under the names that its topology gives them. */
+/** A store's runs under the names that its topology gives them, and with the controls that its policy does. */
 export interface Resolution {
   /** In an order that does not depend on the order of ingest. */
   readonly series: readonly Series[];
@@ -26,12 +27,12 @@ interface Resolved {
   readonly renamings: readonly (readonly [from: string, to: string])[];
 }
 
-export function resolveRuns(log: RunLog, aliases: Aliases): Resolution {
-  const resolve = resolverOf(aliases);
+export function resolveRuns(byStoredDigest: ReadonlyMap<string, Series>, aliases: Aliases, policy: Policy): Resolution {
+  const resolve = resolverOf(aliases)(policy);
   const alike = new Map<string, { digest: string; outline: Outline; runs: RunKeys }[]>();
   const renamed = new Map<string, Set<string>>();
-  for (const digest of [...log.series.keys()].sort()) {
-    const stored = log.series.get(digest);
+  for (const digest of [...byStoredDigest.keys()].sort()) {
+    const stored = byStoredDigest.get(digest);
     if (!stored) continue;
     const { outline, groupKey, renamings } = resolve(stored.outline);
     append(alike, groupKey, { digest, outline, runs: stored.runs });
@@ -52,24 +53,28 @@ export function resolveRuns(log: RunLog, aliases: Aliases): Resolution {
 }
 
 const resolverOf = derived((aliases: Aliases) =>
-  derived((stored: Outline): Resolved => {
-    const renamings: [string, string][] = [];
-    const rename = (from: string, to: string): string => {
-      if (from !== to) renamings.push([from, to]);
-      return to;
-    };
-    const experiment = rename(stored.experiment, aliases.experiment(stored.experiment));
-    const named = (hit: Hit): Hit => ({ ...hit, service: rename(hit.service, aliases.service(hit)) });
-    const watched = (hits: readonly Hit[]): Hit[] => {
-      const known = hits.filter((hit) => !isLoopback({ name: nameOf(hit.service) }) || aliases.declaredService(hit));
-      return known.length > 0 ? known.map(named) : aliases.watchedBy(experiment);
-    };
-    const outline = withServices({ ...stored, experiment }, (hits) => hits.map(named), watched);
-    const bare = (hits: readonly Hit[]): Hit[] =>
-      firstOfEach(hits, ({ service }) => service).map(({ service }) => ({ service, via: "" }));
-    return { outline, groupKey: placeKey(outline) + JSON.stringify(withServices(outline, bare, bare)), renamings };
-  }),
+  derived((policy: Policy) => derived((stored: Outline) => resolveOutline(stored, aliases, policy))),
 );
+
+function resolveOutline(stored: Outline, aliases: Aliases, { controls }: Policy): Resolved {
+  const renamings: [string, string][] = [];
+  const rename = (from: string, to: string): string => {
+    if (from !== to) renamings.push([from, to]);
+    return to;
+  };
+  const experiment = rename(stored.experiment, aliases.experiment(stored.experiment));
+  const named = (hit: Hit): Hit => ({ ...hit, service: rename(hit.service, aliases.service(hit)) });
+  const watched = (hits: readonly Hit[]): Hit[] => {
+    const known = hits.filter((hit) => !isLoopback({ name: nameOf(hit.service) }) || aliases.declaredService(hit));
+    return known.length > 0 ? known.map(named) : aliases.watchedBy(experiment);
+  };
+  const aliased = withServices({ ...stored, experiment }, (hits) => hits.map(named), watched);
+  const mapped = policyArticlesOf(aliased, controls);
+  const outline = mapped.length > 0 ? { ...aliased, policy_articles: mapped } : aliased;
+  const bare = (hits: readonly Hit[]): Hit[] =>
+    firstOfEach(hits, ({ service }) => service).map(({ service }) => ({ service, via: "" }));
+  return { outline, groupKey: placeKey(outline) + JSON.stringify(withServices(outline, bare, bare)), renamings };
+}
 
 type Rewrite = (services: readonly Hit[]) => Hit[];
 

@@ -10,6 +10,13 @@ export class RunKeys {
     this.#parts = parts;
   }
 
+  /** From keys that are already in order. */
+  static of(keys: RunKey[]): RunKeys {
+    const runs = new RunKeys();
+    runs.#keys = keys;
+    return runs;
+  }
+
   get keys(): readonly RunKey[] {
     if (!this.#keys) {
       const lists = this.#parts.map((part) => (typeof part === "string" ? unpack(part) : part.keys));

@@ -4,6 +4,7 @@ import { eachSharedEdge, sharedEdges, sharedNodes } from "../mapping/rows.ts";
 import type { GraphEdge, GraphNode, Triple } from "../model/graph.ts";
 import { nameOf } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
+import { policyEdges } from "./policy-rows.ts";
 import { servicesWatched, watchEdges } from "./watch-rows.ts";
 
 /** The shared nodes and the distinct edges that some outlines give. */
@@ -20,8 +21,13 @@ export function tripleKey({ src, rel, dst }: Triple): string {
 // An outline outlives the graphs that are built on it, one after each write.
 export const sharedEdgesOf = derived((outline: Outline): readonly GraphEdge[] => [
   ...sharedEdges(outline),
-  ...watchEdges(outline),
+  ...addedEdges(outline),
 ]);
+
+/** The edges that are added on reading, and that no store holds. */
+function addedEdges(outline: Outline): GraphEdge[] {
+  return [...watchEdges(outline), ...policyEdges(outline)];
+}
 
 /** An edge that some outlines share. Few questions read its attrs, so they are worked out when one does. */
 class SharedEdge implements GraphEdge {
@@ -61,7 +67,7 @@ export const sharedRowsOf = derivedFromAll((outlines: readonly Outline[]): Share
       edge.add(outline);
     };
     eachSharedEdge(outline, add);
-    for (const { src, rel, dst } of watchEdges(outline)) add(src, rel, dst);
+    for (const { src, rel, dst } of addedEdges(outline)) add(src, rel, dst);
   }
   return { nodes: shownNodes(outlines), edges };
 });

@@ -137,3 +137,8 @@ describe("AWS FIS", () => {
 it("does not take a Tumult experiment that names a template for a run of FIS", () => {
   expect(read(toon(experiment({ experimentTemplateId: "EXT1" })))).toMatchObject({ definitions: [{}], refused: [] });
 });
+
+it("does not take a Tumult experiment with a template among its settings for YAML", () => {
+  const text = toon(experiment({ configuration: { experimentTemplateId: { type: "inline", value: "EXT1" } } }));
+  expect(read(text)).toMatchObject({ definitions: [{}], refused: [] });
+});

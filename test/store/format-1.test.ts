@@ -62,7 +62,8 @@ it("adds to a store of format 1, which knows its runs and remembers its definiti
   );
   expect(await ingest({ "cache-2.json": journal })).toMatchObject({ ingested: 1 });
   expect((await ask("explain", { node_id: "run:cache-2" })).services).toEqual(["svc:redis"]);
-  expect(await ask("ingest", { path: FIXTURES })).toMatchObject({ ingested: 0, duplicate: 0, upgraded: 5 });
+  // The new run is upgraded too, since its definition is read again.
+  expect(await ask("ingest", { path: FIXTURES })).toMatchObject({ ingested: 0, duplicate: 0, upgraded: 6 });
   expect(await ask("ingest", { path: FIXTURES })).toMatchObject({
     ingested: 0,
     duplicate: 5,

@@ -1,10 +1,9 @@
 import { distance } from "fastest-levenshtein";
-import { parse, TomlError } from "smol-toml";
 import { ChaosGraphError } from "../../base/errors.ts";
-import type { JsonObject } from "../../base/json.ts";
 import { shorten, wellFormed } from "../../base/text.ts";
 import type { DeclaredExperiment, DeclaredService, Placed } from "../../model/topology.ts";
 import { Field } from "../../parse/field.ts";
+import { parseToml, tomlDay, tomlEntries } from "../../parse/toml.ts";
 import { redactor } from "../../redact/redactor.ts";
 import { labelsOf } from "../shared/kubernetes.ts";
 import type { ServiceNaming, TopologyFormat } from "./format.ts";
@@ -37,26 +36,8 @@ export const tumultTopology: TopologyFormat = {
   },
 };
 
-function parseToml(text: string): JsonObject {
-  try {
-    return parse(text) as JsonObject;
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    const problem = error.message.split("\n")[0]?.replace("Invalid TOML document: ", "");
-    throw new ChaosGraphError(`line ${error.line}, column ${error.column}: not valid TOML (${problem}). Correct it`);
-  }
-}
-
-/** Each entry of a table, with its line. The parser keeps no positions, but the nth entry is under the nth header. */
 function entriesOf(root: Field, table: string, text: string): [Field, string][] {
-  const list = root.get(table);
-  if (list.optional && !Array.isArray(list.value)) list.refuse(`must be a list. Head each entry [[${table}]]`);
-  const header = new RegExp(`^\\s*\\[\\[\\s*${table}\\s*\\]\\]`);
-  const lines = text.split("\n").flatMap((line, index) => (header.test(line) ? [index + 1] : []));
-  return list.items().map((entry, index) => {
-    const line = lines[index];
-    return [new Field(entry.object()), line ? `line ${line}` : entry.path];
-  });
+  return tomlEntries(root, table, text).map(({ entry, line }) => [entry, `line ${line}`]);
 }
 
 function readAt<Entry>(path: string, line: string, read: () => Entry): Placed<Entry> {
@@ -97,11 +78,13 @@ function serviceIn(field: Field, serviceName: ServiceNaming): string {
 
 function readExperiment(entry: Field, serviceName: ServiceNaming): DeclaredExperiment {
   const retired = entry.get("retired");
-  if (retired.optional && typeof retired.value !== "boolean") retired.refuse("must be true or false, without quotes");
+  const isDate = retired.value instanceof Date || /^\d{4}-/.test(retired.plain);
+  if (retired.optional && !isDate && typeof retired.value !== "boolean")
+    retired.refuse("must be true or false, without quotes, or a date");
   return {
     title: textOf(entry.get("title")),
     aliases: listOf(entry.get("aliases")).map(textOf),
-    retired: retired.value === true,
+    retired: isDate ? tomlDay(retired) : retired.value === true,
     ...(entry.has("watches") && { watches: listOf(entry.get("watches")).map((one) => serviceIn(one, serviceName)) }),
   };
 }

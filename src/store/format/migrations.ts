@@ -31,6 +31,7 @@ export const MIGRATIONS: readonly Migration[] = [
   {
     tables: {
       chaosgraph_sources: "name TEXT NOT NULL, content TEXT NOT NULL",
+      chaosgraph_notes: "revision BIGINT NOT NULL, note TEXT NOT NULL",
     },
     columns: {
       chaosgraph_runs:

@@ -76,8 +76,8 @@ export const coverageGaps = defineTool({
 
   async run({ state, domain, limit, offset, ...args }, call) {
     const wanted = itemsOf(state).map((name) => oneOf("state", name, SERVICE_STATES));
-    const articles = args.framework === undefined ? undefined : findArticles(args.framework);
     const scoped = await scopedRunsFor(call, args);
+    const articles = args.framework === undefined ? undefined : findArticles(scoped.graph, args.framework);
     const service = findService(scoped.graph, args.service);
     const belongs = belongingTo(scoped.graph, args);
     const all = narrowed(service === undefined ? servicesByDependents(scoped) : [service], belongs);

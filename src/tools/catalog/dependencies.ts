@@ -2,14 +2,16 @@ import { z } from "zod";
 import { tally } from "../../base/collections.ts";
 import { CATEGORIES } from "../../model/run.ts";
 import { PROOF_STATES } from "../../model/states.ts";
+import { DEFAULT_SOURCE, declaringSources } from "../../model/topology.ts";
 import { brokenIn, clauses, inPlace, limitsInWords, someOf } from "../../present/breaks.ts";
 import { countsInWords, NO_TOPOLOGY } from "../../present/wording.ts";
+import type { Dependency } from "../../questions/dependencies.ts";
 import { allDependencies, dependenciesFrom, LINKS } from "../../questions/dependencies.ts";
 import { belongingTo } from "../../state/ownership.ts";
 import type { Proof } from "../../state/proofs.ts";
 import { proofsByPair, suffered } from "../../state/proofs.ts";
 import { dependenciesOf } from "../../view/dependency-graph.ts";
-import { runNodeId } from "../../view/graph.ts";
+import { type Graph, runNodeId } from "../../view/graph.ts";
 import { findService, oneOf } from "../../view/lookup.ts";
 import { placeOf } from "../../view/place.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
@@ -44,6 +46,11 @@ const dependency = z.object({
   from: z.string().describe("The service watched"),
   to: z.string().describe("The service hit"),
   link: z.enum(LINKS).describe("undeclared: the topology has no such path, so a break there is a hidden dependency"),
+  via: z.string().optional().describe("Why a discovered dependency is believed"),
+  sources: z
+    .array(z.string())
+    .optional()
+    .describe("The topology's sources that declare it, unless that is only the default one"),
   state: z.enum(PROOF_STATES).describe("The worst of its proofs"),
   proofs: z.array(proof),
 });
@@ -96,7 +103,7 @@ export const dependencies = defineTool({
       counts,
       dependencies: matches
         .slice(offset, offset + size)
-        .map((one) => ({ ...one, proofs: one.proofs.map(proofResult) })),
+        .map((one) => ({ ...one, ...originOf(scoped.graph, one), proofs: one.proofs.map(proofResult) })),
       ...continuation(offset + size, matches.length),
     }));
   },
@@ -112,6 +119,16 @@ const NO_PROOFS =
   "No check in scope watches one service while another is hit. " +
   'If a check is a script, say what it watches: watches = ["name"] under its [[experiment]] in the topology.';
 
+function originOf(graph: Graph, { from, to }: Dependency): { via?: string; sources?: string[] } {
+  const { attrs = {} } =
+    graph.edgesAt(from).find(({ src, rel, dst }) => rel === "depends_on" && src === from && dst === to) ?? {};
+  const sources = declaringSources(attrs);
+  return {
+    via: typeof attrs.via === "string" && attrs.via !== "declared" ? attrs.via : undefined,
+    sources: sources.join() === DEFAULT_SOURCE ? undefined : sources,
+  };
+}
+
 function proofResult({ category, state, checked, run, heldAt, brokeAt, breaks }: Proof): z.output<typeof proof> {
   const where = placeOf(run.series.outline);
   return {
@@ -126,9 +143,15 @@ function proofResult({ category, state, checked, run, heldAt, brokeAt, breaks }:
   };
 }
 
-function linesOf({ from, to, link, state, proofs }: z.output<typeof dependency>): string[] {
+function linesOf({ from, to, link, via, state, proofs }: z.output<typeof dependency>): string[] {
   const remark =
-    link === "direct" ? "" : link === "undeclared" && suffered(state) ? " (hidden dependency)" : ` (${link})`;
+    link === "direct"
+      ? via
+        ? ` (${via})`
+        : ""
+      : link === "undeclared" && suffered(state)
+        ? " (hidden dependency)"
+        : ` (${link})`;
   return [`${from} -> ${to}${remark}${proofs.length === 0 ? " unproven" : ""}`, ...proofs.map(proofLine)];
 }
 

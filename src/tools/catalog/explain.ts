@@ -4,8 +4,10 @@ import { hitsOf } from "../../mapping/rows.ts";
 import type { CheckResult } from "../../model/outline.ts";
 import { STATUSES, type Step, VERDICTS } from "../../model/run.ts";
 import { inPlace, sizeInWords } from "../../present/breaks.ts";
+import { noteInWords } from "../../present/notes.ts";
 import { tenths } from "../../present/wording.ts";
 import { differences, lastPass, runOf } from "../../questions/explain.ts";
+import { servicesAimedAt } from "../../state/scope.ts";
 import type { MappedRun } from "../../store/runs.ts";
 import { StoreBusyError } from "../../store/store.ts";
 import { runNodeId } from "../../view/graph.ts";
@@ -14,7 +16,7 @@ import { placeOf } from "../../view/place.ts";
 import { idOfRun, type RunRef, timeOfRun } from "../../view/series.ts";
 import { servicesWatched } from "../../view/watch-rows.ts";
 import { fitToBudget } from "../budget.ts";
-import { faultSize, paging, place, scope, storePath } from "../params.ts";
+import { faultSize, noteFields, paging, place, scope, storePath } from "../params.ts";
 import { defineTool } from "../tool.ts";
 import type { ToolCall } from "../workspace.ts";
 
@@ -47,6 +49,7 @@ const output = z.object({
       observed: z.string().optional(),
       expected: z.string().optional(),
       recovered: z.boolean().optional().describe("It missed while the fault lasted, and held again afterwards"),
+      broken: z.boolean().optional().describe("The probe itself could not run, so it says nothing of the system"),
       down_s: z.number().optional().describe("For how long it missed"),
     }),
   ),
@@ -58,6 +61,7 @@ const output = z.object({
     .object({ run: z.string(), started_at: z.string(), differences: z.array(z.string()) })
     .optional()
     .describe("For a run that did not pass: the last one before it that did, and what differs"),
+  notes: z.array(noteFields).optional().describe("On the run, its experiment and its services, newest first"),
   source: z.string().optional(),
   digest: z.string().optional().describe("The SHA-256 of the source file"),
   left_out: z.int().optional().describe("Items cut from the lists; a higher limit shows them"),
@@ -101,6 +105,13 @@ export const explain = defineTool({
         )
       : [];
     const applied = outline.injections.filter((injection) => injection.applied);
+    const voiding = graph.voided.get(runNodeId(run));
+    const notes = graph.notesOn([
+      runNodeId(run),
+      outline.experiment,
+      ...servicesAimedAt(outline),
+      ...servicesWatched(outline),
+    ]);
     const sizes = applied.flatMap(({ fault, size }) => (size ? { fault, ...size } : []));
     const resultsOf = (name: string): CheckResult[] => outline.checks?.filter((check) => check.name === name) ?? [];
 
@@ -127,14 +138,14 @@ export const explain = defineTool({
         ...placeOf(outline),
         status: outline.status,
         verdict: outline.verdict,
-        reason: brief(found?.mapping.reason),
+        reason: brief(voiding ? `void: ${voiding.text}` : found?.mapping.reason),
         faults: some(new Set(applied.map(({ fault }) => fault))),
         services: some(new Set(hitsOf(outline).map(({ service }) => service))),
         watched: some(servicesWatched(outline)),
         size: sizes.length > 0 ? some(sizes) : undefined,
         caused_by: some(outline.causes.map(({ fault }) => fault)),
         basis: outline.causes[0]?.basis,
-        candidates: found?.mapping.candidates.length ? some(found.mapping.candidates) : undefined,
+        candidates: !voiding && found?.mapping.candidates.length ? some(found.mapping.candidates) : undefined,
         failed_checks: some(found?.run.checks.filter(({ passed }) => !passed) ?? []).map((check) => ({
           name: check.name,
           phase: check.phase,
@@ -144,6 +155,7 @@ export const explain = defineTool({
           observed: brief(check.observed),
           expected: brief(check.expected),
           recovered: resultsOf(check.name).some(({ outcome }) => outcome === "recovered") || undefined,
+          broken: check.broken,
           down_s: check.down_s && tenths(check.down_s),
         })),
         failed_actions: failed(found?.run.steps),
@@ -151,6 +163,10 @@ export const explain = defineTool({
         recovery_s: found?.run.recovery_s,
         recovered: found?.run.recovered,
         last_pass: pass && { run: runNodeId(pass), started_at: timeOfRun(pass), differences: some(changes) },
+        notes:
+          notes.length > 0
+            ? some(notes).map((note) => (limit ? note : { ...note, text: brief(note.text) ?? "" }))
+            : undefined,
         source: found?.record.source.path,
         digest: found?.record.source.sha256,
         left_out: leftOut || undefined,
@@ -172,12 +188,15 @@ export const explain = defineTool({
       ...line("watched", result.watched.join(", ")),
       ...line("caused by", result.basis && `${result.caused_by.join(", ")} (${result.basis})`),
       ...line("cause unknown, one of", result.candidates?.join(", ")),
-      ...result.failed_checks.flatMap((check) => line("failed check", checkInWords(check))),
+      ...result.failed_checks.flatMap((check) =>
+        line(check.broken ? "broken probe" : "failed check", checkInWords(check)),
+      ),
       ...steps("failed action", result.failed_actions),
       ...steps("failed rollback", result.failed_rollbacks),
       ...line("recovery", recoveryInWords(result.recovered, recovery_s)),
       ...line("last pass", last_pass && `${last_pass.run} ${last_pass.started_at}`),
       ...(last_pass?.differences.map((difference) => `    ${difference}`) ?? []),
+      ...(result.notes ?? []).flatMap((note) => line("note", noteInWords(note, note.node !== result.run))),
       ...line("source", result.digest ? `${result.source} sha256:${result.digest}` : result.source),
       ...line("left out", result.left_out ? `${result.left_out} items; raise the limit` : undefined),
     ];

@@ -69,6 +69,7 @@ const entry = z.object({
         started_at: z.string(),
         ...place,
         recovery_s: z.number().optional(),
+        void: z.boolean().optional(),
       }),
     )
     .optional()
@@ -111,7 +112,7 @@ export const history = defineTool({
     const matches = all.filter((one) => wanted.length === 0 || filtersOf(one).some((name) => wanted.includes(name)));
     const counts = tally(FILTERS, all.flatMap(filtersOf));
 
-    if (experiment && graph.aliases.retired.has(experiment)) {
+    if (experiment && scoped.retired.has(experiment)) {
       call.notices.push("This experiment is retired, so its runs count toward no other state.");
     }
     if (all.length === 0) {
@@ -170,6 +171,7 @@ function entryOf(scoped: ScopedRuns, history: History, recent: number, mostPlace
     started_at: timeOfRun(one),
     ...placeOf(one.series.outline),
     recovery_s: recoveryOf(one.key),
+    void: one.series.outline.void,
   }));
   const environments = places.slice(0, mostPlaces).map((one) => ({
     ...placeOf(one.run.series.outline),
@@ -227,7 +229,7 @@ function historyLines(one: HistoryEntry): string[] {
     ),
     ...(one.recent ?? []).map(
       (run) =>
-        `    ${run.run} ${run.verdict} ${when(run.started_at)}${inPlace(run)}${run.recovery_s === undefined ? "" : `, recovered in ${tenths(run.recovery_s)} s`}`,
+        `    ${run.run} ${run.void ? "void" : run.verdict} ${when(run.started_at)}${inPlace(run)}${run.recovery_s === undefined ? "" : `, recovered in ${tenths(run.recovery_s)} s`}`,
     ),
   ];
 }

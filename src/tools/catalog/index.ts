@@ -12,7 +12,9 @@ import { ingest } from "./ingest.ts";
 import { lineage } from "./lineage.ts";
 import { map } from "./map.ts";
 import { neighbors } from "./neighbors.ts";
+import { keepNote } from "./note.ts";
 import { path } from "./path.ts";
+import { policyImport, policyShow } from "./policy.ts";
 import { query } from "./query.ts";
 import { readJournal } from "./read-journal.ts";
 import { rebuild } from "./rebuild.ts";
@@ -36,11 +38,19 @@ export const questions = {
   "topology map": map,
   "topology lineage": lineage,
   "topology recommend": recommend,
+  check,
   cypher,
 };
 
 /** What MCP serves, as far as each one's access is allowed. */
-export const tools: readonly Tool[] = [...Object.values(questions), readJournal, ingest, topologyImport, runExperiment];
+export const tools: readonly Tool[] = [
+  ...Object.values(questions),
+  readJournal,
+  ingest,
+  topologyImport,
+  keepNote,
+  runExperiment,
+];
 
 /** Commands that no agent is offered. */
-export const maintenance: readonly Tool[] = [check, rebuild, forget, storeCopy, topologyForget];
+export const maintenance: readonly Tool[] = [policyImport, policyShow, rebuild, forget, storeCopy, topologyForget];

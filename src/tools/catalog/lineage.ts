@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { slice } from "../../base/collections.ts";
 import { plural, shorten } from "../../base/text.ts";
+import { hasDeviation } from "../../mapping/rows.ts";
 import { idOf } from "../../model/graph.ts";
 import { brokenIn, brokenInWords, clauses } from "../../present/breaks.ts";
 import { inEnvironment } from "../../present/wording.ts";
@@ -29,7 +30,7 @@ import { defineTool } from "../tool.ts";
 const MOST_INNER = 3;
 
 const cause = z.object({
-  deviation_id: z.string(),
+  deviation_id: z.string().describe("The run's own id, if it broke although it completed"),
   fault_id: z.string().nullable(),
   guard_name: z.string().nullable(),
   failing_actions: z.array(z.string()),
@@ -45,6 +46,7 @@ const cell = z.object({
   cause: cause.nullable(),
   experiments: z.array(z.string()),
   run: z.string().optional().describe("The run that evidences or breaks it"),
+  mapped_by: z.enum(["journal", "policy"]).optional().describe("What maps that run to the control"),
   started_at: z.string().optional(),
   environment: z.string().optional(),
   broken_in: brokenInField,
@@ -79,8 +81,8 @@ export const lineage = defineTool({
   }),
 
   async run({ status, limit, offset, ...args }, call) {
-    const articles = findArticles(args.framework, args.control);
     const scoped = await scopedRunsFor(call, args);
+    const articles = findArticles(scoped.graph, args.framework, args.control);
     const service = findService(scoped.graph, args.service);
     const belongs = belongingTo(scoped.graph, args);
     const found = new Lineage(scoped, articles, narrowed(service === undefined ? scoped.services : [service], belongs));
@@ -93,7 +95,7 @@ export const lineage = defineTool({
     else if (total === 0) call.notices.push(`No cell is ${status}.`);
     else if (counts.untested === all && unplaced.length === 0) {
       call.notices.push(
-        "No conclusive run in scope maps to these controls. Map one with a regulatory block or a tag such as DORA:Art.25.",
+        "No conclusive run in scope maps to these controls. Map some with a [[control]] in the policy, a regulatory block or a tag such as DORA:Art.25.",
       );
     }
     if (unplaced[0] !== undefined) {
@@ -132,7 +134,7 @@ export const lineage = defineTool({
 export function causeOf(run: RunRef): z.output<typeof cause> {
   const { causes, guard, failing_actions } = run.series.outline;
   return {
-    deviation_id: idOf("deviation", idOfRun(run)),
+    deviation_id: idOf(hasDeviation(run.series.outline) ? "deviation" : "journal", idOfRun(run)),
     fault_id: causes.map(({ fault }) => fault).sort()[0] ?? null,
     guard_name: guard ?? null,
     failing_actions: [...failing_actions],
@@ -162,6 +164,7 @@ function cellFor(
     cause: cause && { ...cause, failing_actions: actions.slice(0, most) },
     experiments: experiments.slice(0, most),
     run: run && runNodeId(run),
+    mapped_by: run && (run.series.outline.articles.includes(article.id) ? "journal" : "policy"),
     started_at: run && timeOfRun(run),
     environment: run?.series.outline.environment,
     broken_in: brokenIn(breaks),
@@ -179,13 +182,14 @@ function linesOf({
   started_at,
   environment,
   broken_in,
+  mapped_by,
   cause,
   experiments,
   left_out,
 }: z.output<typeof cell>): string[] {
   if (!run) return [`  ${service_id}`];
   return [
-    `  ${clauses(`${service_id} ${run} ${started_at}${inEnvironment(environment)}`, brokenInWords(broken_in))}`,
+    `  ${clauses(`${service_id} ${run} ${started_at}${inEnvironment(environment)}`, brokenInWords(broken_in), mapped_by === "policy" && "mapped by the policy")}`,
     ...(cause ? [`    ${causeInWords(cause)}`] : []),
     ...(cause?.failing_actions.map((action) => `    failed action: ${action}`) ?? []),
     ...experiments.map((id) => `    ${id}`),

@@ -1,8 +1,11 @@
 import { z } from "zod";
 import { indexBy, tally } from "../../base/collections.ts";
+import { shorten } from "../../base/text.ts";
 import { nameOf } from "../../model/graph.ts";
 import { SERVICE_STATES } from "../../model/states.ts";
+import { RISKS } from "../../model/topology.ts";
 import { toMermaid } from "../../present/mermaid.ts";
+import { noteInWords } from "../../present/notes.ts";
 import { breakFields, stateInWords } from "../../present/service-state.ts";
 import { countsInWords } from "../../present/wording.ts";
 import { dependenciesAmong, type MappedService, mapServices, servicesToMap } from "../../questions/map.ts";
@@ -21,6 +24,7 @@ import {
   control,
   framework,
   nextOffset,
+  noteFields,
   ownership,
   paging,
   scope,
@@ -33,6 +37,7 @@ import { causeInWords, causeOf } from "./lineage.ts";
 import { recommendation, recommendationLines, recommendationResult, USUAL_RECOMMENDATIONS } from "./recommend.ts";
 
 const FORMATS = ["text", "mermaid", "json"] as const;
+const USUAL_NOTES = 2;
 const USUAL_SERVICES = 30;
 
 const mapped = z.object({
@@ -40,6 +45,7 @@ const mapped = z.object({
   label: z.string(),
   tier: z.string().nullable(),
   owner: z.string().nullable(),
+  risks: z.array(z.enum(RISKS)).optional().describe("Weaknesses in its manifests: reasons to test, never verdicts"),
   run_state: z.enum(SERVICE_STATES).describe("What its runs show"),
   broke_as: brokeAsField,
   reason: z.string().optional().describe("Why it is broke"),
@@ -70,6 +76,7 @@ const output = z.object({
     depends_on: z.array(z.array(z.string())).describe("Pairs of a service and one that it needs"),
     recommendations: z.array(recommendation),
   }),
+  notes: z.array(noteFields).optional().describe("The newest on the service at the centre"),
   mermaid: z.string().optional().describe("The diagram, when that is the format"),
   next_offset: nextOffset,
 });
@@ -96,9 +103,9 @@ export const map = defineTool({
   output,
 
   async run({ format, limit, offset, ...args }, call) {
-    const named = findArticles(args.framework, args.control);
-    const asked = args.framework !== undefined || args.control !== undefined;
     const scoped = await scopedRunsFor(call, args);
+    const named = findArticles(scoped.graph, args.framework, args.control);
+    const asked = args.framework !== undefined || args.control !== undefined;
     // Controls that a team has never mapped to would fill the map, and leave every service "untested".
     const articles = asked ? named : named.filter(({ id }) => articlesInUse(scoped).has(id));
     const centre = findService(scoped.graph, args.service);
@@ -115,6 +122,9 @@ export const map = defineTool({
     // A line after the diagram would spoil it, so its notices go inside.
     const notices = format === "mermaid" ? call.notices.splice(0) : [];
 
+    const own = (centre && offset === 0 ? scoped.graph.notesOn([centre]) : [])
+      .slice(0, limit ?? USUAL_NOTES)
+      .map((note) => (limit ? note : { ...note, text: shorten(note.text, 200) }));
     const answer = (size: number, recommended: number, mostBroken: number): Result => {
       const page = ids.slice(offset, offset + size);
       const result: Result = {
@@ -126,6 +136,7 @@ export const map = defineTool({
           depends_on: dependenciesAmong(scoped.graph, page, ids.slice(0, offset)),
           recommendations: advice.slice(0, recommended).map((one) => recommendationResult(scoped, one)),
         },
+        ...(own.length > 0 && { notes: own }),
         ...continuation(offset + size, ids.length),
       };
       const notes = [...partInWords(result, centre !== undefined), ...notices];
@@ -158,10 +169,12 @@ export const map = defineTool({
         headingOf(one),
         ...(one.reason ? [`  ${one.reason}`] : []),
         ...needsOf(one.id),
+        ...listLine("risks", one.risks),
         ...controlLines(one),
       ]),
       ...earlier.flatMap((id) => [id, ...needsOf(id)]),
       ...(recommendations.length > 0 ? ["run next:", ...recommendationLines(recommendations)] : []),
+      ...(result.notes ?? []).map((note) => noteInWords(note)),
       ...partInWords(result, args.service !== undefined),
       ...moreLine(result),
     ];
@@ -170,7 +183,7 @@ export const map = defineTool({
 
 function serviceFor(
   scoped: ScopedRuns,
-  { id, label, tier, owner, shown, status, cells }: MappedService,
+  { id, label, tier, owner, risks, shown, status, cells }: MappedService,
   mostBroken: number,
 ): z.output<typeof mapped> {
   const idsOf = (some: typeof cells): string[] => some.map(({ article }) => article.id);
@@ -185,6 +198,7 @@ function serviceFor(
     label,
     tier,
     owner,
+    risks: risks.length > 0 ? risks : undefined,
     run_state: shown.state,
     ...breakFields(scoped, shown),
     shown_by: shown.run && shown.state !== "passed" ? runNodeId(shown.run) : undefined,

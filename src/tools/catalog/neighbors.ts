@@ -27,7 +27,7 @@ export const neighbors = defineTool({
   input: z.object({
     node_id: z.string().describe("exp:<title>, svc:<name>, fault:…, run:…"),
     rel: commaList("Relations, comma-separated"),
-    depth: depth.default(1),
+    depth: depth.default(1).meta({ shared: false, description: "Edges to follow" }),
     ...paging,
     store_path: storePath,
   }),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CATEGORIES } from "../../model/run.ts";
-import { brokenIn, brokenInWords, clauses, failureInWords, whenAndWhere } from "../../present/breaks.ts";
+import type { Risk } from "../../model/topology.ts";
+import { brokenIn, brokenInWords, clauses, failureInWords, someOf, whenAndWhere } from "../../present/breaks.ts";
 import { heldInWords } from "../../present/service-state.ts";
 import { inEnvironment } from "../../present/wording.ts";
 import { type Recommendation, recommendations } from "../../questions/recommend.ts";
@@ -12,6 +13,7 @@ import type { ScopedRuns } from "../../state/scope.ts";
 import { stateOfService } from "../../state/service-state.ts";
 import { runNodeId } from "../../view/graph.ts";
 import { findArticles, findService } from "../../view/lookup.ts";
+import { articlesOf } from "../../view/policy-rows.ts";
 import { pluginsOf } from "../annotated.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
 import { framework, nextOffset, ownership, paging, scope, service, storePath } from "../params.ts";
@@ -42,8 +44,8 @@ export const recommend = defineTool({
   output: z.object({ recommendations: z.array(recommendation), next_offset: nextOffset }),
 
   async run({ limit, offset, ...args }, call) {
-    const articles = args.framework === undefined ? undefined : findArticles(args.framework);
     const scoped = await scopedRunsFor(call, args);
+    const articles = args.framework === undefined ? undefined : findArticles(scoped.graph, args.framework);
     const service = findService(scoped.graph, args.service);
     const all = recommendations(scoped, pluginsOf(call), {
       articles,
@@ -84,6 +86,11 @@ export function recommendationResult(scoped: ScopedRuns, one: Recommendation): z
   const { service, plugin, action, category, watching, run, article, score, dependents, brokenNeed, familiarity } = one;
   const reasons = [
     ...needInWords(scoped, one),
+    one.risks.length > 0 &&
+      `its manifests show ${someOf(
+        one.risks.map((risk) => RISKS_IN_WORDS[risk]),
+        Infinity,
+      )}`,
     dependents > 0 && (dependents === 1 ? "1 service depends on it" : `${dependents} services depend on it`),
     brokenNeed && `it depends on ${brokenNeed}, which broke`,
     familiarity && `${plugin} ${FAMILIARITY_IN_WORDS[familiarity]}`,
@@ -102,6 +109,13 @@ export function recommendationResult(scoped: ScopedRuns, one: Recommendation): z
     reasons: reasons.filter((reason): reason is string => Boolean(reason)),
   };
 }
+
+const RISKS_IN_WORDS: Readonly<Record<Risk, string>> = {
+  single_replica: "a single replica",
+  no_readiness_probe: "no readiness probe",
+  no_disruption_budget: "no disruption budget",
+  no_limits: "no resource limits",
+};
 
 const FAMILIARITY_IN_WORDS: Readonly<Record<Familiarity, string>> = {
   "used on it": "is already used on this service",
@@ -141,7 +155,7 @@ function needInWords(
 function evidenceInWords(scoped: ScopedRuns, { article, service, run }: Recommendation): string | undefined {
   if (!article) return undefined;
   const name = `${article.framework} ${article.control_id}`;
-  if (!run?.series.outline.articles.includes(article.id))
+  if (!run || !articlesOf(run.series.outline, service).includes(article.id))
     return `${name} has no evidence for it; map the experiment to it`;
   const { status, stale } = cellOf(scoped, article, service);
   return `it is ${article.strength} evidence toward ${name}, which is ${stale ? "stale" : status} here`;

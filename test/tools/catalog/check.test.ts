@@ -1,6 +1,12 @@
+import { userInfo } from "node:os";
 import { expect, it } from "vitest";
 import { emptyStore, run, slow, topology } from "../../questions/support.ts";
 import { chaosgraph } from "../../support/command.ts";
+import { company } from "../../support/company.ts";
+import { madeOnce } from "../../support/lifetime.ts";
+import { WRITERS } from "../../support/pair-runs.ts";
+import { describeEngines } from "../../support/postgres.ts";
+import { testStore } from "../../support/test-store.ts";
 
 it("gates a release on the services in scope, and never on none", async () => {
   const made = emptyStore();
@@ -15,4 +21,163 @@ it("gates a release on the services in scope, and never on none", async () => {
   expect(passed).toMatchObject({ code: 0, stdout: "check passed: 1 passed\n" });
   expect(failed).toMatchObject({ code: 1, stdout: expect.stringContaining("svc:api untested: no current experiment") });
   expect((await made.ask("check", { service: ["db"], max_age_days: 7 })).passed).toBe(false);
+});
+
+const record = (id, day, hit, result, more = {}) =>
+  WRITERS.record({
+    id,
+    title: `Slow ${hit}`,
+    hit: [hit],
+    watch: hit,
+    ms: 100,
+    result,
+    day,
+    environment: "production",
+    ...more,
+  });
+const files = (...runs) => Object.assign({}, ...runs);
+const briefly = ({ findings }) =>
+  findings.map(({ service, kind, fails }) => `${service} ${kind}${fails ? "" : " (let through)"}`);
+
+describeEngines("a team that turns the gate on", (newStore) => {
+  it("starts from what it has, waives one break and voids another", async () => {
+    emptyStore();
+    const { ask, answer, ingest, declare, folder, store } = testStore(await newStore());
+    await declare(topology({ api: ["db", "cache"], db: [], cache: [], mail: [] }));
+    await ingest(
+      files(
+        record("db-1", "05-01", "db", "failed"),
+        record("cache-1", "05-01", "cache", "held"),
+        record("mail-1", "05-01", "mail", "held"),
+      ),
+    );
+    const gate = (more = {}) => ask("check", { no_worse_than: "2026-06-01", ...more });
+    expect((await ask("check")).passed).toBe(false);
+    expect(await gate()).toMatchObject({ passed: true, finding_counts: { failing: 0, known: 2 } });
+
+    await ingest(files(record("db-2", "06-10", "db", "failed"), record("cache-2", "06-10", "cache", "failed")));
+    expect(briefly(await gate())).toEqual([
+      "svc:cache broke",
+      "svc:db broke (let through)",
+      "svc:api untested (let through)",
+    ]);
+
+    await ask("policy import", {
+      toml_content: '[[waiver]]\nservice = "cache"\nreason = "Replaced in July"\nuntil = 2026-07-15',
+    });
+    expect((await gate({ as_of: "2026-07-15" })).passed).toBe(true);
+    expect((await gate()).findings).toContainEqual(
+      expect.objectContaining({ service: "svc:cache", waived_until: "2026-07-15" }),
+    );
+    expect((await ask("coverage-gaps", { service: "cache" })).services[0].state).toBe("broke");
+    const lapsed = await gate({ as_of: "2026-07-16" });
+    expect(lapsed.passed).toBe(false);
+    expect(lapsed.findings[0].problem).toContain('its waiver "Replaced in July" expired on 2026-07-15');
+
+    await ingest(record("mail-2", "06-20", "mail", "failed"));
+    expect((await gate()).passed).toBe(false);
+    await ask("note", { node_id: "run:mail-2", void: true, text: "The rig lost its network" });
+    expect(await gate()).toMatchObject({ passed: true, notice: expect.stringContaining("run:mail-2") });
+    expect((await answer("history", { as_of: "2026-06-25" })).text).toContain("Voided or restored after that date");
+
+    await ask("ingest", { path: folder, variables: { unused: "to upgrade every run" } });
+    await ask("rebuild");
+    const copy = testStore(await newStore());
+    await ask("store copy", { from: store, to: copy.store });
+    expect((await copy.ask("check", { no_worse_than: "2026-06-01" })).passed).toBe(true);
+    expect(await copy.ask("explain", { node_id: "run:mail-2" })).toMatchObject({
+      verdict: "inconclusive",
+      reason: "void: The rig lost its network",
+      notes: [{ action: "void", by: userInfo().username }],
+    });
+
+    await copy.ask("note", { node_id: "mail-2", restore: true, text: "It was real after all" });
+    expect(briefly(await copy.ask("check", { service: ["mail"] }))).toEqual(["svc:mail broke"]);
+    expect((await copy.ask("explain", { node_id: "run:mail-2" })).notes).toHaveLength(2);
+  });
+});
+
+const companyStore = madeOnce(company);
+const under = async (policy_toml, more = {}) =>
+  (await companyStore()).ask("check", { policy_toml, as_of: "2026-07-01", limit: 99, ...more });
+const problems = async (policy, service) =>
+  (await under(policy, { service: [service] })).findings.map(({ problem }) => problem);
+
+it.each([
+  ['services = "cat*"\ncategories = ["outage", "dns"]', "catalog", ["no dns fault has been applied to it"]],
+  [
+    'owner = "identity"\ntier = "data"',
+    "sessions",
+    ["exp:Sessions restart last passed on 2026-02-09 in production, over 90 days ago"],
+  ],
+  ['owner = "identity"\nmax_age_days = 200', "sessions", []],
+  ['owner = "money"\ntier = "data"', "sessions", []],
+  [
+    'tier = "edge"\nenvironment = "staging"\ncategories = ["outage"]\nmax_age_days = 1',
+    "gateway",
+    [expect.stringMatching(/^outage: .* in staging, over 1 day ago$/)],
+  ],
+  [
+    'service = "checkout"\ndependencies = ["outage"]',
+    "checkout",
+    [
+      "no run has shown that it survives outage on svc:payments",
+      "no run has shown that it survives outage on svc:stock",
+    ],
+  ],
+  [
+    "max_recovery_s = 30",
+    "ledger-db",
+    ["exp:Ledger fails over recovered in 42 s on 2026-06-29 in production, over the limit of 30 s"],
+  ],
+  ['environment = "staging"\nmax_recovery_s = 30', "ledger-db", []],
+  ["max_recovery_s = 30", "queue", ["no pass records a recovery time to hold against 30 s"]],
+])("holds the rule %j against %s", async (rule, service, expected) => {
+  expect(await problems(`[[rule]]\n${rule}`, service)).toEqual(expected);
+});
+
+it("requires no open break in scope, whatever the rules select, and says what to do", async () => {
+  const result = await under('[[rule]]\ntier = "edge"');
+  expect(briefly(result).sort()).toEqual(["cart", "ledger", "payments", "redis"].map((name) => `svc:${name} broke`));
+  expect(result.findings.find(({ service }) => service === "svc:cart").next).toContain("with the check 'answers-200'");
+});
+
+it.each([
+  ['service = "pay*"', ["payments"]],
+  ['experiment = "Payments *"', ["ledger", "payments"]],
+  ['service = "*"\ncategory = "outage"', ["cart", "redis"]],
+  ['service = "*"\nenvironment = "staging"', []],
+])("waives by %j", async (selector, names) => {
+  const { findings } = await under(
+    `[[rule]]\ntier = "edge"\n[[waiver]]\n${selector}\nreason = "Known"\nuntil = "2026-12-31"`,
+  );
+  expect(
+    findings
+      .filter(({ fails }) => !fails)
+      .map(({ service }) => service.slice(4))
+      .sort(),
+  ).toEqual(names);
+});
+
+it("takes a break that was fixed and came back for a new one, and refuses a baseline in the future", async () => {
+  const { ask, ingest } = emptyStore();
+  await ingest(
+    files(
+      record("a", "05-01", "db", "failed"),
+      record("b", "06-05", "db", "held"),
+      record("c", "06-10", "db", "failed"),
+    ),
+  );
+  expect(briefly(await ask("check", { no_worse_than: "2026-06-01" }))).toEqual(["svc:db broke"]);
+  await expect(ask("check", { no_worse_than: "2062-01-01" })).rejects.toThrow("is later than today");
+});
+
+it("fails on a break that names no service, unless it is narrowed", async () => {
+  const { ask, addAll } = emptyStore();
+  await addAll([
+    [{ title: "Nameless", faults: ["sh stress-ng --cpu 1"] }, [run("n", "06-01", "deviated")]],
+    [slow("db"), [run("a", "06-01")]],
+  ]);
+  expect(await ask("check")).toMatchObject({ passed: false, findings: [{ service: null, run: "run:n" }] });
+  expect((await ask("check", { service: ["db"] })).passed).toBe(true);
 });

@@ -97,7 +97,7 @@ it("answers each question in one call", async () => {
     "exp:Postgres fails over",
   ]);
   expect((await ask("history", { state: "unproven" })).experiments, "Which prove nothing?").toMatchObject([
-    { id: "exp:Search loses a node", reason: "nothing was checked" },
+    { id: "exp:Search loses a node", reason: "nothing was checked during or after the fault" },
   ]);
 
   const then = await ask("topology lineage", { as_of: "2026-06-02", control: "Article 25", status: "evidenced" });

@@ -1,0 +1,127 @@
+import { BoundedCache, derived } from "../base/cache.ts";
+import { firstOfEach, indexBy } from "../base/collections.ts";
+import { NS_PER_SECOND } from "../base/time.ts";
+import type { Policy, Rule, Waiver } from "../model/policy.ts";
+import type { Finding } from "../state/findings.ts";
+import {
+  breakFindings,
+  FINDING_KINDS,
+  identityOf,
+  ruleFindings,
+  unattributedBreaks,
+  wasClearedSince,
+} from "../state/findings.ts";
+import { runsInScope, type ScopedRuns } from "../state/scope.ts";
+import { namesService, waiverFor, waiverHolds } from "../state/waivers.ts";
+import type { Graph } from "../view/graph.ts";
+
+/** A finding, and whether the gate lets it through. */
+export interface JudgedFinding extends Finding {
+  /** The waiver that covers it, or that last did. */
+  readonly waiver?: Waiver;
+  readonly waived: boolean;
+  /** It was already there on the date given as the baseline. */
+  readonly known: boolean;
+}
+
+export function fails({ waived, known }: JudgedFinding): boolean {
+  return !waived && !known;
+}
+
+export function selects(graph: Graph, { services, owner, tier }: Rule, service: string): boolean {
+  const { attrs } = graph.nodes.get(service) ?? {};
+  const has = (values: readonly string[] | undefined, attr: string): boolean =>
+    values?.some((value) => value === attrs?.[attr]) ?? true;
+  return (
+    has(owner, "owner") &&
+    has(tier, "tier") &&
+    (services?.some((pattern) => namesService(graph, pattern, service)) ?? true)
+  );
+}
+
+/** A policy held against the runs in a scope. */
+export class Gate {
+  readonly #scoped: ScopedRuns;
+  readonly #policy: Policy;
+  readonly #now: bigint;
+  readonly #baseline: Gate | undefined;
+  readonly #ruleScopes = new Map<Rule, ScopedRuns>();
+  readonly #judged = new Map<string | undefined, readonly JudgedFinding[]>();
+
+  constructor(scoped: ScopedRuns, policy: Policy, now: bigint, baseline?: bigint) {
+    this.#scoped = scoped;
+    this.#policy = policy;
+    this.#now = now;
+    const { graph, scope } = scoped;
+    this.#baseline =
+      baseline === undefined ? undefined : new Gate(runsInScope(graph, { ...scope, asOf: baseline }), policy, baseline);
+    for (const rule of policy.rules) {
+      const environment = scope.environment ?? rule.environment;
+      if ((rule.environment ?? environment) !== environment) continue;
+      this.#ruleScopes.set(
+        rule,
+        runsInScope(graph, { ...scope, environment, maxAgeDays: rule.max_age_days ?? scope.maxAgeDays }),
+      );
+    }
+  }
+
+  /** The rules that apply to a service in this scope. */
+  rulesFor(service: string): Rule[] {
+    return [...this.#ruleScopes.keys()].filter((rule) => selects(this.#scoped.graph, rule, service));
+  }
+
+  /** Those of a service or, without one, the breaks that name none. */
+  findingsOf(service?: string): readonly JudgedFinding[] {
+    const judged = this.#judged.get(service) ?? this.#judge(service);
+    this.#judged.set(service, judged);
+    return judged;
+  }
+
+  #judge(service: string | undefined): JudgedFinding[] {
+    const earlier = (this.#baseline ? this.#baseline.#find(service) : []).filter(
+      (one) => !wasClearedSince(one, this.#scoped),
+    );
+    const known = new Set(earlier.map(identityOf));
+    return this.#find(service).map((finding) => {
+      const waiver = waiverFor(finding, this.#policy.waivers);
+      return {
+        ...finding,
+        waiver,
+        waived: waiver !== undefined && waiverHolds(waiver, this.#now),
+        known: known.has(identityOf(finding)),
+      };
+    });
+  }
+
+  #find(service: string | undefined): Finding[] {
+    if (service === undefined) return unattributedBreaks(this.#scoped);
+    const breaks = breakFindings(this.#scoped, service);
+    if (this.#policy.rules.length > 0) {
+      const unmet = this.rulesFor(service).flatMap((rule) =>
+        ruleFindings(this.#ruleScopes.get(rule) ?? this.#scoped, service, rule),
+      );
+      return [...breaks, ...firstOfEach(unmet, identityOf)];
+    }
+    // A service that is only watched is here for its break alone.
+    const isOnlyWatched = breaks.length > 0 && !this.#scoped.services.includes(service);
+    return isOnlyWatched ? breaks : [...breaks, ...ruleFindings(this.#scoped, service)];
+  }
+}
+
+const gates = derived((_: ScopedRuns) => derived((_: Policy) => new BoundedCache<Gate>(4)));
+
+/** Without `as_of`, the same object for a minute: a rule's own age limit, or a waiver, may lapse with no write. */
+export function gateFor(scoped: ScopedRuns, policy: Policy, baseline?: bigint): Gate {
+  const now = scoped.scope.asOf ?? BigInt(Math.floor(Date.now() / 60_000)) * 60n * NS_PER_SECOND;
+  return gates(scoped)(policy).remember(`${now} ${baseline}`, () => new Gate(scoped, policy, now, baseline));
+}
+
+/** Those that fail the gate first, then by kind, each in the order of `services`. */
+export function findingsFor(gate: Gate, services: readonly string[], withUnattributed: boolean): JudgedFinding[] {
+  const all = [
+    ...services.flatMap((service) => gate.findingsOf(service)),
+    ...(withUnattributed ? gate.findingsOf() : []),
+  ];
+  const groups = indexBy(all, (finding) => [`${fails(finding)} ${finding.kind}`]);
+  return [true, false].flatMap((failing) => FINDING_KINDS.flatMap((kind) => groups.get(`${failing} ${kind}`) ?? []));
+}
