@@ -5,7 +5,7 @@ import { requireCaller } from "./access.ts";
 import { log, logDefect } from "./log.ts";
 import { crossOriginProblem, nonLocalProblem } from "./loopback.ts";
 import type { HttpEnv, Route } from "./route.ts";
-import type { Caller, Tokens } from "./tokens.ts";
+import { LOCAL_CALLER, type Tokens } from "./tokens.ts";
 
 export interface AppOptions {
   /** Without them, whoever can reach the port is an operator, so the port must be on loopback. */
@@ -15,8 +15,6 @@ export interface AppOptions {
   readonly logRequests?: boolean;
 }
 
-const LOCAL: Caller = { role: "operator", name: "local" };
-
 /** Hono runs handlers in the order given, so all that follows `requireCaller` needs a token: even a 404 or a 405. */
 export function createApp(routes: readonly Route[], { tokens, rateLimit, logRequests }: AppOptions): Hono<HttpEnv> {
   const app = new Hono<HttpEnv>();
@@ -25,7 +23,7 @@ export function createApp(routes: readonly Route[], { tokens, rateLimit, logRequ
   };
   app.use(async (c, next) => {
     const { headers } = c.env.incoming;
-    c.set("caller", tokens ? tokens.identify(headers.authorization) : LOCAL);
+    c.set("caller", tokens ? tokens.identify(headers.authorization) : LOCAL_CALLER);
     if (logRequests) logWhenDone(c);
     const error = tokens ? crossOriginProblem(headers) : nonLocalProblem(headers);
     return error ? c.json({ error }, 403) : next();

@@ -34,8 +34,8 @@ const securityHeaders: Middleware = (c, next) => {
 };
 
 /** The page's files hold no data, so they are open. All that it asks lies under /api/. */
-export function explorerRoutes(workspace: Workspace): Route[] {
-  const routes = [...FILES.map(fileRoute), ...apiRoutes(workspace)];
+export function explorerRoutes(workspace: Workspace, allowWrite = false): Route[] {
+  const routes = [...FILES.map(fileRoute), ...apiRoutes(workspace, allowWrite)];
   return routes.map((route) => ({ ...route, middleware: [securityHeaders, ...(route.middleware ?? [])] }));
 }
 

@@ -5,7 +5,9 @@ import { createMcpHandler, type McpRequestContext, type Server } from "@modelcon
 import { logDefect } from "./log.ts";
 import type { Route } from "./route.ts";
 import type { ToolService } from "./service.ts";
-import type { Role } from "./tokens.ts";
+import type { Caller } from "./tokens.ts";
+
+type Handler = ReturnType<typeof toNodeHandler>;
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
 const SESSION = "mcp-session-id";
@@ -15,27 +17,31 @@ const SESSION = "mcp-session-id";
  * protocol cancel a call in a second request; they get a session id only so that the two can be matched.
  */
 export function mcpRoute(service: ToolService): Route {
-  const handlers = { viewer: handlerFor(service, "viewer"), operator: handlerFor(service, "operator") };
+  // One for each configured token. A handler knows its calls in flight, so none may be dropped.
+  const handlers = new Map<Caller, Handler>();
   return {
     path: "/mcp",
     method: "POST",
     // The SDK reads the body and limits it, because its refusals must be JSON-RPC errors.
     async handle({ env: { incoming, outgoing }, var: { caller } }) {
+      if (!caller) throw new Error("/mcp was reached without a caller.");
       // Later protocols have no sessions, and name the method in a header.
       if (!incoming.headers[SESSION] && !incoming.headers["mcp-method"]) outgoing.setHeader(SESSION, randomUUID());
-      await handlers[caller?.role ?? "viewer"](incoming, outgoing);
+      const handler = handlers.get(caller) ?? handlerFor(service, caller);
+      handlers.set(caller, handler);
+      await handler(incoming, outgoing);
       return RESPONSE_ALREADY_SENT;
     },
   };
 }
 
-function handlerFor(service: ToolService, role: Role): ReturnType<typeof toNodeHandler> {
+function handlerFor(service: ToolService, caller: Caller): Handler {
   const calls = new Map<string, Server>();
 
   function createServer({ era, requestInfo }: McpRequestContext): Server {
     const session = requestInfo?.headers.get(SESSION);
-    if (era === "modern" || !session) return service.createServer(role);
-    const server = service.createServer(role, (id, ended) => {
+    if (era === "modern" || !session) return service.createServer(caller);
+    const server = service.createServer(caller, (id, ended) => {
       calls.set(`${session} ${id}`, server);
       void ended.then(() => calls.delete(`${session} ${id}`));
     });

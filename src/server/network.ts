@@ -15,7 +15,7 @@ export async function serveOverHttp(
   stop: AbortSignal,
 ): Promise<void> {
   const importer = new Importer(workspace);
-  const routes = [mcpRoute(service), ...explorerRoutes(workspace)];
+  const routes = [mcpRoute(service), ...explorerRoutes(workspace, options.allowWrite)];
   if (options.allowWrite) routes.push(importRoute(importer), topologyRoute(workspace));
   await serveHttp(routes, { ...options, logRequests: true }, stop);
   await importer.idle();

@@ -15,7 +15,7 @@ import { callTool, type Tool } from "../tools/tool.ts";
 import type { Workspace } from "../tools/workspace.ts";
 import { instructionsFor, listTool } from "./listing.ts";
 import { logDefect } from "./log.ts";
-import type { Role } from "./tokens.ts";
+import { type Caller, LOCAL_CALLER, type Role } from "./tokens.ts";
 import { VERSION } from "./version.ts";
 
 /** Told of each call as it starts, with a promise that resolves when it ends. */
@@ -44,7 +44,7 @@ export class ToolService {
    * A server for one stdio connection or one HTTP request. It is the SDK's low-level one, because the other would
    * check each call a second time and word its errors in its own way.
    */
-  createServer(role: Role = "operator", observe?: CallObserver): Server {
+  createServer({ role, author }: Caller = LOCAL_CALLER, observe?: CallObserver): Server {
     const server = new Server(
       { name: "chaosgraph", title: "ChaosGraph", version: VERSION },
       { capabilities: { tools: {} }, instructions: this.#instructions },
@@ -55,7 +55,7 @@ export class ToolService {
     server.setRequestHandler("tools/call", ({ params }, context) => {
       const tool = this.#find(params.name);
       if (!mayCall(role, tool)) return failure(`A viewer's token cannot call ${tool.name}. Use an operator's.`);
-      const call = this.#call(tool, params.arguments ?? {}, context);
+      const call = this.#call(tool, params.arguments ?? {}, context, author);
       this.#running.add(call);
       observe?.(context.mcpReq.id, call);
       return call.finally(() => this.#running.delete(call));
@@ -78,10 +78,19 @@ export class ToolService {
     );
   }
 
-  async #call(tool: Tool, args: Record<string, unknown>, context: ServerContext): Promise<CallToolResult> {
+  async #call(
+    tool: Tool,
+    args: Record<string, unknown>,
+    context: ServerContext,
+    author?: string,
+  ): Promise<CallToolResult> {
     const { signal } = context.mcpReq;
     try {
-      const { result, text } = await callTool(tool, args, this.#workspace, { signal, onProgress: notifier(context) });
+      const { result, text } = await callTool(tool, args, this.#workspace, {
+        signal,
+        author,
+        onProgress: notifier(context),
+      });
       const content = [{ type: "text" as const, text }];
       return this.#textOnly ? { content } : { content, structuredContent: result };
     } catch (error) {

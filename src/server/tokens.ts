@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { parse, TomlError } from "smol-toml";
 import { UsageError } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
+import { oneLine } from "../base/text.ts";
 import { unreadable } from "../ingest/files.ts";
 import { decodeText } from "../parse/text.ts";
 
@@ -12,7 +13,14 @@ export interface Caller {
   readonly role: Role;
   /** Stands for the token in the log and in the rate limit. */
   readonly name: string;
+  /** Signs the caller's notes. Without it they are signed by the user who runs this process. */
+  readonly author?: string;
 }
+
+/** The caller of a server that has no tokens. */
+export const LOCAL_CALLER: Caller = { role: "operator", name: "local" };
+
+type Grant = Pick<Caller, "role" | "author">;
 
 /** Tumult 3 has two roles above operator, which can do no more here. */
 const ROLES = new Map<string, Role>([
@@ -23,21 +31,25 @@ const ROLES = new Map<string, Role>([
 ]);
 
 const TOKEN_PATTERN = /^[!-~]+$/;
+const MAX_NAME_LENGTH = 100;
 const TOKEN_RULE = "must be printable ASCII without spaces";
 
 /** The tokens that a server accepts. */
 export class Tokens {
   readonly #entries: readonly (readonly [Buffer, Caller])[];
 
-  private constructor(roles: ReadonlyMap<string, Role>) {
-    this.#entries = [...roles].map(([token, role], at) => [digestOf(token), { role, name: `${role}#${at + 1}` }]);
+  private constructor(grants: ReadonlyMap<string, Grant>) {
+    this.#entries = [...grants].map(([token, { role, author }], at) => {
+      const name = `${role}#${at + 1}`;
+      return [digestOf(token), { role, name, author: author ?? name }];
+    });
   }
 
   /** From the file if one is named, else from the environment. Undefined when there are none. */
   static load(file?: string): Tokens | undefined {
     if (file !== undefined) return new Tokens(readConfig(file));
     const token = tokenFromEnvironment();
-    return token === undefined ? undefined : new Tokens(new Map([[token, "operator"]]));
+    return token === undefined ? undefined : new Tokens(new Map([[token, { role: "operator" }]]));
   }
 
   /** Compares digests, and all of them, so that the time taken says nothing of any token. */
@@ -59,7 +71,7 @@ function digestOf(token: string): Buffer {
 }
 
 /** No message quotes the file, since any part of it may be a token. */
-function readConfig(file: string): Map<string, Role> {
+function readConfig(file: string): Map<string, Grant> {
   const refuse = (problem: string): never => {
     throw new UsageError(`--auth-config ${file}: ${problem}.`);
   };
@@ -72,14 +84,18 @@ function readConfig(file: string): Map<string, Role> {
   if (!Array.isArray(entries) || entries.length === 0) {
     return refuse('it has no [[tokens]] entry. Add one, with token = "…" and role = "viewer" or "operator"');
   }
-  const roles = new Map<string, Role>();
+  const grants = new Map<string, Grant>();
   for (const [at, entry] of (entries as unknown[]).entries()) {
-    const { token, role } = isObject(entry) ? entry : { token: undefined, role: undefined };
+    const { token, role, name = "" }: Record<string, unknown> = isObject(entry) ? entry : {};
     const place = `[[tokens]] entry ${at + 1}`;
     if (typeof token !== "string" || !TOKEN_PATTERN.test(token)) return refuse(`the token of ${place} ${TOKEN_RULE}`);
-    if (roles.has(token)) return refuse(`${place} repeats an earlier token. Remove one of them`);
+    if (grants.has(token)) return refuse(`${place} repeats an earlier token. Remove one of them`);
     const known = ROLES.get(String(role).trim().toLowerCase());
-    roles.set(token, known ?? refuse(`the role of ${place} must be "viewer" or "operator"`));
+    if (!known) return refuse(`the role of ${place} must be "viewer" or "operator"`);
+    if (typeof name !== "string" || name.length > MAX_NAME_LENGTH) {
+      return refuse(`the name of ${place} must be text of at most ${MAX_NAME_LENGTH} characters`);
+    }
+    grants.set(token, { role: known, author: oneLine(name).trim() || undefined });
   }
-  return roles;
+  return grants;
 }
