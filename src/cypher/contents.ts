@@ -1,18 +1,27 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Store } from "../store/store.ts";
+import type { Graph } from "../view/graph.ts";
 import { allRuns, runsAddedSince } from "./added-runs.ts";
 import type { EngineSource } from "./engine/engine.ts";
-import type { Batch, EngineEdge } from "./engine/protocol.ts";
+import type { Batch, EngineEdge, EngineNode } from "./engine/protocol.ts";
 import { type LikeRuns, runBatches } from "./runs.ts";
-import type { CypherSnapshot } from "./snapshot.ts";
+import type { Schema } from "./schema.ts";
+
+/** The parts of a snapshot that an engine is filled from. */
+interface SnapshotParts {
+  readonly graph: Graph;
+  readonly schema: Schema;
+  readonly nodes: ReadonlyMap<string, EngineNode>;
+  readonly edges: ReadonlyMap<string, EngineEdge>;
+}
 
 /** What one engine is to hold of a snapshot. Most queries touch no run, and need not wait for any. */
 export class Contents implements EngineSource {
-  readonly #snapshot: CypherSnapshot;
+  readonly #snapshot: SnapshotParts;
   /** Where the runs' attrs are. Without it, runs and deviations are left out. */
   readonly #store: Store | undefined;
 
-  constructor(snapshot: CypherSnapshot, store?: Store) {
+  constructor(snapshot: SnapshotParts, store?: Store) {
     this.#snapshot = snapshot;
     this.#store = store;
   }

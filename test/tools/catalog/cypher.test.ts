@@ -142,7 +142,7 @@ it("shows what was watched and proved, hidden dependencies included, and recover
       ["web", "watched"],
     ],
     "MATCH (s {id: 'svc:web'})-[r:depends_on]->() RETURN s.sources, r.sources, s.risks, r.via": [
-      [["default"], ["default"], null, null],
+      [["default"], ["default"], null, "declared"],
     ],
     "MATCH (e)-[:watches]->(s) RETURN s.label, count(e)": [["web", 3]],
     "MATCH (d)-[:failed_on]->(s) RETURN d.id, s.label ORDER BY d": [
