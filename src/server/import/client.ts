@@ -38,6 +38,8 @@ interface Posting<Reply> {
   readonly type: string;
   readonly body: Buffer;
   readonly reply: z.ZodType<Reply>;
+  /** What to do about a status, where an import's cure does not fit. */
+  readonly cures?: typeof CURES;
 }
 
 /** Sends imports to a server. Sending one twice is safe, since the second time it changes nothing. */
@@ -75,7 +77,13 @@ export class ImportClient {
     }
   }
 
-  async #attempt<Reply>({ path, type, body, reply: schema }: Posting<Reply>): Promise<Reply | "too large" | Failure> {
+  async #attempt<Reply>({
+    path,
+    type,
+    body,
+    reply: schema,
+    cures = CURES,
+  }: Posting<Reply>): Promise<Reply | "too large" | Failure> {
     let response: Response;
     let text: string;
     try {
@@ -100,7 +108,7 @@ export class ImportClient {
       return schema.safeParse(reply).data ?? { problem };
     }
     const message = isObject(reply) && typeof reply.error === "string" ? shorten(reply.error, 500) : undefined;
-    const cure = status < 400 ? "Give the address that it redirects to." : CURES[status];
+    const cure = status < 400 ? "Give the address that it redirects to." : cures[status];
     const problem = `${this.name} answered ${status}. ${cure ?? message ?? ""}`.trimEnd();
     return status === 408 || status === 429 || status >= 500 ? { problem, retryMs: retryAfter(response) } : { problem };
   }
