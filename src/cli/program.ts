@@ -6,13 +6,14 @@ import type { Tool } from "../tools/tool.ts";
 import { checkCommand } from "./check.ts";
 import { extendIngestCommand, ingestOrPush } from "./ingest.ts";
 import { addMcpCommand } from "./mcp.ts";
+import { noteCommand } from "./note.ts";
 import { addReportCommand } from "./report.ts";
 import { addToolCommand } from "./tool-command.ts";
 import { topologyImportOrPush } from "./topology-import.ts";
 import { addUiCommand } from "./ui.ts";
 
 /** These stand in for the tools of their names. */
-const AS_COMMAND: readonly Tool[] = [ingestOrPush, topologyImportOrPush, checkCommand];
+const AS_COMMAND: readonly Tool[] = [ingestOrPush, topologyImportOrPush, checkCommand, noteCommand];
 
 const HELP_FOOTER = `
 Examples:

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { serve } from "@hono/node-server";
 import { expect, it } from "vitest";
 import { checkCommand } from "../../src/cli/check.ts";
+import { noteCommand } from "../../src/cli/note.ts";
 import { createApp } from "../../src/server/app.ts";
 import { explorerRoutes } from "../../src/server/explorer.ts";
 import { callTool } from "../../src/tools/tool.ts";
@@ -17,7 +18,7 @@ it("gives CI the same report from a server as from the store, and fails without 
     manyRuns(1, () => "deviated"),
   );
   writeFiles(folder, { "policy.toml": '[[waiver]]\nservice = "db"\nreason = "<b> | & *"\nuntil = 2999-01-01\n' });
-  const { fetch } = createApp(explorerRoutes(workspace), {});
+  const { fetch } = createApp(explorerRoutes(workspace, true), {});
   const listener = serve({ fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
   whenDone(() => void listener.close());
   await once(listener, "listening");
@@ -42,4 +43,7 @@ it("gives CI the same report from a server as from the store, and fails without 
   }
   expect((await check({ server })).text).toMatch(/^check failed.*\n {2}svc:db/);
   await expect(check({ server: `${server}/elsewhere` })).rejects.toThrow("404");
+
+  await callTool(noteCommand, { server, node_id: manyRuns(1)[0].id, text: "The rig was down", void: true }, workspace);
+  expect((await check({ server })).result.counts.broke).toBe(0);
 });
