@@ -123,6 +123,17 @@ function isProse(name: string, rest: string): boolean {
   return /auth$/i.test(name) || (!/pass/i.test(name) && /^(?:[A-Za-z][a-z-]{0,20}|\d{1,5}[a-z%]{0,3}) \w/.test(rest));
 }
 
+/** `token: connection refused` is a sentence and `PASS=3` a count. A password may well be a plain word. */
+function isMessage(name: string, rest: string): boolean {
+  if (/^(?:PASS|FAIL|SKIP|WARN)=\d{1,3}(?![^\s,;])/.test(rest)) return true;
+  return (
+    /(?:token|auth)$/i.test(name) &&
+    /^: (?![Bb]earer|[Bb]asic|[Tt]oken|[Dd]igest)[A-Za-z][a-z]{0,13} [a-z]{2,14}(?![^\s.,;:])/.test(
+      rest.slice(name.length),
+    )
+  );
+}
+
 function maskNamedValues(text: string, isCommand: boolean): string {
   let result = "";
   let copied = 0;
@@ -134,6 +145,7 @@ function maskNamedValues(text: string, isCommand: boolean): string {
       match[0] === `${name}: ` ? text.slice(NAME_BEFORE_VALUE.lastIndex, NAME_BEFORE_VALUE.lastIndex + 40) : undefined;
     const isHeading = rest !== undefined && (SECRET_STATUS.test(rest) || (!isCommand && isProse(name, rest)));
     if (isHeading || !(isEnvironment ? !TARGET_VARIABLE.test(name) : isSecretName(name))) continue;
+    if (isMessage(name, text.slice(match.index, NAME_BEFORE_VALUE.lastIndex + 40))) continue;
     NAMED_VALUE.lastIndex = NAME_BEFORE_VALUE.lastIndex;
     if (!NAMED_VALUE.test(text)) continue;
     result += text.slice(copied, NAME_BEFORE_VALUE.lastIndex) + REDACTED;
