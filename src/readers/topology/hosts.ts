@@ -2,7 +2,7 @@ import type { ServiceKey } from "../../model/topology.ts";
 
 const HOST = /^(\w(?:[\w.-]{0,251}\w)?)\.?(?::(?:\d{1,5}|\$\S*))?$/;
 const NO_SERVICE =
-  /^(?:[\d.]+|localhost|.*\.(?:localhost|localdomain)|host\.docker\.internal|metadata\.google\.internal)$/;
+  /^(?:[\d.]+|\d+(?:-\d+){3}\.[^.]+\.pod(?:\..*)?|localhost|.*\.(?:localhost|localdomain)|host\.docker\.internal|metadata\.google\.internal)$/;
 
 /** `db:5432` gives `db`. Loopback names and IP addresses give nothing, since they name no service. */
 export function hostIn(authority: string): string | undefined {

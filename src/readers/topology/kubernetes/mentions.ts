@@ -24,6 +24,10 @@ const ADDRESS_KEY =
   /^h$|(?:hosts?|hostnames?|addrs?|address(?:es)?|urls?|uris?|endpoints?|servers?)\b|\b(?:service|svc|brokers?|upstreams?|backends?|targets?|nodes|seeds|bootstrap|peers|dsn|connect|connection|source|pass$)\b/;
 const HOST_KEY =
   /^(?!(?:app|base|web|site) url$).*(?:host|addr|url|uri|endpoint|\bservers?$|brokers?$|nodes$|dsn$|connection string$)/;
+/** Without a scheme or a port, only a key that ends so tells a host from a dotted secret, as in `URL_SIGNING_SALT`. */
+const ENDS_AS_HOST_KEY =
+  /(?:host(?:name)?|addr(?:ess|esse)?|url|uri|endpoint|server|broker|node|dsn)s?(?: (?:name|list|primary|secondary|master|replica|read(?:er)?|writer?|r[ow]|internal|private))*$/;
+const EMAIL_ADDRESS = /^(?:mailto:)?[\w.+-]+@[\w-]+\.[\w.-]+$/;
 const SECRET_KEY = /(?:password|passwd|(?<!proxy |grpc |cgi |wsgi )\bpass|pwd|secret|token|\bkey|apikey|credentials?)$/;
 const NO_ADDRESS_KEY =
   /\b(?:user|username|db|database|type|driver|scheme|protocol|namespace|mode|account)$|^(?:otel |dd |jaeger )?service(?: name)?$/;
@@ -47,6 +51,8 @@ export function mentionsIn(text: string, name = ""): Mention[] {
     for (const { 0: token, index } of line.matchAll(TOKEN)) {
       const after = line.slice(index + token.length, index + token.length + 40);
       const isKey = !token.includes("://") && (/^(?: *=|["'] ?:)/.test(after) || token.endsWith(":"));
+      // A connection string's keys may have two words, as in `;User Id=`.
+      if (line[index - 1] === ";" && /^ \w+=/.test(after)) continue;
       if (token === "-" || token === ":" || (key === "host" && /^-\w+$|^\d+$/.test(token))) continue;
       if (isKey || token.startsWith("-")) key = wordsOf(token.replace(/^-D/, ""));
       else if (NETWORK_COMMAND.test(token)) key = "host";
@@ -57,7 +63,7 @@ export function mentionsIn(text: string, name = ""): Mention[] {
             mentions.push({
               ...found,
               hasAddressKey,
-              hasHostKey: hasAddressKey && HOST_KEY.test(key),
+              hasHostKey: hasAddressKey && HOST_KEY.test(key) && (found.isAddress || ENDS_AS_HOST_KEY.test(key)),
               mayBeSecret: lastAt >= index + end,
             });
           }
@@ -80,8 +86,9 @@ function wordsOf(key: string): string {
 
 /** `end` is where the host's part of the token ends. An `@` beyond it could still close a password. */
 function hostsOf(token: string): { host: string; isAddress: boolean; end: number }[] {
-  if (NO_NETWORK.test(token) && token.includes(":/")) return [];
-  const scheme = /^[\w+.:-]+?:\/\/\/?/.exec(token)?.[0] ?? "";
+  if ((NO_NETWORK.test(token) && token.includes(":/")) || EMAIL_ADDRESS.test(token)) return [];
+  // SQL Server writes `tcp:db`, and Oracle `db:1521:SID`.
+  const scheme = /^[\w+.:-]+?:\/\/\/?|^tcp:(?=[a-z])/.exec(token)?.[0] ?? "";
   const hostsFrom = (start: number): ReturnType<typeof hostsOf> => {
     const [authority = ""] = token
       .slice(start)
@@ -91,7 +98,7 @@ function hostsOf(token: string): { host: string; isAddress: boolean; end: number
       .slice(authority.lastIndexOf("@") + 1)
       .split(",")
       .flatMap((part) => {
-        const host = hostIn(part);
+        const host = hostIn(part.replace(/(:\d+):\w+$/, "$1"));
         return host
           ? { host, isAddress: scheme !== "" || /:(?:\d\d|\$)/.test(part), end: start + authority.length }
           : [];

@@ -87,7 +87,9 @@ export class Spans {
     if (kind < CLIENT) return peer;
     for (const key of PEER_NAMES) peer ||= named(attributes(key));
     for (const key of PEER_ADDRESSES) {
-      const service = peer ? undefined : serviceAtAddress(attributes(key) ?? "");
+      const address = peer ? "" : (attributes(key) ?? "");
+      // Browsers report relative URLs, whose first word is no host.
+      const service = key.includes("url") && !address.includes("://") ? undefined : serviceAtAddress(address);
       if (service) peer = this.#numberOf(`host\0${service.name}\0${service.namespace}`, () => service);
     }
     for (const key of PEER_SYSTEMS) peer ||= named(attributes(key));

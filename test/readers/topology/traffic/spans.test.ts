@@ -101,3 +101,11 @@ it.each([
   const good = otlpLine({ service: "web", id: "1" });
   expect(() => imported({ "t.jsonl": good + line + good })).toThrow(message);
 });
+
+it.each([
+  ["http.url", "api/cart"],
+  ["server.address", "10-0-0-1.shop.pod.cluster.local"],
+])("takes no peer from %s=%s", (key, value) => {
+  const line = otlpLine({ service: "web", id: "1", kind: 3, attributes: { [key]: value } });
+  expect(Object.keys(imported({ "a.jsonl": line }).services)).toEqual(["web"]);
+});
