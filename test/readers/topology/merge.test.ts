@@ -70,3 +70,16 @@ it("looks for a traced peer in its caller's namespace", () => {
   const { services, via } = merged({ both, call });
   expect([Object.keys(services), via]).toEqual([["db.bank", "db.shop", "web"], { "web>db.shop": "1 call" }]);
 });
+
+it("joins traces to the workloads that report under their names", () => {
+  const fromLabel = { name: "OTEL_SERVICE_NAME", valueFrom: { fieldRef: { fieldPath: "metadata.labels['part']" } } };
+  const release = list(
+    app("demo-web", { labels: { app: "demo-web", part: "web" }, container: { env: [fromLabel] } }),
+    app("demo-cart", { container: env({ OTEL_RESOURCE_ATTRIBUTES: "team=a,service.name=cart" }) }),
+    ["a", "b"].flatMap((name) => app(name, { container: env({ OTEL_SERVICE_NAME: "worker" }) })),
+  );
+  const calls = otlpLine({ service: "web", id: "1" }, { service: "cart", id: "2", parent: "1" });
+  const { services, via } = merged({ release, calls });
+  expect(Object.keys(services)).toEqual(["a", "b", "demo-cart", "demo-web"]);
+  expect([via, services.a.aliases]).toEqual([{ "demo-web>demo-cart": "1 call" }, []]);
+});

@@ -6,7 +6,7 @@ import { detailsIn } from "./details.ts";
 import { type Group, groupsOf } from "./groups.ts";
 import type { Mention } from "./mentions.ts";
 import type { ClusterService } from "./objects.ts";
-import { settingsWithHosts } from "./settings.ts";
+import { settingsWithHosts, tracedName } from "./settings.ts";
 
 const NAMING_LABELS = [
   "app.kubernetes.io/name",
@@ -23,7 +23,11 @@ const LESSER_LABELS = ["app.kubernetes.io/instance", "app.kubernetes.io/componen
 
 export function servicesIn(cluster: Cluster): Placed<DiscoveredService>[] {
   const groups = groupsOf(cluster);
-  const [detailsOf, aliasesOf, needsOf] = [detailsIn(cluster, groups), aliasesIn(groups), needsIn(cluster, groups)];
+  const [detailsOf, aliasesOf, needsOf] = [
+    detailsIn(cluster, groups),
+    aliasesIn(cluster, groups),
+    needsIn(cluster, groups),
+  ];
   return groups.map((group) => ({
     name: group.name,
     ...detailsOf(group),
@@ -33,23 +37,23 @@ export function servicesIn(cluster: Cluster): Placed<DiscoveredService>[] {
   }));
 }
 
-/** The other names by which a run may select a service: those that no other service of its namespace bears. */
-function aliasesIn(groups: readonly Group[]): (group: Group) => string[] {
+/** The other names by which a run or a trace may know a service: those that no other service of its namespace bears. */
+function aliasesIn(cluster: Cluster, groups: readonly Group[]): (group: Group) => string[] {
   const valuesOf = ({ workloads }: Group, labels: readonly string[]): string[] =>
     workloads.flatMap(({ podLabels }) => labels.flatMap((label) => podLabels[label] || []));
-  const objectNames = ({ workloads, services }: Group): string[] => [
-    ...workloads.map(({ name }) => name),
+  const givenNames = ({ workloads, services }: Group): string[] => [
+    ...workloads.flatMap((workload) => [workload.name, tracedName(workload, cluster) ?? workload.name]),
     ...[...services].flatMap(({ name, externalName = "" }) => [name, hostIn(externalName) ?? name]),
   ];
   const bearers = indexBy(groups, (group) => {
-    const names = [...objectNames(group), ...valuesOf(group, [...NAMING_LABELS, ...LESSER_LABELS])];
+    const names = [...givenNames(group), ...valuesOf(group, [...NAMING_LABELS, ...LESSER_LABELS])];
     return new Set(names.map((name) => keyText({ name, namespace: group.namespace })));
   });
   return (group) => {
     const isOwn = (name: string): boolean => bearers.get(keyText({ name, namespace: group.namespace }))?.length === 1;
     const named = valuesOf(group, NAMING_LABELS).filter(isOwn);
     const labels = named.length > 0 ? named : valuesOf(group, LESSER_LABELS).filter(isOwn);
-    return [...new Set([...objectNames(group).filter(isOwn), ...labels])].filter(
+    return [...new Set([...givenNames(group).filter(isOwn), ...labels])].filter(
       (name) => name !== group.name && /^[\w.-]+$/.test(name),
     );
   };

@@ -30,11 +30,34 @@ export function settingsWithHosts(workload: Workload, cluster: Cluster): Setting
   return [...containers.flatMap((container) => containerSettings(container, workload, cluster)), ...files];
 }
 
-function containerSettings(
-  { env, envFrom, words }: Container,
-  { namespace }: Workload,
+/** The name under which a workload reports its traces. Containers after the first are sidecars, with names of their own. */
+export function tracedName(workload: Workload, cluster: Cluster): string | undefined {
+  const [container] = workload.containers;
+  if (!container) return undefined;
+  const { variables } = environmentOf(container, workload, cluster);
+  const attribute = /(?:^|,)service\.name=([^,]+)/.exec(variables.get("OTEL_RESOURCE_ATTRIBUTES")?.value ?? "")?.[1];
+  return variables.get("OTEL_SERVICE_NAME")?.value || attribute;
+}
+
+function containerSettings(container: Container, workload: Workload, cluster: Cluster): Setting[] {
+  const { variables, expanded } = environmentOf(container, workload, cluster);
+  return [
+    ...[...variables].map(([name, { value, via }]) => ({ via, mentions: mentionsIn(value, name) })),
+    { via: "command line", mentions: mentionsIn(expanded(container.words.join(" "))) },
+  ];
+}
+
+interface Environment {
+  readonly variables: ReadonlyMap<string, { readonly value: string; readonly via: string }>;
+  /** Puts the variables' values in place of their names. */
+  readonly expanded: (text: string) => string;
+}
+
+function environmentOf(
+  { env, envFrom }: Container,
+  { namespace, podLabels }: Workload,
   { configMaps }: Cluster,
-): Setting[] {
+): Environment {
   const variables = new Map<string, { value: string; via: string }>();
   const expanded = (text: string): string => {
     let room = LONGEST_VALUE;
@@ -51,14 +74,13 @@ function containerSettings(
       variables.set(prefix + key, { value, via: `env ${prefix}${key} from ConfigMap ${name}` });
     }
   }
-  for (const { name, value, configMap, isNamespace } of env) {
+  for (const { name, value, configMap, podField } of env) {
     const mapped = configMap && configMaps.get(configMap.name, namespace)?.[configMap.key];
-    const known = isNamespace ? (namespace ?? "default") : value === undefined ? mapped : expanded(value);
+    const label = /^metadata\.labels\['(.+)'\]$/.exec(podField)?.[1];
+    const ofPod = podField === "metadata.namespace" ? (namespace ?? "default") : label && podLabels[label];
+    const known = ofPod ?? (value === undefined ? mapped : expanded(value));
     if (typeof known === "string") variables.set(name, { value: known, via: `env ${name}` });
     else variables.delete(name);
   }
-  return [
-    ...[...variables].map(([name, { value, via }]) => ({ via, mentions: mentionsIn(value, name) })),
-    { via: "command line", mentions: mentionsIn(expanded(words.join(" "))) },
-  ];
+  return { variables, expanded };
 }

@@ -46,7 +46,8 @@ export interface EnvVariable {
   readonly name: string;
   readonly value?: string;
   readonly configMap?: { readonly name: string; readonly key: string };
-  readonly isNamespace: boolean;
+  /** The field of its pod that it takes, such as `metadata.namespace`. */
+  readonly podField: string;
 }
 
 export function readWorkload(object: Field, kind: string, place: string): Workload {
@@ -139,7 +140,7 @@ function readVariable(variable: Field): EnvVariable {
     name: variable.get("name").name(),
     value: variable.get("value").optional?.text(),
     configMap: map && { name: map.get("name").plain, key: map.get("key").plain },
-    isNamespace: from.get("fieldRef").get("fieldPath").plain === "metadata.namespace",
+    podField: from.get("fieldRef").get("fieldPath").plain,
   };
 }
 
