@@ -1,6 +1,6 @@
 import { plural } from "../base/text.ts";
 import { idOf } from "../model/graph.ts";
-import type { Topology } from "../model/topology.ts";
+import type { MergedService, Topology } from "../model/topology.ts";
 
 export interface TopologyPart {
   readonly services: string[];
@@ -20,7 +20,7 @@ export function missingFrom(other: Topology, topology: Topology): TopologyPart {
   };
 }
 
-/** Warnings for what is easily dropped by mistake, and changes answers. `replaced` is the source that was imported. */
+/** Warnings for what is easily dropped by mistake, and changes answers. `replaced` is the source that an import overwrote. */
 export function lossesBetween(before: Topology, after: Topology, replaced: string | undefined): string[] {
   const lost = (what: string, valuesOf: (topology: Topology) => string[]): string[] => {
     const kept = new Set(valuesOf(after));
@@ -35,11 +35,14 @@ export function lossesBetween(before: Topology, after: Topology, replaced: strin
       : [];
   };
   const staying = new Set(after.services.map(({ name }) => name));
-  const removed = before.services.filter(({ name }) => !staying.has(name)).length;
+  const leaving = before.services.filter(({ name }) => !staying.has(name));
+  const renamed = leaving.filter(({ name, namespace }) => namespace && staying.has(`${name}.${namespace}`));
+  const removed = leaving.length - renamed.length;
+  const isRenamed = new Set(renamed);
   const losses = [
     ...(2 * removed > before.services.length ? [`${removed} of ${plural(before.services.length, "service")}`] : []),
     ...lost("the aliases", ({ services, experiments }) =>
-      [...services, ...experiments].flatMap(({ aliases }) => aliases),
+      [...services.filter((service) => !isRenamed.has(service)), ...experiments].flatMap(({ aliases }) => aliases),
     ),
     ...lost("the retirement of", ({ experiments }) =>
       experiments.filter(({ retired }) => retired).map(({ title }) => title),
@@ -55,5 +58,14 @@ export function lossesBetween(before: Topology, after: Topology, replaced: strin
     replaced === undefined
       ? ""
       : ` An import replaces its source, here "${replaced}". To add to it instead, name another source.`;
-  return losses.length > 0 ? [`This drops ${losses.join("; ")}.${cure}`] : [];
+  return [...(losses.length > 0 ? [`This drops ${losses.join("; ")}.${cure}`] : []), ...renamingWarning(renamed)];
+}
+
+function renamingWarning(renamed: readonly MergedService[]): string[] {
+  const [first] = renamed;
+  if (!first) return [];
+  return [
+    `This renames ${plural(renamed.length, "service")} whose name another namespace has too, such as "${first.name}" ` +
+      `to "${first.name}.${first.namespace}". Use the new names in policies and gates.`,
+  ];
 }

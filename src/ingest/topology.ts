@@ -66,7 +66,7 @@ async function updateSources(
     const sources = change(known, source);
     const warnings: string[] = [];
     const [before, after] = [mergeSources(known), mergeSources(sources, warnings)];
-    const losses = lossesBetween(before, after, sources.has(source) ? source : undefined);
+    const losses = lossesBetween(before, after, known.has(source) && sources.has(source) ? source : undefined);
     return [sources, { before, after, sources: [...sources.keys()].sort(), warnings: [...losses, ...warnings] }];
   };
   const write = async (session: Session): Promise<TopologyUpdate> => {

@@ -114,3 +114,10 @@ it("keeps the text short at 3,000 services", async () => {
   expect(text.length).toBeLessThan(1000);
   expect(result.added.dependencies).toHaveLength(3000);
 });
+
+it("says that a second namespace renames services, and not that it drops them", async () => {
+  const { put } = storeWithSources();
+  await put("shop", CLUSTER);
+  const { result } = await put("bank", CLUSTER.replaceAll('"shop"', '"bank"'), { dry_run: true });
+  expect(result.warnings).toEqual([expect.stringMatching(/^This renames 2 services .* "reviews" to "reviews.shop"/)]);
+});

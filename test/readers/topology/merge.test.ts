@@ -83,3 +83,16 @@ it("joins traces to the workloads that report under their names", () => {
   expect(Object.keys(services)).toEqual(["a", "b", "demo-cart", "demo-web"]);
   expect([via, services.a.aliases]).toEqual([{ "demo-web>demo-cart": "1 call" }, []]);
 });
+
+it.each([
+  ["an address", list(app("web", { ...inShop, container: env({ DB_URL: "http://db.bank.svc" }) }))],
+  ["a trace", otlpLine({ service: "db", id: "1", resource: { "k8s.namespace.name": "bank" } })],
+])("keeps a service's name and owner when %s mentions its name in another namespace", (_, other) => {
+  const { services } = merged({
+    shop: list(app("db", inShop)),
+    owners: '[[service]]\nname = "db"\nowner = "a"',
+    other,
+  });
+  expect(Object.keys(services).filter((name) => name.startsWith("db"))).toEqual(["db", "db.bank"]);
+  expect(services.db).toMatchObject({ owner: "a", namespace: "shop", workload: "deployment" });
+});

@@ -121,7 +121,7 @@ class Union {
     const claims = discovered.flatMap((entry) => {
       const { name, namespace } = this.#names.located(entry);
       const [service, qualified] = [this.#names.of({ name, namespace }), keyText({ name, namespace })];
-      const isShared = this.#names.namespacesOf(name).length > 1;
+      const isShared = this.#names.needsNamespace({ name, namespace });
       const own = service === name || taken.has(qualified) ? [] : isShared ? [qualified] : entry.observed ? [] : [name];
       return [...own, ...entry.aliases].map((alias) => ({
         alias,

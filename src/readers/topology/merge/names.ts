@@ -33,20 +33,19 @@ export class ServiceNames {
     }
   }
 
-  /** The namespaces that have a service of this name. Where there are several, each is `name.namespace`. */
+  /** The namespaces that have a service of this name. */
   namespacesOf(name: string): string[] {
     return [...(this.#namespaces.get(name) ?? [])].sort();
   }
 
-  /** Adds the namespace that a name implies: as in `db.shop` or `shop/db`, the only one that has it, or else its caller's. */
+  /** Adds the namespace that a name implies: as in `db.shop` or `shop/db`, its caller's, or else its home. */
   located(key: ServiceKey, caller?: string): ServiceKey {
     const { name } = key;
     if (key.namespace) return key;
     const [bare = "", ending = "", more] = name.includes("/") ? name.split("/").reverse() : name.split(".");
     const isQualified = more === undefined && this.#namespaces.get(bare)?.has(ending) && !this.#defined.has(name);
     if (isQualified) return { name: bare, namespace: ending };
-    const all = this.#namespaces.get(name);
-    return { name, namespace: all?.size === 1 ? [...all][0] : caller && all?.has(caller) ? caller : undefined };
+    return { name, namespace: caller && this.#namespaces.get(name)?.has(caller) ? caller : this.#homeOf(name) };
   }
 
   /** The name in the topology of a service that was discovered or referred to. `key` is `located`. */
@@ -72,24 +71,34 @@ export class ServiceNames {
     if (qualified) return qualified[0]?.name;
     const named = this.#written.get(name) ?? [];
     const stated = named.find((service) => service.namespace)?.namespace;
-    const fits = !namespace || (stated ? stated === namespace : !this.#isShared(name));
+    const fits = !namespace || (stated ? stated === namespace : !this.needsNamespace(key));
     return fits ? named[0]?.name : undefined;
   }
 
   /** A glob gathers the spellings in traffic, but swallows no service that a file defines. */
   #coveredBy(key: ServiceKey): string | undefined {
     const glob = this.#globs.find(({ service, matches }) =>
-      matches(key.name) ? isNear(service, key) && !this.#isShared(key.name) : key.namespace && matches(keyText(key)),
+      matches(key.name) ? isNear(service, key) && !this.needsNamespace(key) : key.namespace && matches(keyText(key)),
     );
     return glob?.service.name;
   }
 
-  #plain({ name, namespace }: ServiceKey): string {
-    return namespace && (this.#isShared(name) || this.#written.has(name)) ? `${name}.${namespace}` : name;
+  #plain(key: ServiceKey): string {
+    const { name, namespace } = key;
+    return namespace && (this.needsNamespace(key) || this.#written.has(name)) ? `${name}.${namespace}` : name;
   }
 
-  #isShared(name: string): boolean {
-    return (this.#namespaces.get(name)?.size ?? 0) > 1;
+  /** Whether the bare name could mean a service of another namespace, so that this one is called `name.namespace`. */
+  needsNamespace({ name, namespace }: ServiceKey): boolean {
+    return (this.#namespaces.get(name)?.size ?? 0) > 1 && (!namespace || namespace !== this.#homeOf(name));
+  }
+
+  /** The only namespace that has a name, or else the only one in which a file defines it. A mention renames no service. */
+  #homeOf(name: string): string | undefined {
+    const files = [...(this.#defined.get(name) ?? []), ...(this.#written.get(name) ?? [])];
+    const defining = new Set(files.flatMap(({ namespace }) => namespace ?? []));
+    const [home, other] = defining.size > 0 ? defining : (this.#namespaces.get(name) ?? []);
+    return other === undefined ? home : undefined;
   }
 }
 
