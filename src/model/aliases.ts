@@ -1,5 +1,6 @@
 import picomatch from "picomatch";
 import { BoundedCache } from "../base/cache.ts";
+import { append } from "../base/collections.ts";
 import { sha256 } from "../base/digest.ts";
 import { compareText } from "../base/text.ts";
 import { fitsWildcard } from "../base/wildcard.ts";
@@ -31,6 +32,8 @@ export class Aliases {
   readonly #watches = new Map<string, readonly string[]>();
   readonly #exact = new Map<string, string>();
   readonly #namespaces = new Map<string, string>();
+  /** The services that have a namespace, by their names without it. */
+  readonly #byBareName = new Map<string, string[]>();
   readonly #globs: Glob[] = [];
 
   constructor(services: readonly Spellings[], experiments: readonly DeclaredExperiment[]) {
@@ -42,6 +45,7 @@ export class Aliases {
         if (matches) this.#globs.push({ pattern, service, matches });
       }
     }
+    for (const [service] of this.#namespaces) append(this.#byBareName, this.#bareName(service), service);
     // A declared service keeps its own name, though another's glob may cover it.
     for (const [service] of services) this.#exact.set(nameOf(service), service);
     this.#globs.sort((a, b) => b.pattern.length - a.pattern.length || compareText(a.pattern, b.pattern));
@@ -85,6 +89,23 @@ export class Aliases {
   declaredService({ service, namespace, endpoint }: Omit<Hit, "via">): string | undefined {
     const name = nameOf(service);
     return this.#spelt({ name, namespace }, endpoint) ?? this.#atClusterHost(name, namespace);
+  }
+
+  /**
+   * The declared services that `service` may be another copy of: they bear its name, and only a namespace keeps its
+   * runs from them. None if the topology gives it a namespace of its own.
+   */
+  namesakesOf(service: string): string[] {
+    if (this.#namespaces.has(service)) return [];
+    const name = nameOf(service);
+    const spellings = this.#exact.has(name) ? [name] : [name, name.replace(/\.[^.]+$/, "")];
+    const found = spellings.flatMap((one) => [this.#exact.get(one) ?? [], this.#byBareName.get(one) ?? []].flat());
+    return [...new Set(found)].filter((other) => this.#namespaces.has(other));
+  }
+
+  #bareName(service: string): string {
+    const [name, ending] = [nameOf(service), `.${this.#namespaces.get(service)}`];
+    return name.endsWith(ending) ? name.slice(0, -ending.length) : name;
   }
 
   #spelt(key: ServiceKey, endpoint?: string): string | undefined {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { plural } from "../base/text.ts";
 import type { TopologyUpdate } from "../ingest/topology.ts";
 import { missingFrom } from "../ingest/topology-changes.ts";
-import { aliasesOf } from "../model/aliases.ts";
+import { type Aliases, aliasesOf } from "../model/aliases.ts";
 import { idOf, nameOf } from "../model/graph.ts";
 import { type UnmatchedService, unmatchedServices } from "../questions/unmatched.ts";
 import { serviceNodes } from "../store/topology.ts";
@@ -38,17 +38,16 @@ export type UpdateResult = z.output<typeof updateOutput>;
 
 /** The whole answer. `dryRun` says that the store was left as it was. */
 export async function describeUpdate(update: TopologyUpdate, call: ToolCall, dryRun: boolean): Promise<UpdateResult> {
-  const { before, after, sources, warnings } = update;
+  const { before, after, sources } = update;
+  const warnings = [...update.warnings];
   const service_ids = after.services.map(({ name }) => idOf("service", name));
   const view = call.writableView();
   let unmatched: UnmatchedService[] = [];
   if (service_ids.length > 0 && (await view.store.stamp()) !== undefined) {
     const outlines = [...(await call.graphOf(view)).log.series.values()].map(({ outline }) => outline);
-    unmatched = unmatchedServices(
-      outlines,
-      aliasesOf(serviceNodes(after), JSON.stringify(after.experiments)),
-      service_ids,
-    );
+    const aliases = aliasesOf(serviceNodes(after), JSON.stringify(after.experiments));
+    unmatched = unmatchedServices(outlines, aliases, service_ids);
+    warnings.unshift(...namesakeWarning(unmatched, aliases));
   }
   return {
     services: service_ids.length,
@@ -59,8 +58,20 @@ export async function describeUpdate(update: TopologyUpdate, call: ToolCall, dry
     removed: missingFrom(after, before),
     ...(unmatched.length > 0 && { unmatched }),
     ...(dryRun && { dry_run: true }),
-    ...(warnings.length > 0 && { warnings: [...warnings] }),
+    ...(warnings.length > 0 && { warnings }),
   };
+}
+
+/** Importing one namespace takes the runs of all others out of its services' history. */
+function namesakeWarning(unmatched: readonly UnmatchedService[], aliases: Aliases): string[] {
+  const apart = unmatched.filter(({ service }) => aliases.namesakesOf(service).length > 0);
+  const [first] = apart;
+  if (!first) return [];
+  return [
+    `Runs on ${plural(apart.length, "service")} do not count toward a declared service of the same name, since they ` +
+      `are not from its namespace: ${first.service} stands apart from ${aliases.namesakesOf(first.service).join(" and ")}. ` +
+      "Import their namespace too, or add the aliases to count them.",
+  ];
 }
 
 /** An agent's answer must stay small. The text still counts everything, and so is made from the whole. */

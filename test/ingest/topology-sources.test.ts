@@ -79,9 +79,9 @@ it("lands runs on discovered services in a view that is already loaded, and name
   const hit = async () =>
     (await ask("neighbors", { node_id: "exp:Drill", rel: "targets" })).edges.map(({ dst }) => dst);
   expect(await hit()).toHaveLength(4);
-  expect((await put("cluster", CLUSTER)).text).toContain(
-    'svc:web.bank: if it is "web", give that aliases = ["bank/web"]',
-  );
+  const { text } = await put("cluster", CLUSTER);
+  expect(text).toContain('svc:web.bank: if it is "web", give that aliases = ["bank/web"]');
+  expect(text).toMatch(/warning: Runs on 1 service do not count .* svc:web.bank stands apart from svc:web\./);
   expect(await hit()).toEqual(["svc:reviews", "svc:web.bank"]);
 });
 
