@@ -42,3 +42,8 @@ it("passes over notes and other JSON in a folder", () => {
   const files = { "compose.yaml": BASE, "notes.txt": "[[service]]\nname = ", "spy.json": '{"callCount": 1}' };
   expect(imported(files, false)).toEqual(imported({ "compose.yaml": BASE }));
 });
+
+it.each(["[]\n", '{"data":[],"total":0}', '{"data":null,"errors":[]}', '{"status":"error","error":"bad"}'])(
+  "says that the query behind %s gave nothing",
+  (answer) => expect(() => imported({ "a.json": answer })).toThrow("a query that failed or found nothing"),
+);
