@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { serviceName } from "../../src/mapping/services/address.ts";
-import { readTopology } from "../../src/readers/topology/registry.ts";
 import { CORPUS, describeCorpus } from "../support/corpus.ts";
+import { readTopology } from "../support/topology.ts";
 import { gist, oldestFirst, read } from "./samples.ts";
 
 const RUNNING = /still running|still in progress/;

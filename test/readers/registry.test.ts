@@ -4,7 +4,7 @@ import { ChaosGraphError } from "../../src/base/errors.ts";
 import { mapRun } from "../../src/mapping/map-run.ts";
 import { serviceName } from "../../src/mapping/services/address.ts";
 import { MAX_FILE_BYTES } from "../../src/parse/limits.ts";
-import { readTopology } from "../../src/readers/topology/registry.ts";
+import { readTopology } from "../support/topology.ts";
 import { experiment, journal, json, result, toolkitJournal, toon } from "./documents.ts";
 import {
   bytesOf,

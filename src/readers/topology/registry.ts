@@ -1,12 +1,11 @@
 import { ChaosGraphError } from "../../base/errors.ts";
-import { DEFAULT_SOURCE, type SourceContent, type Topology } from "../../model/topology.ts";
+import type { SourceContent } from "../../model/topology.ts";
 import { pastingDamage } from "../../parse/pasting.ts";
-import { decodeText, refuseUnmarkedUtf16, undecodableName } from "../../parse/text.ts";
+import { refuseUnmarkedUtf16, undecodableName } from "../../parse/text.ts";
 import { backstage } from "./backstage.ts";
 import { compose } from "./compose.ts";
 import type { Collector, ImportContext, ServiceNaming, TopologyFile, TopologyFormat } from "./format.ts";
 import { kubernetes } from "./kubernetes/manifests.ts";
-import { mergeSources } from "./merge/merge.ts";
 import { jaeger } from "./traffic/jaeger.ts";
 import { metrics } from "./traffic/metrics.ts";
 import { otlp } from "./traffic/otlp.ts";
@@ -147,15 +146,4 @@ function within(path: string, text: string, read: () => void): void {
       pastingDamage(text, (clean) => !!formatOfFile(clean.replace(/^\s*(?:```|\/[/*]|#).*\n/, "")));
     throw new ChaosGraphError(`${path}: ${error.message}${damage ? `. Also, ${damage}` : ""}`);
   }
-}
-
-/** The topology that some files in memory give by themselves. */
-export function readTopology(
-  files: readonly (TopologyFile & { readonly bytes: Uint8Array })[],
-  serviceName: ServiceNaming,
-): { topology: Topology; warnings: string[] } {
-  const reader = new SourceReader(serviceName);
-  for (const file of files) reader.add(decodeText(file.bytes), file);
-  const { warnings } = reader;
-  return { topology: mergeSources(new Map([[DEFAULT_SOURCE, reader.finish()]]), warnings), warnings };
 }

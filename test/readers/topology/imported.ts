@@ -1,7 +1,8 @@
 import { serviceName } from "../../../src/mapping/services/address.ts";
 import { decodeText } from "../../../src/parse/text.ts";
 import { mergeSources } from "../../../src/readers/topology/merge/merge.ts";
-import { readTopology, SourceReader } from "../../../src/readers/topology/registry.ts";
+import { SourceReader } from "../../../src/readers/topology/registry.ts";
+import { readTopology } from "../../support/topology.ts";
 import { bytesOf } from "../samples.ts";
 
 function filesOf(files, named = true) {
