@@ -73,7 +73,7 @@ it("takes the topology files of a folder together, however they were saved", asy
 it.each([
   ['[[service]]\nname = "a', /bad\.toml: line 2, column \d+: not valid TOML/],
   ["# nothing", /bad\.toml: no service is declared/],
-  ['[service]\nname = "a"', /bad\.toml: service must be a list\. Head each entry \[\[service\]\]/],
+  ['[service]\nname = "a"', /bad\.toml: line 1: service must be a list\. Head each entry \[\[service\]\]/],
   ['[[service]]\nname = "a"\n\n[[service]]\ntier = "data"', /bad\.toml: line 4: name is missing/],
   ['[[service]]\nname = "a"\ndepends_on = "b"', /line 1: depends_on must be a list/],
   ['[[service]]\nname = "a"\n[[service]]\nname = "a:80"', /line 3: "a" already names the service "a" \(.*line 1\)/],
