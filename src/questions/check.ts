@@ -12,6 +12,7 @@ import {
   wasClearedSince,
 } from "../state/findings.ts";
 import { runsInScope, type ScopedRuns } from "../state/scope.ts";
+import { servicesInScope, stateOfService } from "../state/service-state.ts";
 import { namesService, waiverFor, waiverHolds } from "../state/waivers.ts";
 import type { Graph } from "../view/graph.ts";
 
@@ -37,6 +38,17 @@ export function selects(graph: Graph, { services, owner, tier }: Rule, service: 
     has(tier, "tier") &&
     (services?.some((pattern) => namesService(graph, pattern, service)) ?? true)
   );
+}
+
+/** Adds what broke under one of these names in a namespace that the topology lacks, since it may be the same service. */
+export function withBrokenNamesakes(scoped: ScopedRuns, services: readonly string[]): string[] {
+  const { aliases } = scoped.graph;
+  const chosen = new Set(services);
+  const namesakes = [
+    ...services.flatMap((id) => aliases.namesakesOf(id)),
+    ...servicesInScope(scoped).filter((id) => aliases.namesakesOf(id).some((other) => chosen.has(other))),
+  ];
+  return [...new Set([...services, ...namesakes.filter((id) => stateOfService(scoped, id).state === "broke")])];
 }
 
 /** A policy held against the runs in a scope. */

@@ -40,7 +40,13 @@ const requestSchema = z.object({
       }),
     ),
     experiments: z.array(
-      z.object({ title: name, aliases: names, retired: z.boolean(), watches: names.optional(), place: optional }),
+      z.object({
+        title: name,
+        aliases: names,
+        retired: z.union([z.boolean(), z.iso.date()]),
+        watches: names.optional(),
+        place: optional,
+      }),
     ),
   }),
 });

@@ -9,7 +9,7 @@ import { findingInWords } from "../../present/findings.ts";
 import { breakFields, reasonForState, stateInWords } from "../../present/service-state.ts";
 import { countsInWords } from "../../present/wording.ts";
 import type { JudgedFinding } from "../../questions/check.ts";
-import { fails, findingsFor, gateFor } from "../../questions/check.ts";
+import { fails, findingsFor, gateFor, withBrokenNamesakes } from "../../questions/check.ts";
 import { servicesByDependents } from "../../questions/coverage.ts";
 import { policyWarnings } from "../../questions/policy-warnings.ts";
 import { FINDING_KINDS } from "../../state/findings.ts";
@@ -92,7 +92,7 @@ export const check = defineTool({
     );
     const belongs = belongingTo(graph, args);
     const named = service?.flatMap((typed) => findServices(graph, typed));
-    const ids = narrowed(named ? [...new Set(named)] : servicesByDependents(scoped), belongs);
+    const ids = withBrokenNamesakes(scoped, narrowed(named ?? servicesByDependents(scoped), belongs));
     const findings = findingsFor(gate, ids, !named && !belongs);
     const nothing =
       ids.length === 0 ? [noServices(belongs ? nothingBelongs(args, "service") : whyNoServices(scoped))] : [];

@@ -27,7 +27,7 @@ it("imports standard input into a server, for an operator alone", async () => {
   const request = (...written) => ({
     dry_run: true,
     warnings: [],
-    content: { written, discovered: [], experiments: [] },
+    content: { written, discovered: [], experiments: [{ title: "Old", aliases: [], retired: "2026-03-01" }] },
   });
   expect((await post("v-5f0c1d", request(entry))).status).toBe(403);
   expect((await post("o-9b7e2a", {})).status).toBe(400);

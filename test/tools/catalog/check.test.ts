@@ -181,3 +181,14 @@ it("fails on a break that names no service, unless it is narrowed", async () => 
   expect(await ask("check")).toMatchObject({ passed: false, findings: [{ service: null, run: "run:n" }] });
   expect((await ask("check", { service: ["db"] })).passed).toBe(true);
 });
+
+it("stays red for a break in a namespace that the topology lacks", async () => {
+  const { addAll, declare, ask } = emptyStore();
+  await addAll([
+    [slow("db.staging.svc"), [run("a", "06-01")]],
+    [slow("db.prod.svc"), [run("b", "06-01", "deviated")]],
+  ]);
+  await declare(topology({ db: { namespace: "staging", owner: "data" } }));
+  for (const selection of [{ service: ["db"] }, { owner: "data" }])
+    expect(await ask("check", selection)).toMatchObject({ passed: false, services: [{ id: "svc:db.prod" }] });
+});
