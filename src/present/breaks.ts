@@ -47,6 +47,12 @@ function faultInWords({ fault, category, hits, size }: Injection): string {
   return `${namesOf(hits)} ${happened}${category === "latency" ? amount : ""}`;
 }
 
+/** Why a pass left a break open, and the two ways out. */
+export function notRepeatedInWords({ fault, hits, size }: Injection): string {
+  const what = `'${shorten(nameOf(fault), 60)}'${hits.length > 0 ? ` on ${namesOf(hits)}` : ""}`;
+  return `a later pass did not repeat ${what}${size ? ` (${sizeInWords(size)})` : ""}: run that again, or mark the experiment retired in the topology`;
+}
+
 function namesOf(services: readonly Hit[]): string {
   return someOf(
     services.map(({ service }) => shorten(nameOf(service), 80)),

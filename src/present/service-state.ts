@@ -1,12 +1,20 @@
 import { plural } from "../base/text.ts";
 import type { BreakRole, ServiceState } from "../model/states.ts";
-import { sizeLimitsOf } from "../state/breaks.ts";
+import { faultNotRepeated, sizeLimitsOf } from "../state/breaks.ts";
 import { whyInconclusive } from "../state/experiment-state.ts";
 import { broke, type ScopedRuns } from "../state/scope.ts";
 import type { ShownState } from "../state/service-state.ts";
 import { brokeAs } from "../state/service-state.ts";
 import type { RunRef } from "../view/series.ts";
-import { brokenIn, brokenInWords, clauses, failureInWords, limitsInWords, whenAndWhere } from "./breaks.ts";
+import {
+  brokenIn,
+  brokenInWords,
+  clauses,
+  failureInWords,
+  limitsInWords,
+  notRepeatedInWords,
+  whenAndWhere,
+} from "./breaks.ts";
 import { inEnvironment } from "./wording.ts";
 
 /** Why a service is in its state. A break names the service that failed, the one that was hit, and every environment. */
@@ -25,8 +33,10 @@ export function reasonForState(scoped: ScopedRuns, { state, run, breaks }: Shown
   );
 }
 
-/** `holds at 200 ms, broke at 2,000 ms`, for a break whose experiment has passed with a smaller fault. */
+/** `holds at 200 ms, broke at 2,000 ms`, for a break whose experiment has passed with a smaller fault, or without one. */
 export function heldInWords(scoped: ScopedRuns, broken: RunRef): string | undefined {
+  const dropped = faultNotRepeated(scoped, broken);
+  if (dropped) return notRepeatedInWords(dropped);
   const { heldAt, brokeAt } = sizeLimitsOf(scoped, broken);
   return heldAt && limitsInWords({ held_at: heldAt, broke_at: brokeAt });
 }

@@ -1,13 +1,16 @@
 import { derived } from "../base/cache.ts";
 import { indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
-import type { Injection, Outline } from "../model/outline.ts";
+import type { Injection } from "../model/outline.ts";
 import { type FaultSize, isSmaller } from "../model/size.ts";
 import { experimentPlaceKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
+import { judgedFaults, type Shortfall, shortfallOf } from "./repeats.ts";
 import { broke, isConclusive, type ScopedRuns } from "./scope.ts";
 
-// When a break is over. It takes a later pass of the same experiment, in the same place, that is not known to be smaller.
+export { isOn, judgedFaults } from "./repeats.ts";
+
+// When a break is over. It takes a later pass of the same experiment, in the same place, that repeats its faults.
 
 /** Between which sizes of a fault something gives way. */
 export interface SizeLimits {
@@ -31,7 +34,7 @@ export function openBreaks<Item>(
 
 /** For two runs of one experiment in one place, of which `pass` is the later. */
 export function clearsBreak(pass: RunRef, broken: RunRef): boolean {
-  return !shortfallOf(pass.series.outline, broken.series.outline);
+  return !shortfallOfRun(pass, broken);
 }
 
 /**
@@ -52,11 +55,19 @@ export function sizeLimitsOf(scoped: ScopedRuns, broken: RunRef): SizeLimits {
   const breaks = runs.filter(broke);
   let limits: SizeLimits = { brokeAt: judgedFaults(outline).find(({ size }) => size)?.size };
   for (const pass of runs) {
-    const shortfall = pass.series.outline.verdict === "passed" && shortfallOf(pass.series.outline, outline);
-    if (!shortfall || scoped.isStale(pass) || isSmaller(shortfall.heldAt, limits.heldAt)) continue;
-    if (!breaks.some((later) => later.key > pass.key && clearsBreak(pass, later))) limits = shortfall;
+    const shortfall = pass.series.outline.verdict === "passed" ? shortfallOfRun(pass, broken) : undefined;
+    if (!shortfall?.heldAt || scoped.isStale(pass) || isSmaller(shortfall.heldAt, limits.heldAt)) continue;
+    if (breaks.some((later) => later.key > pass.key && clearsBreak(pass, later))) continue;
+    limits = { heldAt: shortfall.heldAt, brokeAt: shortfall.fault.size };
   }
   return limits;
+}
+
+/** The fault of an open break that the last pass since then left out. */
+export function faultNotRepeated(scoped: ScopedRuns, broken: RunRef): Injection | undefined {
+  const pass = runsOfTrack(scoped, broken).find(({ series }) => series.outline.verdict === "passed");
+  const shortfall = pass && pass.key > broken.key ? shortfallOfRun(pass, broken) : undefined;
+  return shortfall?.heldAt ? undefined : shortfall?.fault;
 }
 
 /** The newest run of each series of one run's experiment and place, newest first. */
@@ -68,25 +79,6 @@ const runsByTrack = derived((scoped: ScopedRuns) =>
   indexBy(scoped.latest, ({ series }) => [experimentPlaceKey(series.outline)]),
 );
 
-/** The sizes of a fault that `pass` applied less of than `broken` did, if there is one. */
-function shortfallOf(pass: Outline, broken: Outline): SizeLimits | undefined {
-  for (const fault of judgedFaults(broken)) {
-    if (!fault.size) continue;
-    const alike = judgedFaults(pass).filter(({ category }) => category === fault.category);
-    const onSameService = alike.filter(({ hits }) => hits.some(({ service }) => isOn(service, fault)));
-    const repeats = onSameService.length > 0 ? onSameService : alike;
-    if (repeats[0] && repeats.every(({ size }) => isSmaller(size, fault.size))) {
-      return { heldAt: repeats.at(-1)?.size, brokeAt: fault.size };
-    }
-  }
-  return undefined;
-}
-
-export function isOn(service: string, { hits }: Injection): boolean {
-  return hits.some((hit) => hit.service === service);
-}
-
-/** The faults that a run's verdict speaks for. */
-export function judgedFaults({ injections }: Outline): Injection[] {
-  return injections.filter(({ applied, unchecked }) => applied && !unchecked);
+function shortfallOfRun(pass: RunRef, broken: RunRef): Shortfall | undefined {
+  return shortfallOf(judgedFaults(pass.series.outline), broken.series.outline);
 }

@@ -4,7 +4,8 @@ import { type CheckResult, faultsBefore } from "../model/outline.ts";
 import { experimentPlaceKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { servicesFailed } from "../view/watch-rows.ts";
-import { clearsBreak, isOn, openBreaks } from "./breaks.ts";
+import { clearsBreak, openBreaks } from "./breaks.ts";
+import { isOn, shortfallOf } from "./repeats.ts";
 import type { ScopedRuns } from "./scope.ts";
 
 /** One check of one run. */
@@ -46,6 +47,10 @@ function hasFailed({ check }: RunCheck): boolean {
 /** An experiment can be pointed at another service, and passing there says nothing of the first. */
 function repeatsAndHolds(later: RunCheck, failed: RunCheck): boolean {
   const repeated = faultsBefore(later.run.series.outline, later.check);
-  const hit = faultsBefore(failed.run.series.outline, failed.check).flatMap(({ hits }) => hits);
-  return clearsBreak(later.run, failed.run) && hit.every(({ service }) => repeated.some((one) => isOn(service, one)));
+  const faults = faultsBefore(failed.run.series.outline, failed.check);
+  return (
+    clearsBreak(later.run, failed.run) &&
+    !shortfallOf(repeated, failed.run.series.outline, faults) &&
+    faults.every(({ hits }) => hits.every(({ service }) => repeated.some((one) => isOn(service, one))))
+  );
 }

@@ -8,8 +8,9 @@ import { dependenciesOf } from "../view/dependency-graph.ts";
 import { experimentPlaceKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { servicesFailed } from "../view/watch-rows.ts";
-import { clearsBreak, decidingRuns, judgedFaults, runsOfTrack } from "./breaks.ts";
+import { clearsBreak, decidingRuns, runsOfTrack } from "./breaks.ts";
 import { proofsOf, suffered } from "./proofs.ts";
+import { judgedFaults } from "./repeats.ts";
 import { broke, type ScopedRuns, servicesHit } from "./scope.ts";
 import { appliedTo, coverageOf, runsOn, stateOfOwnFaults, stateOfService } from "./service-state.ts";
 

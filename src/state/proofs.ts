@@ -3,7 +3,7 @@ import { append, indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { faultsBefore, type Outline } from "../model/outline.ts";
 import { CATEGORIES, type Category } from "../model/run.ts";
-import { type FaultSize, isSmaller } from "../model/size.ts";
+import { comparableTo, type FaultSize, isSmaller } from "../model/size.ts";
 import { PROOF_STATES, type ProofState } from "../model/states.ts";
 import { experimentPlaceKey, placeKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
@@ -20,12 +20,22 @@ interface Observation {
   readonly size: FaultSize | undefined;
 }
 
-interface Observed extends Observation {
+/** What one check showed under one fault. */
+interface Trial extends Observation {
+  readonly check: string;
+}
+
+/** The worst of a run's trials, at the largest of their faults. */
+interface Summary extends Observation {
+  readonly trials: readonly Trial[];
+}
+
+interface Observed extends Summary {
   readonly run: RunRef;
 }
 
 /** What the runs show of one watched service, under one category of fault on one other. */
-export interface Proof extends Omit<Observed, "size">, SizeLimits {
+export interface Proof extends Omit<Observed, "size" | "trials">, SizeLimits {
   /** Of each experiment and place where it broke or is suspected, the run that shows it. */
   readonly breaks: readonly RunRef[];
 }
@@ -79,17 +89,26 @@ function proofFrom(scoped: ScopedRuns, all: readonly Observed[]): Proof | undefi
   const deciding = [...tracks.values()].flatMap(decidingObservations).sort(worstThenNewest);
   const [worst] = deciding;
   if (!worst) return undefined;
-  const { size, ...shown } = worst;
+  const { size, trials: _, ...shown } = worst;
   const breaks = deciding.filter(hasFailed).map(({ run }) => run);
   if (!suffered(worst.state)) return { ...shown, breaks, heldAt: size };
   const here = all.filter(({ run }) => placeKey(run.series.outline) === placeKey(worst.run.series.outline));
   return { ...shown, breaks, brokeAt: size, heldAt: largestHeld(scoped, here, size) };
 }
 
-/** Of one experiment in one place: its last run, and any worse one that only smaller faults have followed. */
+/** Of one experiment in one place: its last run, and each miss whose check has not met such a fault again. */
 function decidingObservations(track: readonly Observed[]): Observed[] {
-  const repeatedSince = (one: Observed): boolean => track.find((later) => !isSmaller(later.size, one.size)) !== one;
-  return track.filter((one, at) => at === 0 || (suffered(one.state) && !repeatedSince(one)));
+  const later: (readonly Trial[])[] = [];
+  return track.flatMap((one, at) => {
+    const open = one.trials.filter((trial) => suffered(trial.state) && !later.some((run) => isRepeatedIn(run, trial)));
+    later.push(one.trials);
+    return at === 0 ? one : open.length > 0 ? { ...summaryOf(open), run: one.run } : [];
+  });
+}
+
+function isRepeatedIn(later: readonly Trial[], { check, size }: Trial): boolean {
+  const ofCheck = later.filter((trial) => trial.check === check);
+  return comparableTo(size, ofCheck).some((trial) => !isSmaller(trial.size, size));
 }
 
 /** The largest recent fault that it survived, among those below `limit` and below every later miss. */
@@ -112,9 +131,9 @@ function worstThenNewest(a: Observed, b: Observed): number {
   return severityOf(a) - severityOf(b) || compareText(b.run.key, a.run.key);
 }
 
-/** One for each watched service, hit service and category: the worst of its checks, at the largest of its faults. */
-const observationsOf = derived((outline: Outline): ReadonlyMap<string, Observation> => {
-  const observations = new Map<string, Observation>();
+/** One for each watched service, hit service and category. */
+const observationsOf = derived((outline: Outline): ReadonlyMap<string, Summary> => {
+  const trials = new Map<string, Trial[]>();
   for (const check of outline.checks ?? []) {
     const faults = faultsBefore(outline, check);
     // A fault that names no service hit something else, for all that we know.
@@ -124,17 +143,21 @@ const observationsOf = derived((outline: Outline): ReadonlyMap<string, Observati
     for (const { service: from } of check.services) {
       for (const { category, size, hits } of faults) {
         for (const { service: to } of hits.filter(({ service }) => service !== from)) {
-          const key = `${from}\0${to}\0${category}`;
-          const one: Observation = { from, to, category, state, checked: check.checked, size };
-          observations.set(key, merged(observations.get(key) ?? one, one));
+          const trial: Trial = { from, to, category, state, checked: check.checked, size, check: check.name };
+          append(trials, `${from}\0${to}\0${category}`, trial);
         }
       }
     }
   }
-  return observations;
+  return new Map([...trials].map(([key, own]) => [key, summaryOf(own)]));
 });
 
-function merged(known: Observation, one: Observation): Observation {
+function summaryOf(trials: readonly Trial[]): Summary {
+  const { from, to, category, state, checked, size } = trials.reduce(merged);
+  return { from, to, category, state, checked, size, trials };
+}
+
+function merged(known: Trial, one: Trial): Trial {
   if (known.state !== one.state) return severityOf(one) < severityOf(known) ? one : known;
   const size = isSmaller(known.size, one.size) ? one.size : (known.size ?? one.size);
   return { ...known, size, checked: one.checked === "during" ? "during" : known.checked };

@@ -6,8 +6,9 @@ import { CATEGORIES, type Category } from "../model/run.ts";
 import type { BreakRole } from "../model/states.ts";
 import { SERVICE_STATES, type ServiceState } from "../model/states.ts";
 import type { RunRef } from "../view/series.ts";
-import { decidingRuns, isOn } from "./breaks.ts";
+import { decidingRuns } from "./breaks.ts";
 import { openFailedChecks } from "./failed-checks.ts";
+import { isOn } from "./repeats.ts";
 import { broke, type ScopedRuns, servicesHit } from "./scope.ts";
 
 /** What the runs show of a service, or of one category of fault on it. */

@@ -2,24 +2,14 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { allDependencies } from "../../src/questions/dependencies.ts";
 import { brokeAs, stateOfService } from "../../src/state/service-state.ts";
-import {
-  days,
-  graphOfFacts,
-  histories,
-  isSmallerRun,
-  MAX_AGE,
-  SERVICES,
-  sameTrack,
-  scopeOn,
-} from "./random-history.ts";
+import { days, fallsShort, graphOfFacts, histories, MAX_AGE, SERVICES, sameTrack, scopeOn } from "./random-history.ts";
 
 const WORST_FIRST = ["broke", "suspected", "recovered", "stale", "survived"];
 const missed = (fact, { result }) => result === "failed" || (result === "came back" && fact.verdict === "broke");
 
-function shownBy(fact, watched, day) {
-  const own = fact.checks.filter(({ service }) => service === watched);
-  if (own.some((check) => missed(fact, check))) return fact.faults.length > 1 ? "suspected" : "broke";
-  if (own.some(({ result }) => result === "came back")) return "recovered";
+function shownBy(fact, check, day) {
+  if (missed(fact, check)) return fact.faults.length > 1 ? "suspected" : "broke";
+  if (check.result === "came back") return "recovered";
   return day - fact.day > MAX_AGE ? "stale" : "survived";
 }
 
@@ -39,12 +29,18 @@ function proofsByBruteForce(facts, day) {
         );
         const states = speaking.flatMap((fact) => {
           const later = speaking.filter((other) => other.day > fact.day && sameTrack(other, fact));
-          const state = shownBy(fact, from, day);
-          const stands =
-            state === "stale" || state === "survived"
-              ? later.length === 0
-              : later.every((other) => faultOf(other).ms < faultOf(fact).ms);
-          return stands ? state : [];
+          const own = fact.checks.filter(({ service }) => service === from);
+          return own.flatMap((check) => {
+            const state = shownBy(fact, check, day);
+            const again = later.filter(({ checks }) =>
+              checks.some((one) => one.service === from && one.name === check.name),
+            );
+            const stands =
+              state === "stale" || state === "survived"
+                ? later.length === 0
+                : again.every((other) => faultOf(other).ms < faultOf(fact).ms);
+            return stands ? state : [];
+          });
         });
         const worst = WORST_FIRST.find((state) => states.includes(state));
         if (worst) proofs[`svc:${from} svc:${to} ${category}`] = worst;
@@ -75,7 +71,7 @@ it("keeps a service broke, as hit or as watched, until a pass that is no smaller
     const passesAfter = (broken) =>
       facts.filter(
         (fact) =>
-          fact.day > broken.day && fact.verdict === "passed" && sameTrack(fact, broken) && !isSmallerRun(fact, broken),
+          fact.day > broken.day && fact.verdict === "passed" && sameTrack(fact, broken) && !fallsShort(fact, broken),
       );
     const breaks = facts.filter(({ verdict }) => verdict === "broke");
     const hit = breaks.some((fact) => hits(fact, name) && !passesAfter(fact).some((pass) => hits(pass, name)));

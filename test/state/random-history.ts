@@ -96,14 +96,17 @@ export function graphOfFacts(facts) {
 
 export const scopeOn = (graph, day) => runsInScope(graph, { asOf: BigInt(day) * DAY, maxAgeDays: MAX_AGE });
 
-/** Whether `later` is known to have applied less of some fault than `earlier` did. */
-export function isSmallerRun(later, earlier) {
-  return earlier.faults.some(({ service, category, ms }) => {
-    const alike = later.faults.filter((fault) => fault.category === category);
-    const repeats = alike.some((fault) => fault.service === service)
-      ? alike.filter((fault) => fault.service === service)
-      : alike;
-    return repeats.length > 0 && repeats.every((fault) => fault.ms < ms);
+/** Whether `later` left out some fault of `earlier`, or is known to have applied less of it. */
+export function fallsShort(later, earlier) {
+  const same = (one, other) => one.service === other.service && one.category === other.category;
+  return earlier.faults.some((fault) => {
+    const there = later.faults.filter(({ service }) => service === fault.service);
+    const moved = later.faults.filter((one) => !earlier.faults.some((other) => same(one, other)));
+    const alike = (there.length > 0 ? there : moved).filter(
+      (one) => one.category === fault.category || (one.ms && fault.ms),
+    );
+    const sized = alike.filter(({ ms }) => ms && fault.ms);
+    return (sized.length > 0 ? sized : alike).every(({ ms }) => ms < fault.ms);
   });
 }
 

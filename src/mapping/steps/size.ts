@@ -59,10 +59,11 @@ export function sizeOfArguments(plugin: string, given: JsonObject, category?: Ca
   const variesAnyway = [...OTHER_EFFECTS, "latencyRangeEnd"].some((key) => Number.parseFloat(String(input[key])) > 0);
   const count = input.all === true ? undefined : first(COUNTS, amountOf);
   const isShare = input.mode === "percentage";
+  const stated = isShare ? count : (first(PERCENTS, amountOf) ?? first(FRACTIONS, (value) => amountOf(value, 100)));
   const durations = plugin === "tumult-stress" ? ["duration", "timeout"] : ["duration"];
   return sized({
     latency_ms: latency === 0 && variesAnyway ? undefined : latency,
-    percent: isShare ? count : (first(PERCENTS, amountOf) ?? first(FRACTIONS, (value) => amountOf(value, 100))),
+    percent: stated ?? (input.all === true ? 100 : undefined),
     // No workers means one for each core.
     count: isShare ? undefined : (count ?? (amountOf(input.workers) || undefined)),
     duration_s:
