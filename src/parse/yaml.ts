@@ -123,11 +123,13 @@ class Values {
     for (const pair of items) {
       const key = this.of(pair.key, depth + 1);
       const name = typeof key === "object" ? "" : String(key);
-      if (own.has(name)) {
+      const value = this.of(pair.value, depth + 1);
+      // Helm charts often print a label twice. With one value, that is not ambiguous.
+      if (own.has(name) && (depth === 0 || own.get(name) !== value)) {
         const place = this.#yaml.isNode(pair.key) ? pair.key.range : range;
         this.#refuse(place?.[0], "a key is repeated. Remove one, or if exports were joined, put --- between them");
       }
-      own.set(name, this.of(pair.value, depth + 1));
+      own.set(name, value);
     }
     const merged = [own.get("<<")].flat().reverse();
     const entries = [...merged.flatMap((map) => (isObject(map) ? Object.entries(map) : [])), ...own];

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { MAX_YAML_LENGTH } from "../../src/parse/limits.ts";
+import { parseYaml } from "../../src/parse/yaml.ts";
 import { list, meshFault, read, yaml } from "../readers/samples.ts";
 
 const head = yaml(meshFault());
@@ -19,4 +20,10 @@ it.each([
   ["exports joined without a divider", head + head, /line \d+: a key is repeated/],
 ])("refuses %s", (_name, content, reason) => {
   expect(read(content)).toMatchObject({ runs: [], refused: [expect.stringMatching(reason)] });
+});
+
+it("takes a label that is printed twice, unless its values differ", () => {
+  const labels = (second) => `labels:\n  app: cart\n  app: ${second}\n`;
+  expect(parseYaml(labels("cart"))[0].value).toEqual({ labels: { app: "cart" } });
+  expect(() => parseYaml(labels("shop"))).toThrow(/line 3: a key is repeated/);
 });
