@@ -7,15 +7,16 @@ import { company } from "../support/company.ts";
 import { madeOnce } from "../support/lifetime.ts";
 import { TODAY } from "./support.ts";
 
-const pageAt = (name: string) => fileURLToPath(new URL(`../../docs/${name}`, import.meta.url));
+const pageAt = (name: string) => fileURLToPath(new URL(`../../${name}`, import.meta.url));
 const shared = madeOnce(company);
 const EXAMPLE = /(?<=^```console\n\$ chaosgraph (.*)\n)[\s\S]*?(?=^```$)/gm;
 
 // After a change of wording, `vitest run -u` writes the page anew.
 it.each([
-  ["questions.md", 12],
-  ["proofs.md", 1],
-])("prints what docs/%s shows", async (name, examples) => {
+  ["docs/questions.md", 12],
+  ["docs/proofs.md", 1],
+  ["README.md", 1],
+])("prints what %s shows", async (name, examples) => {
   const { folder, store } = await shared();
   const env = {
     CHAOSGRAPH_STORE: store,
