@@ -17,6 +17,13 @@ export function shorten(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+/** Cuts from the middle: a traceback ends with its error. */
+export function shortenInside(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const start = shorten(text, Math.ceil(length / 2));
+  return start + text.slice(start.length - length).replace(/^[\udc00-\udfff]/, "");
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -41,6 +41,8 @@ export interface Change {
   /** How many runs' rollbacks failed. `run` is the newest of them. */
   readonly times?: number;
   readonly recovery?: SlowerRecovery;
+  /** For a break that is over, the pass that cleared it. */
+  readonly fix?: RunRef;
 }
 
 export interface Changes {
@@ -69,7 +71,8 @@ const comparisons = derived((now: ScopedRuns) =>
       if (recovery) changes.push({ kind: "slower_recovery", ...startedBy(recovery.run), recovery });
       const lastBreak = isBreak(was) || isBreak(is.state) ? undefined : runs.find(broke);
       if (lastBreak && lastBreak.key >= since) {
-        passingBreaks.push({ kind: "broke", ...startedBy(lastBreak), flaky: isFlaky(now, is.track) });
+        const fix = firstRunInState(is);
+        passingBreaks.push({ kind: "broke", ...startedBy(lastBreak), flaky: isFlaky(now, is.track), fix });
       }
     }
     return { changes: changes.sort(worstThenNewest), passingBreaks: passingBreaks.sort(worstThenNewest) };

@@ -1,14 +1,16 @@
 import { ChaosGraphError } from "../base/errors.ts";
 import { canonicalJson, type Json } from "../base/json.ts";
-import { shorten } from "../base/text.ts";
+import { shorten, wellFormed } from "../base/text.ts";
 import { hitsOf } from "../mapping/rows.ts";
 import type { GraphNode } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
-import type { Run, Step } from "../model/run.ts";
+import type { Run, Step, Verdict } from "../model/run.ts";
 import type { Graph } from "../view/graph.ts";
 import { placeKey } from "../view/place.ts";
 import type { Series } from "../view/series.ts";
-import { newestFirst, type RunRef } from "../view/series.ts";
+import { firstAfter, newestFirst, type RunRef } from "../view/series.ts";
+
+const VALUE_LENGTH = 100;
 
 /** The run that a run, a deviation or an experiment stands for: an experiment's is its latest, in `environment` if given. */
 export function runOf(graph: Graph, node: GraphNode, environment?: string): RunRef {
@@ -29,6 +31,23 @@ export function lastPass(graph: Graph, { series: { outline }, key }: RunRef): Ru
   return anywhere;
 }
 
+export interface AdjacentRuns {
+  readonly previous: RunRef | undefined;
+  readonly next: RunRef | undefined;
+  /** For a break that follows others: the first of them since the last pass. */
+  readonly firstBreak: RunRef | undefined;
+}
+
+/** Among the runs of the same experiment in the same place. */
+export function adjacentRuns(graph: Graph, { series: { outline }, key }: RunRef): AdjacentRuns {
+  const track = graph.seriesAt(outline.experiment).filter((series) => placeKey(series.outline) === placeKey(outline));
+  const withVerdict = (verdict: Verdict): Series[] => track.filter((series) => series.outline.verdict === verdict);
+  const [previous] = newestFirst(track, key);
+  const [pass] = newestFirst(withVerdict("passed"), key);
+  const first = outline.verdict === "broke" ? firstAfter(withVerdict("broke"), pass?.key) : undefined;
+  return { previous, next: firstAfter(track, key), firstBreak: first?.key === key ? undefined : first };
+}
+
 export interface Compared {
   readonly outline: Outline;
   readonly run?: Run;
@@ -40,10 +59,22 @@ export function differences(then: Compared, now: Compared): string[] {
   const [before, after] = [traitsOf(then, bothRead), traitsOf(now, bothRead)];
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((trait) => {
     const [was, is] = [before.get(trait), after.get(trait)];
-    // Arguments that only one of the two records knows are no difference between the runs.
-    if (was === is || (trait.startsWith("argument ") && (was === undefined || is === undefined))) return [];
-    return [`${shorten(trait, 80)}: ${shorten(was ?? "none", 100)} → ${shorten(is ?? "none", 100)}`];
+    if (was === is || (trait.startsWith("argument ") && !(knows(then, trait) && knows(now, trait)))) return [];
+    return [`${shorten(trait, 80)}: ${whereTheyDiffer(was ?? "none", is ?? "none").join(" → ")}`];
   });
+}
+
+/** A journal read without its definition knows no arguments, which is not the same as having none. */
+function knows({ run }: Compared, trait: string): boolean {
+  if (trait.startsWith("argument ${")) return run?.variables !== undefined;
+  return run?.steps.some(({ name, provider }) => provider && trait.startsWith(`argument ${name}.`)) ?? false;
+}
+
+function whereTheyDiffer(was: string, is: string): string[] {
+  let common = 0;
+  while (common < was.length && was[common] === is[common]) common++;
+  const from = Math.max(was.length, is.length) > VALUE_LENGTH ? Math.max(0, common - VALUE_LENGTH / 4) : 0;
+  return [was, is].map((text) => shorten(from > 0 ? `…${wellFormed(text.slice(from))}` : text, VALUE_LENGTH));
 }
 
 function traitsOf({ outline, run }: Compared, withRecord: boolean): Map<string, string | undefined> {

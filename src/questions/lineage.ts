@@ -1,3 +1,4 @@
+import { indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import type { Article } from "../model/articles.ts";
 import { decidingRuns } from "../state/breaks.ts";
@@ -33,6 +34,16 @@ export class Lineage {
     const evidenced = stale.length + fresh.length;
     const untested = articles.length * this.#services.length - evidenced - broken.length;
     this.counts = { evidenced, broken: broken.length, untested, stale: stale.length };
+  }
+
+  /** The counts of each control. */
+  totals(): ({ readonly article: Article } & Record<CellStatus, number>)[] {
+    const tested = indexBy(Object.values(this.#tested).flat(), ({ article }) => [article.id]);
+    return this.#articles.map((article) => {
+      const cells = tested.get(article.id) ?? [];
+      const broken = cells.filter(({ status }) => status === "broken").length;
+      return { article, broken, evidenced: cells.length - broken, untested: this.#services.length - cells.length };
+    });
   }
 
   *cells(only?: CellStatus | "stale"): Generator<LineageCell> {

@@ -6,7 +6,7 @@ import type { Verdict } from "../model/run.ts";
 import { type Graph, relationToRuns, tripleKey } from "../view/graph.ts";
 import { type ListedNode, listedById, listedRun } from "../view/listed-node.ts";
 import { idOfRun, newestFirst, type RunRef, type Series } from "../view/series.ts";
-import { failedOn } from "../view/watch-rows.ts";
+import { failedOn, servicesWatched } from "../view/watch-rows.ts";
 
 type Part = "journal" | "deviation";
 
@@ -46,12 +46,7 @@ export class Neighborhood {
 
   /** The runs reached through their series, by verdict. */
   tally(): Tally {
-    const tally = { total: 0, passed: 0, broke: 0, inconclusive: 0 };
-    for (const { outline, runs } of this.#series.values()) {
-      tally.total += runs.keys.length;
-      tally[outline.verdict] += runs.keys.length;
-    }
-    return tally;
+    return tallyOf(this.#series.values());
   }
 
   /**
@@ -130,6 +125,27 @@ export class Neighborhood {
       .filter((part) => run.series.parts.has(part) && !this.#seen.has(idOf(part, idOfRun(run))))
       .map((part) => listedRun(run, part));
   }
+}
+
+/** The runs that applied a fault, or that hit or watched a service. Of these, an edge leads only to the deviations. */
+export function tallyOfRunsWith(graph: Graph, id: string): Tally {
+  const experiments = new Set(graph.edgesAt(id).flatMap(({ src }) => (src.startsWith("exp:") ? src : [])));
+  const involves = ({ outline }: Series): boolean =>
+    servicesWatched(outline).includes(id) ||
+    outline.injections.some(
+      ({ fault, applied, hits }) => applied && (fault === id || hits.some(({ service }) => service === id)),
+    );
+  const involved = [...experiments].flatMap((experiment) => graph.seriesAt(experiment).filter(involves));
+  return tallyOf(new Set([...involved, ...graph.seriesAt(id)]));
+}
+
+function tallyOf(series: Iterable<Series>): Tally {
+  const tally = { total: 0, passed: 0, broke: 0, inconclusive: 0 };
+  for (const { outline, runs } of series) {
+    tally.total += runs.keys.length;
+    tally[outline.verdict] += runs.keys.length;
+  }
+  return tally;
 }
 
 interface Frontier {

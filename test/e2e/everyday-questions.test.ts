@@ -2,7 +2,10 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, it } from "vitest";
 import { TODAY } from "../questions/support.ts";
 import { company } from "../support/company.ts";
+import { madeOnce } from "../support/lifetime.ts";
 import { connect } from "../support/mcp.ts";
+
+const shared = madeOnce(company);
 
 /** The question, its one call, the services or experiments that the text names and no others, and what it says of them. */
 const QUESTIONS = [
@@ -99,13 +102,17 @@ const QUESTIONS = [
   ],
 ];
 
-it("answers each of an SRE's everyday questions in one call, and all in 2,000 tokens", async () => {
-  const { folder, store } = await company();
+async function client() {
+  const { folder, store } = await shared();
   const env = {
     CHAOSGRAPH_STORE: store,
     NODE_OPTIONS: `--import=data:text/javascript,Date.now=()=>${Date.parse(TODAY)}`,
   };
-  const { call } = await connect(folder, { env });
+  return connect(folder, { env });
+}
+
+it("answers each of an SRE's everyday questions in one call, and all in 2,000 tokens", async () => {
+  const { call } = await client();
   let tokens = 0;
   for (const [question, [tool, args], patterns, counts] of QUESTIONS) {
     const { text } = await call(`tumult_chaosgraph_${tool}`, args);
@@ -116,4 +123,23 @@ it("answers each of an SRE's everyday questions in one call, and all in 2,000 to
     tokens += countTokens(text);
   }
   expect(tokens).toBeLessThanOrEqual(2_000);
+});
+
+it("leaves no false comfort where a question misses what is open", async () => {
+  const { call } = await client();
+  const ledger = "Payments survive a slow ledger";
+  for (const [tool, args, pattern] of [
+    ["changes", { kind: "rollback_failed" }, /may still be in place: the rollback of exp:Mail .* on 2026-06-15/],
+    ["changes", { kind: "fixed", since: "2026-04-01" }, /exp:Stock fails over .*fixed on 2026-06-29/],
+    ["history", { experiment: ledger }, /passed at 200 ms.*in production/],
+    ["history", { state: "failing" }, /the state broken lists both/],
+    ["explain", { node_id: ledger, environment: "production" }, /does not clear the break .*broke at 800 ms/],
+  ]) {
+    expect.soft((await call(`tumult_chaosgraph_${tool}`, args)).text).toMatch(pattern);
+  }
+  const { text } = await call("tumult_chaosgraph_cypher", {
+    query:
+      "MATCH (s:service {owner: 'money'})<-[:failed_on]-()<-[:exhibited]-(j {verdict: 'broke'}) RETURN DISTINCT j.environment",
+  });
+  expect(text).toContain("production");
 });

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { differences } from "../../src/questions/explain.ts";
 import { definitionOf, journalOf, testStore } from "../support/test-store.ts";
 
 it("explains an experiment's latest run: cause, checks, rollbacks, and what changed since it passed", async () => {
@@ -54,4 +55,32 @@ it("says why a completed run proves nothing", async () => {
     verdict: "inconclusive",
     reason: expect.stringMatching(/check/),
   });
+});
+
+it("shows where two long commands differ, and finds the runs around a break", async () => {
+  const { add, ask } = testStore();
+  const stop = (seconds) => ({ title: "Stop db", faults: [`sh docker ${"--debug ".repeat(20)}stop -t ${seconds} db`] });
+  await add(stop(30), [{ id: "good", at: "2026-01-01T00:00:00Z" }]);
+  await add(
+    stop(0),
+    [2, 3, 4, 5].map((day) => ({ id: `bad${day}`, at: `2026-01-0${day}T00:00:00Z`, status: "deviated" })),
+  );
+  const result = await ask("explain", { node_id: "bad4" });
+  expect(result).toMatchObject({ previous: "run:bad3", next: "run:bad5", first_break: "run:bad2" });
+  expect(result.last_pass.differences[0]).toMatch(/: ….*-t 30 db → ….*-t 0 db$/);
+
+  expect((await ask("neighbors", { node_id: "fault:step-1" })).runs).toEqual({
+    total: 5,
+    passed: 1,
+    broke: 4,
+    inconclusive: 0,
+  });
+});
+
+it("lists an argument that was added, but none that only one record could know", () => {
+  const outline = { injections: [] };
+  const withStep = (provider) => ({ outline, run: { steps: [{ name: "slow", provider }], checks: [] } });
+  const [plain, jittery] = [{}, { jitter: "50ms" }].map((more) => withStep({ type: "native", arguments: more }));
+  expect(differences(plain, jittery)).toEqual(["argument slow.jitter: none → 50ms"]);
+  expect(differences(withStep(undefined), jittery)).toEqual([]);
 });

@@ -5,15 +5,17 @@ import { shorten } from "../../base/text.ts";
 import { formatTime, NS_PER_DAY, NS_PER_SECOND, parseTime } from "../../base/time.ts";
 import type { Outline } from "../../model/outline.ts";
 import { startOf } from "../../model/run-key.ts";
-import { clauses, failureInWords, inPlace } from "../../present/breaks.ts";
+import { clauses, failureInWords, inPlace, whenAndWhere } from "../../present/breaks.ts";
 import { countsInWords, dayOf, tenths } from "../../present/wording.ts";
 import type { Change, ChangeKind } from "../../questions/changes.ts";
 import { CHANGE_KINDS, changesBetween } from "../../questions/changes.ts";
+import { historiesOf } from "../../questions/history.ts";
 import { belongingTo } from "../../state/ownership.ts";
 import { runsInScope, servicesAimedAt } from "../../state/scope.ts";
 import { runNodeId } from "../../view/graph.ts";
 import { findService, oneOf } from "../../view/lookup.ts";
 import { placeOf } from "../../view/place.ts";
+import { type RunRef, timeOfRun } from "../../view/series.ts";
 import { servicesFailed, servicesWatched } from "../../view/watch-rows.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
 import { commaList, itemsOf, nextOffset, ownership, paging, place, scope, service, storePath } from "../params.ts";
@@ -34,6 +36,7 @@ const change = z.object({
   run: z.string(),
   reason: z.string().optional().describe("For a break: whose check failed, and under what"),
   flaky: z.boolean().optional(),
+  fixed_at: z.string().optional().describe("For a break that is over"),
   steps: z.array(z.string()).optional().describe("The rollbacks that failed"),
   times: z.int().optional().describe("In how many runs a rollback failed, when in more than this one"),
   from_s: z.number().optional().describe("The median recovery time before"),
@@ -72,20 +75,26 @@ export const changes = defineTool({
     const start = lastMomentBefore(since, now.scope.asOf);
     const service = findService(now.graph, args.service);
     const belongs = belongingTo(now.graph, args);
-    const concerns = ({ run: { series } }: Change): boolean =>
+    const concerns = ({ series }: RunRef): boolean =>
       (belongs?.(series.outline.experiment) ?? true) && (!service || servicesOf(series.outline).includes(service));
     const found = changesBetween(runsInScope(now.graph, { ...now.scope, asOf: start }), now);
-    const all = found.changes.filter(concerns);
+    const all = found.changes.filter(({ run }) => concerns(run));
     const isWanted = (one: ChangeKind): boolean => wanted.length === 0 || wanted.includes(one);
     const matches = all.filter((one) => isWanted(one.kind));
     const passing =
-      offset === 0 && (isWanted("broke") || isWanted("fixed")) ? found.passingBreaks.filter(concerns) : [];
+      offset === 0 && (isWanted("broke") || isWanted("fixed"))
+        ? found.passingBreaks.filter(({ run }) => concerns(run))
+        : [];
 
     if (now.counted.length === 0) call.notices.push(whyNoRuns(now));
     else if (now.counted.every(({ key }) => startOf(key) <= start))
       call.notices.push("No run has started in this period.");
-    else if (matches.length === 0 && wanted.length > 0)
+    else if (matches.length + passing.length === 0 && wanted.length > 0)
       call.notices.push(`No change of the kind ${wanted.join(" or ")} in this period.`);
+    if (offset === 0 && isWanted("rollback_failed")) {
+      const left = historiesOf(now, {}).flatMap(({ leftFaults }) => leftFaults);
+      call.notices.push(...leftFromBefore(left.filter((run) => startOf(run.key) <= start && concerns(run))));
+    }
     call.notices.push(...pastTheEnd(offset, matches.length));
 
     return fitToBudget(limit, 15, (size) => ({
@@ -106,13 +115,22 @@ export const changes = defineTool({
     }));
   },
 
-  render: ({ since, counts, changes, broke_and_fixed: passing, next_offset }) => [
-    `changes since ${since}: ${countsInWords(counts)}`,
+  render: ({ since, counts, changes, broke_and_fixed: passing, next_offset }, { as_of }) => [
+    `changes since ${since}${as_of ? ` until ${as_of}` : ""}: ${countsInWords(counts)}`,
     ...[...indexBy(changes, ({ kind }) => [kind])].flatMap(([kind, own]) => [`${kind}:`, ...own.map(lineOf)]),
     ...(passing ? [`broke and fixed again: ${passing.count}`, ...passing.latest.map(lineOf)] : []),
     ...moreLine({ next_offset }),
   ],
 });
+
+function leftFromBefore([first, ...more]: readonly RunRef[]): string[] {
+  if (!first) return [];
+  const others = more.length > 0 ? ` (and ${more.length} more such; history lists them)` : "";
+  const experiment = shorten(first.series.outline.experiment, 120);
+  return [
+    `An earlier fault may still be in place: the rollback of ${experiment} failed ${whenAndWhere(first)}${others}.`,
+  ];
+}
 
 /** A bare date counts whole, so that what broke on that day is a change. */
 function lastMomentBefore(since: string, asOf: bigint | undefined): bigint {
@@ -138,7 +156,7 @@ function servicesOf(outline: Outline): string[] {
   return [...new Set([...servicesAimedAt(outline), ...servicesFailed(outline), ...servicesWatched(outline)])];
 }
 
-function changeResult({ kind, at, run, flaky, times = 1, recovery }: Change): z.output<typeof change> {
+function changeResult({ kind, at, run, flaky, times = 1, recovery, fix }: Change): z.output<typeof change> {
   const { outline } = run.series;
   return {
     kind,
@@ -149,6 +167,7 @@ function changeResult({ kind, at, run, flaky, times = 1, recovery }: Change): z.
     run: runNodeId(run),
     reason: kind === "broke" ? failureInWords(outline) : undefined,
     flaky: flaky || undefined,
+    fixed_at: fix && timeOfRun(fix),
     steps:
       kind === "rollback_failed" ? outline.failed_rollbacks?.slice(0, 3).map((name) => shorten(name, 80)) : undefined,
     times: times > 1 ? times : undefined,
@@ -163,6 +182,7 @@ function lineOf(one: z.output<typeof change>): string {
     one.steps &&
       `rollback ${one.steps.map((name) => `'${name}'`).join(", ")} failed${one.times ? ` in ${one.times} runs` : ""}`,
     one.to_s !== undefined && `from ${one.from_s} s to ${one.to_s} s`,
+    one.fixed_at && `fixed on ${dayOf(one.fixed_at)}`,
     one.flaky && "flaky",
   );
   return `  ${one.experiment}${inPlace(one)} on ${dayOf(one.at)}${detail ? `: ${detail}` : ""} (${one.run})`;

@@ -7,7 +7,7 @@ import { defineTool } from "../tool.ts";
 export const cypher = defineTool({
   name: "tumult_chaosgraph_cypher",
   description:
-    "Read-only openCypher. Nodes have id, label; experiment, service state; journal verdict, started_at, recovery_s, failed_rollbacks; " +
+    "Read-only openCypher. Nodes have id, label; experiment state; service state, owner; journal verdict (passed, broke, inconclusive), environment, started_at, recovery_s, failed_rollbacks; " +
     "edges runs, latest ts (ns). " +
     "experiment injects fault observed_on (by any experiment) service depends_on|proof{category,state} service; " +
     "experiment targets|watches service, evidences compliance_article, " +

@@ -1,13 +1,15 @@
 import { z } from "zod";
-import { shorten } from "../../base/text.ts";
+import { shortenInside } from "../../base/text.ts";
 import { hitsOf } from "../../mapping/rows.ts";
 import type { CheckResult } from "../../model/outline.ts";
 import { STATUSES, type Step, VERDICTS } from "../../model/run.ts";
-import { inPlace, sizeInWords } from "../../present/breaks.ts";
+import { clauses, inPlace, sizeInWords } from "../../present/breaks.ts";
 import { noteInWords } from "../../present/notes.ts";
+import { heldInWords } from "../../present/service-state.ts";
 import { tenths } from "../../present/wording.ts";
-import { differences, lastPass, runOf } from "../../questions/explain.ts";
-import { servicesAimedAt } from "../../state/scope.ts";
+import { adjacentRuns, differences, lastPass, runOf } from "../../questions/explain.ts";
+import { clearsBreak, openBreaks, runsOfTrack } from "../../state/breaks.ts";
+import { broke, isConclusive, runsInScope, type ScopedRuns, servicesAimedAt } from "../../state/scope.ts";
 import type { MappedRun } from "../../store/runs.ts";
 import { StoreBusyError } from "../../store/store.ts";
 import { runNodeId } from "../../view/graph.ts";
@@ -61,6 +63,9 @@ const output = z.object({
     .object({ run: z.string(), started_at: z.string(), differences: z.array(z.string()) })
     .optional()
     .describe("For a run that did not pass: the last one before it that did, and what differs"),
+  previous: z.string().optional().describe("The experiment's run before this one, in the same environment"),
+  next: z.string().optional(),
+  first_break: z.string().optional().describe("For a break that follows others: the first since the last pass"),
   notes: z.array(noteFields).optional().describe("On the run, its experiment and its services, newest first"),
   source: z.string().optional(),
   digest: z.string().optional().describe("The SHA-256 of the source file"),
@@ -115,6 +120,9 @@ export const explain = defineTool({
     const sizes = applied.flatMap(({ fault, size }) => (size ? { fault, ...size } : []));
     const resultsOf = (name: string): CheckResult[] => outline.checks?.filter((check) => check.name === name) ?? [];
 
+    const { previous, next, firstBreak } = adjacentRuns(graph, run);
+    if (outline.verdict === "passed") call.notices.push(...breakLeftOpen(runsInScope(graph), run));
+
     return fitToBudget(limit, 10, (size) => {
       let leftOut = 0;
       const some = <Item>(items: Iterable<Item>): Item[] => {
@@ -124,7 +132,7 @@ export const explain = defineTool({
       };
       // Outputs are what gives way last, when even one item of each list is too much.
       const brief = (text: string | undefined): string | undefined =>
-        text && shorten(text, size > 1 || limit ? 400 : 60);
+        text && shortenInside(text, size > 1 || limit ? 400 : 60);
       const failed = (steps: readonly Step[] = []): z.output<typeof failedStep>[] =>
         some(steps.filter(({ outcome }) => outcome === "failed")).map(({ name, error }) => ({
           name,
@@ -163,6 +171,9 @@ export const explain = defineTool({
         recovery_s: found?.run.recovery_s,
         recovered: found?.run.recovered,
         last_pass: pass && { run: runNodeId(pass), started_at: timeOfRun(pass), differences: some(changes) },
+        previous: previous && runNodeId(previous),
+        next: next && runNodeId(next),
+        first_break: firstBreak && runNodeId(firstBreak),
         notes:
           notes.length > 0
             ? some(notes).map((note) => (limit ? note : { ...note, text: brief(note.text) ?? "" }))
@@ -202,6 +213,14 @@ export const explain = defineTool({
     ];
   },
 });
+
+function breakLeftOpen(scoped: ScopedRuns, pass: RunRef): string[] {
+  const track = runsOfTrack(scoped, pass).filter(isConclusive);
+  const open = openBreaks(track, broke, clearsBreak).find(({ key }) => key < pass.key);
+  return open
+    ? [`${clauses(`This pass does not clear the break of ${runNodeId(open)}`, heldInWords(scoped, open))}.`]
+    : [];
+}
 
 function withSize(fault: string, sizes: Result["size"]): string {
   const own = sizes?.filter((size) => size.fault === fault).map((size) => sizeInWords(size)) ?? [];

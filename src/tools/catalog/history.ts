@@ -2,14 +2,16 @@ import { z } from "zod";
 import { slice, tally } from "../../base/collections.ts";
 import { plural, shorten } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
+import type { Outline } from "../../model/outline.ts";
 import { VERDICTS } from "../../model/run.ts";
 import { recoveryOf } from "../../model/run-key.ts";
+import type { FaultSize } from "../../model/size.ts";
 import { EXPERIMENT_STATES } from "../../model/states.ts";
-import { clauses, failureInWords, inPlace, limitsInWords } from "../../present/breaks.ts";
+import { clauses, failureInWords, inPlace, limitsInWords, sizeInWords } from "../../present/breaks.ts";
 import { countsInWords, tenths } from "../../present/wording.ts";
 import type { UnclearedBreak } from "../../questions/history.ts";
 import { type History, historiesOf, unclearedBreaks } from "../../questions/history.ts";
-import { sizeLimitsOf } from "../../state/breaks.ts";
+import { judgedFaults, sizeLimitsOf } from "../../state/breaks.ts";
 import { isBreak, whyInconclusive } from "../../state/experiment-state.ts";
 import { belongingTo, narrowed } from "../../state/ownership.ts";
 import type { ScopedRuns } from "../../state/scope.ts";
@@ -68,6 +70,7 @@ const entry = z.object({
         verdict: z.enum(VERDICTS),
         started_at: z.string(),
         ...place,
+        size: faultSize.optional().describe("Of its fault, when the experiment's runs differ in that"),
         recovery_s: z.number().optional(),
         void: z.boolean().optional(),
       }),
@@ -121,7 +124,9 @@ export const history = defineTool({
         belongs ? nothingBelongs(args, "experiment") : subject ? `No run${subject} is in scope.` : whyNoRuns(scoped),
       );
     } else if (matches.length === 0) {
-      call.notices.push(`No experiment is ${names.join(" or ")}.`);
+      const alike = names.includes("failing") && counts.regressed > 0;
+      const cure = alike ? " One that once passed is regressed; the state broken lists both." : "";
+      call.notices.push(`No experiment is ${names.join(" or ")}.${cure}`);
     }
     call.notices.push(
       ...unclearedInWords(unclearedBreaks(scoped, all, service)),
@@ -165,11 +170,13 @@ function entryOf(scoped: ScopedRuns, history: History, recent: number, mostPlace
   const { id, state, flaky, runs, last, run, lastPass, places, leftFaults } = history;
   const { outline } = run.series;
   const limits = isBreak(state) ? sizeLimitsOf(scoped, run) : {};
+  const sizeVaries = recent > 0 && new Set(history.series.map((one) => JSON.stringify(sizeOf(one.outline)))).size > 1;
   const newest = slice(newestFirst(history.series, scoped.bound), 0, recent).map((one) => ({
     run: runNodeId(one),
     verdict: one.series.outline.verdict,
     started_at: timeOfRun(one),
     ...placeOf(one.series.outline),
+    size: sizeVaries ? sizeOf(one.series.outline) : undefined,
     recovery_s: recoveryOf(one.key),
     void: one.series.outline.void,
   }));
@@ -206,6 +213,10 @@ function entryOf(scoped: ScopedRuns, history: History, recent: number, mostPlace
   };
 }
 
+function sizeOf(outline: Outline): FaultSize | undefined {
+  return judgedFaults(outline).find(({ size }) => size)?.size;
+}
+
 function historyLines(one: HistoryEntry): string[] {
   const when = (time: string): string => (time.startsWith("1970") && one.undated ? "an unknown date" : time);
   const places = one.environments ?? [one];
@@ -229,7 +240,7 @@ function historyLines(one: HistoryEntry): string[] {
     ),
     ...(one.recent ?? []).map(
       (run) =>
-        `    ${run.run} ${run.void ? "void" : run.verdict} ${when(run.started_at)}${inPlace(run)}${run.recovery_s === undefined ? "" : `, recovered in ${tenths(run.recovery_s)} s`}`,
+        `    ${run.run} ${run.void ? "void" : run.verdict}${run.size ? ` at ${sizeInWords(run.size)}` : ""} ${when(run.started_at)}${inPlace(run)}${run.recovery_s === undefined ? "" : `, recovered in ${tenths(run.recovery_s)} s`}`,
     ),
   ];
 }

@@ -76,6 +76,12 @@ export const lineage = defineTool({
       .object({ evidenced: z.int(), broken: z.int(), untested: z.int() })
       .describe("All cells, listed or not, whichever status was asked for"),
     stale: z.int().optional().describe("How many of the evidenced cells are stale, when any is"),
+    controls: z
+      .array(
+        z.object({ article_id: z.string(), title: z.string(), broken: z.int(), evidenced: z.int(), untested: z.int() }),
+      )
+      .optional()
+      .describe("With a framework and a limit: the counts of each of its controls"),
     cells: z.array(cell),
     next_offset: nextOffset,
   }),
@@ -109,6 +115,10 @@ export const lineage = defineTool({
     return fitToBudget(limit, 30, (size) => ({
       counts,
       stale: stale || undefined,
+      controls:
+        args.framework && limit
+          ? found.totals().map(({ article, ...own }) => ({ article_id: article.id, title: article.title, ...own }))
+          : undefined,
       cells: slice(found.cells(status), offset, size).map((one) =>
         cellFor(one, limit === undefined ? Math.min(size, MOST_INNER) : Infinity),
       ),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { VERDICTS } from "../../model/run.ts";
 import { drawEdges } from "../../present/wording.ts";
-import { Neighborhood } from "../../questions/neighbors.ts";
+import { Neighborhood, tallyOfRunsWith } from "../../questions/neighbors.ts";
 import type { Graph } from "../../view/graph.ts";
 import { relationToRuns } from "../../view/graph.ts";
 import { findNode, findRelation } from "../../view/lookup.ts";
@@ -39,7 +39,7 @@ export const neighbors = defineTool({
     runs: z
       .object({ total: z.int(), passed: z.int(), broke: z.int(), inconclusive: z.int() })
       .optional()
-      .describe("A tally of all the runs in reach, when some are not listed"),
+      .describe("A tally of all the runs in reach, or that involved this fault or service, when some are not listed"),
     next_offset: nextOffset,
   }),
 
@@ -51,6 +51,8 @@ export const neighbors = defineTool({
     const rels = names.length > 0 ? new Set(names.map((name) => findRelation(graph, name))) : undefined;
     const around = new Neighborhood(graph, node_id, depth, rels);
     const tally = around.tally();
+    const onlyDeviations = depth === 1 && !rels && tally.total > 0 && /^(?:fault|svc):/.test(node_id);
+    const allRuns = onlyDeviations ? tallyOfRunsWith(graph, node_id) : tally;
     const others = around.others.length;
     // With a relation the runs follow the other nodes in one list. Without, the first page samples them.
     const total = rels ? others + tally.total : others;
@@ -61,12 +63,12 @@ export const neighbors = defineTool({
       const runs = rels
         ? { offset: Math.max(0, offset - others), limit: Math.min(size, offset + size - others) }
         : { offset: 0, limit: offset > 0 ? 0 : Math.min(NEWEST_RUNS, limit === undefined ? size : NEWEST_RUNS) };
-      const partial = tally.total > 0 && (runs.offset > 0 || runs.limit < tally.total);
+      const partial = tally.total > 0 && (runs.offset > 0 || Math.min(runs.limit, tally.total) < allRuns.total);
       return {
         node_id,
         depth,
         ...around.page({ offset, limit: size }, runs),
-        ...(partial && { runs: tally }),
+        ...(partial && { runs: allRuns }),
         ...continuation(offset + size, total),
       };
     });
@@ -76,7 +78,9 @@ export const neighbors = defineTool({
     const lines = drawEdges(node_id, nodes, edges);
     if (runs) {
       const verdicts = VERDICTS.filter((verdict) => runs[verdict] > 0).map((verdict) => `${runs[verdict]} ${verdict}`);
-      const how = rel || !/^(?:exp|fault|svc):/.test(node_id) ? "" : ` (rel ${relationToRuns(node_id)} lists them)`;
+      const listed = node_id.startsWith("exp:") ? "them" : "the deviations";
+      const how =
+        rel || !/^(?:exp|fault|svc):/.test(node_id) ? "" : ` (rel ${relationToRuns(node_id)} lists ${listed})`;
       lines.push(`${runs.total} runs in all: ${verdicts.join(", ")}${how}`);
     }
     return [...lines, ...moreLine({ next_offset })];

@@ -140,7 +140,7 @@ function needInWords(
   if (need === "broke") {
     const breaks = stateOfService(scoped, watching ?? service).breaks.map((one) => one.run);
     return [
-      `it broke ${when}; a pass will show that it is fixed`,
+      `it broke ${when}; a pass${heldInWords(scoped, run) ? " at that size" : ""} will show that it is fixed`,
       clauses(failureInWords(outline), heldInWords(scoped, run)),
       brokenInWords(brokenIn(breaks.filter(({ series }) => series.outline.experiment === outline.experiment))),
     ];
