@@ -1,13 +1,22 @@
+import { append } from "../base/collections.ts";
 import { oneLine } from "../base/text.ts";
 import { nameOf } from "../model/graph.ts";
 import { controlState } from "../present/states.ts";
+import { dayOf } from "../present/wording.ts";
+import { servicesHit } from "../state/scope.ts";
+import { articlesOf } from "../view/policy-rows.ts";
+import type { RunRef } from "../view/series.ts";
+import type { Decisions } from "./decisions.ts";
 import type { Report } from "./gather.ts";
 
 const COLUMNS =
-  "framework control service status strength experiment run started_at environment journal journal_sha256".split(" ");
+  "framework control service status strength experiment run started_at environment journal journal_sha256 mapped_by caveat".split(
+    " ",
+  );
 
 /** A row for each control and service. The byte order mark is how Excel knows UTF-8. */
-export function evidenceCsv({ controls, runs }: Report): string {
+export function evidenceCsv({ controls, runs, decisions }: Report): string {
+  const caveats = caveatsByCell(decisions);
   const rows = controls.flatMap(({ article, cells }) =>
     cells.map((cell) => {
       const run = cell.run === undefined ? undefined : runs.get(cell.run);
@@ -19,14 +28,37 @@ export function evidenceCsv({ controls, runs }: Report): string {
         cell.evidence_strength,
         run && nameOf(run.experiment),
         cell.run,
-        cell.started_at,
+        run?.undated ? undefined : cell.started_at,
         cell.environment,
         run?.source,
         run?.digest,
+        cell.mapped_by,
+        caveats.get(`${article.id} ${cell.service_id}`)?.join(" "),
       ];
     }),
   );
   return `\ufeff${[COLUMNS, ...rows].map((row) => `${row.map(csvField).join(",")}\r\n`).join("")}`;
+}
+
+/** The table travels without the report, so each row says which decisions kept runs out of it. By control and service. */
+function caveatsByCell({ voidRuns, retirements }: Decisions): Map<string, string[]> {
+  const caveats = new Map<string, string[]>();
+  const add = (runs: readonly RunRef[], caveat: string): void => {
+    const cells = runs.flatMap(({ series: { outline } }) =>
+      servicesHit(outline).flatMap((service) => articlesOf(outline, service).map((id) => `${id} ${service}`)),
+    );
+    for (const cell of new Set(cells)) append(caveats, cell, caveat);
+  };
+  for (const { id, run, notes } of voidRuns) {
+    add(
+      [run],
+      `${id} was ${notes.map(({ action, at }) => `${action === "void" ? "voided" : "restored"} on ${dayOf(at)}`).join(", then ")}.`,
+    );
+  }
+  for (const { experiment, day, runs } of retirements) {
+    add(runs, `Retired${day ? ` from ${day}` : ""}, and left out: ${nameOf(experiment)}.`);
+  }
+  return caveats;
 }
 
 /**

@@ -1,11 +1,19 @@
 // All that a report says, asked of the same tools as an agent asks.
 import type { z } from "zod";
-import { firstOfEach } from "../base/collections.ts";
+import { firstOfEach, indexBy } from "../base/collections.ts";
 import { ChaosGraphError } from "../base/errors.ts";
-import { ARTICLES, type Article, findFramework } from "../model/articles.ts";
+import type { Article } from "../model/articles.ts";
+import type { Policy } from "../model/policy.ts";
+import { belongingTo } from "../state/ownership.ts";
+import { MAX_AGE_DAYS } from "../state/scope.ts";
 import { questions } from "../tools/catalog/index.ts";
+import { scopedRunsFor } from "../tools/scope.ts";
 import { callTool, type Tool } from "../tools/tool.ts";
 import type { Workspace } from "../tools/workspace.ts";
+import type { Graph } from "../view/graph.ts";
+import { findArticles } from "../view/lookup.ts";
+import { caveatsOnHindsight, caveatsOnRuns } from "./caveats.ts";
+import { type Decisions, decisionsIn } from "./decisions.ts";
 
 type Answer<Name extends keyof typeof questions> = z.output<(typeof questions)[Name]["output"]>;
 export type ReportRun = Answer<"explain">;
@@ -13,11 +21,15 @@ type Experiment = Answer<"history">["experiments"][number];
 export type ReportCell = Answer<"topology lineage">["cells"][number];
 
 export interface ReportScope {
-  /** Without it, each framework toward which some run counts. */
+  /** Without it, each framework toward which some run counts or that the policy names. */
   readonly framework?: string;
   readonly as_of?: string;
   readonly environment?: string;
   readonly max_age_days?: number;
+  readonly owner?: string;
+  readonly tier?: string;
+  /** A date or a period. Without it, the report lists no changes. */
+  readonly since?: string;
 }
 
 export interface Control {
@@ -29,6 +41,11 @@ export interface Control {
 export interface Report {
   readonly subject: ReportScope;
   readonly madeAt: Date;
+  readonly graph: Graph;
+  readonly gate: Answer<"check">;
+  readonly decisions: Decisions;
+  readonly changes: Answer<"changes"> | undefined;
+  readonly dependencies: Answer<"dependencies">;
   readonly map: Answer<"topology map">;
   readonly coverage: Answer<"coverage-gaps">["services"];
   readonly history: Answer<"history">;
@@ -37,6 +54,9 @@ export interface Report {
   readonly controls: readonly Control[];
   /** The explanation of each run that the report cites, by id. */
   readonly runs: ReadonlyMap<string, ReportRun>;
+  /** For its reader. */
+  readonly caveats: readonly string[];
+  /** For whoever makes it: these may name a command to run. */
   readonly notices: readonly string[];
 }
 
@@ -57,7 +77,7 @@ export async function gatherReport(workspace: Workspace, subject: ReportScope): 
 }
 
 async function gather(workspace: Workspace, subject: ReportScope): Promise<Report> {
-  const { framework, ...scope } = subject;
+  const { framework, since, ...scope } = subject;
   const ask = async <Output extends z.ZodObject>(
     tool: Tool<z.ZodObject, Output>,
     args: Record<string, unknown>,
@@ -65,6 +85,9 @@ async function gather(workspace: Workspace, subject: ReportScope): Promise<Repor
     (await callTool(tool, { ...scope, ...args, limit: ALL }, workspace)).result;
 
   const lineage = await ask(questions["topology lineage"], { framework });
+  const changes = since === undefined ? undefined : await ask(questions.changes, { since });
+  const gate = await ask(questions.check, {});
+  const dependencies = await ask(questions.dependencies, {});
   const map = await ask(questions["topology map"], { recommend: false });
   const coverage = await ask(questions["coverage-gaps"], {});
   const history = await ask(questions.history, {});
@@ -75,26 +98,47 @@ async function gather(workspace: Workspace, subject: ReportScope): Promise<Repor
   }
   const weaknesses = weaknessesIn(histories);
 
-  const all = ARTICLES.map((article) => ({
-    article,
-    cells: lineage.cells.filter(({ article_id }) => article_id === article.id),
-  }));
-  const named = framework === undefined ? undefined : findFramework(framework);
-  const frameworks = named
-    ? [named]
-    : all.flatMap(({ article, cells }) => (cells.some(({ run }) => run) ? article.framework : []));
+  const call = workspace.begin();
+  const graph = await call.graph();
+  if (call.notices.length > 0) throw new ChaosGraphError(`The report would be out of date. ${call.notices.join(" ")}`);
+  const scoped = await scopedRunsFor(call, { ...scope, max_age_days: scope.max_age_days ?? MAX_AGE_DAYS });
+  const decisions = await decisionsIn(call.view().store, scoped, belongingTo(graph, scope));
+  const articles = findArticles(graph, framework);
+  const controls = controlsAmong(articles, lineage.cells, framework === undefined ? graph.policy : undefined);
+  const isUntested = controls.length > 0 && lineage.cells.every(({ run }) => !run);
   const cited = [...lineage.cells.flatMap(({ run }) => run ?? []), ...weaknesses.map(decidingRun)];
   return {
-    subject: { ...subject, framework: named },
+    subject: { ...subject, framework: framework && articles[0]?.framework },
     madeAt: new Date(),
+    graph,
+    gate,
+    decisions,
+    changes,
+    dependencies,
     map,
     coverage: coverage.services,
     history,
     weaknesses,
-    controls: all.filter(({ article }) => frameworks.includes(article.framework)),
+    controls,
     runs: await explainAll(workspace, [...new Set(cited)]),
+    caveats: [
+      ...caveatsOnHindsight(scoped, decisions),
+      // Runs that name no service are nobody's, so a report for an owner names none.
+      ...caveatsOnRuns(scoped, (scope.owner ?? scope.tier) === undefined ? articles : []),
+      ...(isUntested ? ["No conclusive run in scope maps to these controls."] : []),
+    ],
     notices: [...new Set([lineage, map, history].flatMap(({ notice }) => notice ?? []))],
   };
+}
+
+/** With a policy, only the frameworks that it names or toward which some run counts. */
+function controlsAmong(articles: readonly Article[], cells: readonly ReportCell[], policy?: Policy): Control[] {
+  const byArticle = indexBy(cells, ({ article_id }) => [article_id]);
+  const all = articles.map((article) => ({ article, cells: byArticle.get(article.id) ?? [] }));
+  if (!policy) return all;
+  const inUse = [...all.filter(({ cells }) => cells.some(({ run }) => run)), ...policy.controls];
+  const frameworks = new Set(inUse.map(({ article }) => article.framework));
+  return all.filter(({ article }) => frameworks.has(article.framework));
 }
 
 async function explainAll(workspace: Workspace, ids: readonly string[]): Promise<Map<string, ReportRun>> {

@@ -36,7 +36,7 @@ width="${width}" height="${height}"><title>${label}: ${run_state}</title>
   const caption = layout.dense
     ? "In order of dependency: those that depend on others come first, column by column."
     : "An arrow leads from a service to one that it depends on.";
-  return html`<p>${arrows.length > 0 ? caption : "No dependencies are declared."}</p>
+  return html`<p>${arrows.length > 0 ? caption : "No dependencies are declared between these services."}</p>
 <svg class="map" role="img" aria-label="Service map" width="${width}" height="${height}"
 viewBox="${-MARGIN} ${-MARGIN} ${width} ${height}">
 <marker id="tip" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7" orient="auto"><polygon points="0,0 8,4 0,8"/></marker>

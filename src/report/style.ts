@@ -4,8 +4,16 @@ export const STYLE = `
 * { box-sizing: border-box; print-color-adjust: exact; -webkit-print-color-adjust: exact; }
 body { max-width: 1180px; margin: 32px auto; padding: 0 20px; color: #1c232d; background: #fff;
   font: 13px/1.4 system-ui, sans-serif; overflow-wrap: anywhere; }
-h1 { margin: 0 0 10px; font-size: 24px; }
-h2 { margin: 28px 0 6px; padding-bottom: 3px; border-bottom: 2px solid; font-size: 17px; break-after: avoid; }
+h1 { margin: 0 0 10px; font-size: 26px; letter-spacing: -0.01em; }
+nav { margin: 14px 0 0; }
+nav a { margin-right: 9px; white-space: nowrap; }
+ul { margin: 5px 0; padding-left: 20px; }
+.figures { display: grid; grid-template-columns: repeat(4, minmax(0, 1fr)); gap: 10px; margin: 10px 0 14px; }
+.figures > div { padding: 10px 12px; border: 1px solid #dfe3e9; border-radius: 6px; line-height: 1.75; }
+.figures strong { display: block; font-size: 1.45em; }
+.figures > .bad, .figures > .good { border-color: var(--tone); background: var(--fill); font-weight: 400; }
+.figures > .bad strong, .figures > .good strong { color: var(--tone); }
+h2 { margin: 28px 0 6px; padding-bottom: 3px; border-bottom: 1.5px solid; font-size: 17px; break-after: avoid; }
 h3 { margin: 20px 0 2px; font-size: 14px; break-after: avoid; }
 p { margin: 5px 0; }
 h2 + p, h3 + p { break-after: avoid; }
@@ -29,6 +37,12 @@ tr, .together { break-inside: avoid; }
 .evidence th:nth-child(2) { width: 11%; }
 .evidence th:nth-child(4) { width: 13%; }
 .evidence th:last-child { width: 40%; }
+.findings th:first-child, .dependencies th:nth-child(-n + 2), .unproven th:first-child, .changes th:first-child { width: 16%; }
+.findings th:last-child, .waivers th:first-child, .changes th:nth-child(2), .void th:first-child { width: 24%; }
+.waivers th:nth-child(n + 3), .dependencies th:nth-child(3), .void th:nth-child(3) { width: 13%; }
+.changes th:last-child, .void th:nth-child(2), .notes th:first-child { width: 24%; }
+.dependencies td div { display: flex; justify-content: space-between; gap: 12px; }
+.dependencies td div small { flex: 0 1 45%; text-align: right; }
 .notice { padding: 6px 10px; border-left: 3px solid #d3a23a; background: #fdf0cf; }
 .state { padding: 0 6px; border-radius: 4px; color: var(--tone); background: var(--fill); white-space: nowrap; }
 .bad { --tone: #ab1f1a; --fill: #fde7e5; font-weight: 600; }
@@ -48,7 +62,9 @@ tr, .together { break-inside: avoid; }
 @media print {
   body { max-width: none; margin: 0; padding: 0; font-size: 8.5pt; }
   a { color: inherit; text-decoration: none; }
+  h2 { margin-top: 20px; font-size: 13pt; }
+  h3 { margin-top: 14px; font-size: 10pt; }
   .map { max-height: 150mm; }
-  .download { display: none; }
+  .download, nav { display: none; }
 }
 `;

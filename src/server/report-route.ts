@@ -9,7 +9,10 @@ const text = z.string().optional();
 const scopeSchema = z.strictObject({
   framework: text,
   environment: text,
+  owner: text,
+  tier: text,
   as_of: text,
+  since: text,
   max_age_days: z.coerce.number().optional(),
 });
 

@@ -10,9 +10,19 @@ import { tumultStore } from "../support/tumult-store.ts";
 import { shop } from "../web/shop.ts";
 
 it("says so when no run counts toward the framework", async () => {
-  const { content, stderr } = await report(await shop(), "soc.html", "--framework", "SOC 2");
+  const { content, stderr } = await report(
+    await shop(),
+    "soc.html",
+    "--framework",
+    "SOC 2",
+    "--owner",
+    "storage",
+    "--since",
+    "15d",
+  );
   for (const text of [content, stderr]) expect(text).toContain("No conclusive run in scope maps to these controls");
   expect(content).toContain("SOC2 CC7.5");
+  expect(content).toMatch(/<dt>Owner<.*What changed since/s);
   expect(content).not.toContain("DORA Art.");
 });
 
@@ -34,6 +44,7 @@ it("refuses a bad request, and leaves every file as it was", async () => {
     [["--out", "graph.duckdb"], 2, /must end in \.html or \.csv/],
     [["--out", "old.html", "--as-of", "soon"], 2, /--as-of "soon" is not a date/],
     [["--out", "old.html", "--framework", "DORRA"], 1, /Did you mean "DORA"/],
+    [["--out", "new.csv", "--since", "7d"], 2, /Leave out --since/],
     [["--out", "missing/new.html"], 1, /its folder does not exist/],
     [["--out", "folder.html"], 1, /it is a folder/],
   ] as const;

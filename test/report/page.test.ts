@@ -22,8 +22,10 @@ describeInBrowser("the report in Chromium", () => {
     const page = await openPage(url);
     await texts(page.locator("h2")).toEqual([
       "Summary",
-      "Service map",
+      "Policy",
       "Open weaknesses",
+      "Service map",
+      "Dependencies",
       "Evidence",
       "Coverage",
       "Terms",
@@ -53,7 +55,7 @@ describeInBrowser("the report in Chromium", () => {
     const page = await openPage((await report(made, "odd.html")).url);
     const column = async (cells: string) => (await page.locator(cells).allTextContents()).sort();
     const services = [...ODD_NAMES, ...ODD_TARGETS].sort();
-    expect(await column(".evidence td:nth-child(3)")).toEqual(ODD_NAMES.toSorted());
+    expect(await column(".evidence td:nth-child(3) bdi")).toEqual(ODD_NAMES.toSorted());
     expect(await column(".coverage td:first-child")).toEqual(services);
     expect(await page.locator(".map svg").count()).toBe(services.length);
     expect(await page.locator("img, script").count()).toBe(0);

@@ -74,10 +74,13 @@ it("lets only operators keep notes, signs them with the token's name, and gives 
   expect(await (await team("/mcp", "named", call)).text()).toContain('"by":"release pipeline"');
   expect(await (await team("/mcp", "see", call)).text()).toContain("A viewer's token cannot call");
 
-  const report = await team("/api/report?max_age_days=36500", "see");
+  const report = await team("/api/report?max_age_days=36500&since=2026-01-01", "see");
   expect(report.headers.get("content-disposition")).toMatch(/^attachment/);
-  expect(await report.text()).toContain("The db pauses");
-  for (const query of ["enviroment=prod", "store_path=other.duckdb", "as_of=never"]) {
+  expect(await report.text()).toMatch(/<h2>Changes<.*The db pauses/s);
+  for (const name of ["owner", "tier"]) {
+    expect(await (await team(`/api/report?${name}=nobody`, "see")).text()).toContain(`Unknown ${name}`);
+  }
+  for (const query of ["enviroment=prod", "store_path=other.duckdb", "as_of=never", "since=never"]) {
     expect((await team(`/api/report?${query}`, "see")).status, query).toBe(400);
   }
 });

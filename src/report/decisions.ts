@@ -1,0 +1,131 @@
+// What people decided, as far as it bears on one report.
+import { indexBy } from "../base/collections.ts";
+import { compareText } from "../base/text.ts";
+import { parseTime } from "../base/time.ts";
+import { fitsWildcard } from "../base/wildcard.ts";
+import { idOf, nameOf } from "../model/graph.ts";
+import type { Note } from "../model/note.ts";
+import type { Rule, Waiver } from "../model/policy.ts";
+import type { Verdict } from "../model/run.ts";
+import type { DeclaredExperiment } from "../model/topology.ts";
+import { findingsFor, gateFor, type JudgedFinding } from "../questions/check.ts";
+import { servicesByDependents } from "../questions/coverage.ts";
+import { type Belongs, narrowed } from "../state/ownership.ts";
+import type { ScopedRuns } from "../state/scope.ts";
+import { namesService, waiverHolds } from "../state/waivers.ts";
+import { readMeta } from "../store/format/meta.ts";
+import type { Store } from "../store/store.ts";
+import type { RunRef } from "../view/series.ts";
+
+/** A run that is void, or once was. */
+export interface VoidRun {
+  readonly id: string;
+  readonly run: RunRef;
+  /** What its journal shows. */
+  readonly recorded: Verdict | undefined;
+  readonly restored: boolean;
+  /** Each voiding and restoring, oldest first. */
+  readonly notes: readonly Note[];
+  /** One of those came after the date of the report. */
+  readonly decidedLater: boolean;
+}
+
+export interface Retirement {
+  readonly experiment: string;
+  /** Absent if it is left out at every date. */
+  readonly day: string | undefined;
+  /** Its last run of each kind, newest first. */
+  readonly runs: readonly RunRef[];
+}
+
+export interface Decisions {
+  /** Those that apply to a service in the report. */
+  readonly rules: readonly Rule[];
+  readonly findings: readonly JudgedFinding[];
+  /** Those that hold on the date of the report, the first to expire first. */
+  readonly waivers: readonly Waiver[];
+  readonly voidRuns: readonly VoidRun[];
+  readonly retirements: readonly Retirement[];
+  /** Those written by the date of the report that neither void nor restore, newest first. */
+  readonly notes: readonly Note[];
+}
+
+export async function decisionsIn(store: Store, scoped: ScopedRuns, belongs: Belongs | undefined): Promise<Decisions> {
+  const { graph } = scoped;
+  const services = narrowed(servicesByDependents(scoped), belongs);
+  const gate = gateFor(scoped, graph.policy);
+  const applying = new Set(services.flatMap((service) => gate.rulesFor(service)));
+  const findings = findingsFor(gate, services, !belongs);
+  const isAbout = ({ node }: Note): boolean => {
+    const run = graph.run(node);
+    if (run) return isInReport(scoped, belongs, run);
+    return !belongs || [node, ...graph.successorsOf(node)].some(belongs);
+  };
+  return {
+    rules: graph.policy.rules.filter((rule) => applying.has(rule)),
+    findings,
+    waivers: openWaivers(scoped, belongs, services),
+    voidRuns: voidRuns(scoped, belongs),
+    retirements: await retirements(store, scoped, belongs),
+    notes: graph.notes.filter((note) => !note.action && !isLater(scoped, note) && isAbout(note)).reverse(),
+  };
+}
+
+function openWaivers(
+  { graph, scope }: ScopedRuns,
+  belongs: Belongs | undefined,
+  services: readonly string[],
+): Waiver[] {
+  const now = scope.asOf ?? BigInt(Date.now()) * 1_000_000n;
+  const titles = narrowed(graph.ofKind("experiment"), belongs).map(({ id }) => nameOf(id));
+  const isOwn = ({ service, experiment = "" }: Waiver): boolean => {
+    if (service !== undefined) return services.some((id) => namesService(graph, service, id));
+    const pattern = nameOf(graph.aliases.experiment(idOf("experiment", experiment)));
+    return titles.some((title) => fitsWildcard(pattern, title));
+  };
+  return graph.policy.waivers
+    .filter((waiver) => waiverHolds(waiver, now) && (!belongs || isOwn(waiver)))
+    .filter(({ environment }) => !environment || !scope.environment || environment === scope.environment)
+    .sort((a, b) => compareText(a.until, b.until));
+}
+
+function voidRuns(scoped: ScopedRuns, belongs: Belongs | undefined): VoidRun[] {
+  const { graph } = scoped;
+  const byRun = indexBy(graph.notes, ({ node, action }) => (action ? [node] : []));
+  return [...byRun]
+    .flatMap(([id, notes]) => {
+      const run = graph.run(id);
+      if (!run || !isInReport(scoped, belongs, run)) return [];
+      const stored = graph.log.find(nameOf(id));
+      const recorded = stored && graph.log.series.get(stored.digest)?.outline.verdict;
+      const decidedLater = notes.some((note) => isLater(scoped, note));
+      return { id, run, recorded, restored: !graph.voided.has(id), notes, decidedLater };
+    })
+    .sort((a, b) => compareText(b.run.key, a.run.key));
+}
+
+async function retirements(store: Store, scoped: ScopedRuns, belongs: Belongs | undefined): Promise<Retirement[]> {
+  const byExperiment = indexBy(scoped.latest, ({ series: { outline } }) =>
+    scoped.retired.has(outline.experiment) && (belongs?.(outline.experiment) ?? true) ? [outline.experiment] : [],
+  );
+  if (byExperiment.size === 0) return [];
+  const declared: DeclaredExperiment[] = JSON.parse((await store.read(readMeta)).experiments ?? "[]");
+  const dates = new Map(declared.map(({ title, retired }) => [idOf("experiment", title), retired]));
+  return [...byExperiment].map(([experiment, runs]) => {
+    const retired = dates.get(experiment);
+    return { experiment, day: typeof retired === "string" ? retired : undefined, runs };
+  });
+}
+
+function isInReport({ bound, scope }: ScopedRuns, belongs: Belongs | undefined, { key, series }: RunRef): boolean {
+  const { experiment, environment } = series.outline;
+  return (
+    (bound === undefined || key < bound) &&
+    (scope.environment === undefined || environment === scope.environment) &&
+    (belongs?.(experiment) ?? true)
+  );
+}
+
+function isLater({ scope: { asOf } }: ScopedRuns, { at }: Note): boolean {
+  return asOf !== undefined && (parseTime(at) ?? 0n) > asOf;
+}

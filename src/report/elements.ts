@@ -1,0 +1,63 @@
+// The pieces that every section of the report is made of.
+import { nameOf } from "../model/graph.ts";
+import { minuteOf, SIGNS, STATES, type State, type Tone } from "../present/states.ts";
+import { type Content, html, type Markup } from "./markup.ts";
+
+export interface ReportSection {
+  readonly title: string;
+  readonly body: Content;
+  /** Never split between pages. */
+  readonly together?: boolean;
+}
+
+/** Nothing, if there are no rows. */
+export function tableOf(kind: string, head: readonly Content[], rows: readonly (readonly Content[])[]): Content {
+  const body = rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>\n`);
+  const columns = head.map((cell) => html`<th scope="col">${cell}</th>`);
+  return (
+    rows.length > 0 && html`<table class="${kind}"><thead><tr>${columns}</tr></thead><tbody>\n${body}</tbody></table>`
+  );
+}
+
+export function toneBadge(tone: Tone, label: string): Markup {
+  return html`<span class="state ${tone}">${SIGNS[tone]} ${label}</span>`;
+}
+
+export function stateBadge(state: State, label: string = state): Markup {
+  return toneBadge(STATES[state].tone, label);
+}
+
+/** A badge for each state that there is any of. */
+export function countBadges<Counted extends string>(
+  states: readonly Counted[],
+  counts: Readonly<Record<Counted, number>>,
+  badge: (state: Counted, label: string) => Markup,
+): Content {
+  return states.map((state) => counts[state] > 0 && [badge(state, `${counts[state]} ${state}`), " "]);
+}
+
+/** Isolated, so that the direction of a journal's text cannot reorder what stands around it. */
+export function isolated(value: string): Markup {
+  return html`<bdi>${value}</bdi>`;
+}
+
+export function nodeName(id: string): Markup {
+  return isolated(nameOf(id));
+}
+
+export function nodeNames(ids: readonly string[]): Content {
+  return ids.map((id, at) => [at > 0 && ", ", nodeName(id)]);
+}
+
+export function environmentLine(value: string | undefined): Content {
+  return value && html`<small>in ${isolated(value)}</small>`;
+}
+
+export function runLine(id: string): Markup {
+  return html`<small><code>${isolated(id)}</code></small>`;
+}
+
+/** A run without a time is filed in 1970 or just after the run before it, and so is any time worked out from it. */
+export function timeInWords(time: string, undated?: boolean): string {
+  return undated || time.startsWith("1970") ? "an unknown date" : minuteOf(time);
+}

@@ -1,0 +1,58 @@
+import { indexBy } from "../../base/collections.ts";
+import { PROOF_STATES, type ProofState } from "../../model/states.ts";
+import { brokenInWords, clauses, inPlace, limitsInWords } from "../../present/breaks.ts";
+import type { Tone } from "../../present/states.ts";
+import { suffered } from "../../state/proofs.ts";
+import { isolated, nodeName, nodeNames, type ReportSection, runLine, tableOf, toneBadge } from "../elements.ts";
+import type { Report } from "../gather.ts";
+import { html, type Markup } from "../markup.ts";
+
+type ListedProof = Report["dependencies"]["dependencies"][number]["proofs"][number];
+
+const PROOFS: Readonly<Record<ProofState, { readonly tone: Tone; readonly meaning: string }>> = {
+  broke: { tone: "bad", meaning: "the service's checks failed while only this dependency was hit" },
+  suspected: { tone: "warn", meaning: "they failed, but something else was hit too" },
+  recovered: { tone: "warn", meaning: "they missed while the fault lasted, and held again afterwards" },
+  stale: { tone: "warn", meaning: "they held, but too long ago" },
+  unproven: { tone: "unsure", meaning: "no conclusive run checked the service while this dependency was hit" },
+  survived: { tone: "good", meaning: "the service's checks held" },
+};
+
+export function dependencyBadge(state: ProofState, label: string = state): Markup {
+  return toneBadge(PROOFS[state].tone, label);
+}
+
+export function dependencySection({ dependencies: { dependencies, counts } }: Report): ReportSection {
+  const title = "Dependencies";
+  if (dependencies.length === 0) return { title, body: html`<p>None is declared, and no run has shown one.</p>` };
+  const tried = dependencies
+    .filter(({ state }) => state !== "unproven")
+    .map(({ from, to, link, state, proofs }) => [
+      nodeName(from),
+      [nodeName(to), link !== "direct" && html`<small>${link}</small>`],
+      dependencyBadge(state),
+      proofs.map(proof),
+    ]);
+  const unproven = [...indexBy(dependencies, ({ from, state }) => (state === "unproven" ? [from] : []))].map(
+    ([from, own]) => [nodeName(from), nodeNames(own.map(({ to }) => to))],
+  );
+  const legend = PROOF_STATES.map(
+    (state) => counts[state] > 0 && html`<dt>${dependencyBadge(state)}</dt><dd>${PROOFS[state].meaning}</dd>`,
+  );
+  const body = html`<p>Whether each service kept working while one that it depends on was hit. A proof holds only for its category of fault.</p>
+<dl>${legend}</dl>
+${tableOf("dependencies", ["Service", "Depends on", "State", "Proofs"], tried)}
+${unproven.length > 0 && html`<h3>Unproven</h3>`}
+${tableOf("unproven", ["Service", "Not shown to survive a fault on"], unproven)}`;
+  return { title, body };
+}
+
+function proof(one: ListedProof): Markup {
+  const words = clauses(
+    `${one.category}: ${one.state}${one.broken_in ? "" : inPlace(one)}`,
+    brokenInWords(one.broken_in),
+    limitsInWords(one, one.state === "recovered" ? "missed" : "broke"),
+    one.checked === "after" && !suffered(one.state) && "checked only afterwards",
+  );
+  return html`<div>${isolated(words)} ${runLine(one.run)}</div>`;
+}

@@ -1,0 +1,93 @@
+import { plural } from "../../base/text.ts";
+import { nameOf } from "../../model/graph.ts";
+import type { Rule, Waiver } from "../../model/policy.ts";
+import { someOf } from "../../present/breaks.ts";
+import { findingInWords } from "../../present/findings.ts";
+import { inEnvironment } from "../../present/wording.ts";
+import type { JudgedFinding } from "../../questions/check.ts";
+import { runNodeId } from "../../view/graph.ts";
+import { isolated, nodeName, type ReportSection, runLine, tableOf, toneBadge } from "../elements.ts";
+import type { Report } from "../gather.ts";
+import { type Content, html } from "../markup.ts";
+
+export function policySections(report: Report): ReportSection[] {
+  return [{ title: "Policy", body: result(report) }, ...waivers(report)];
+}
+
+function result({ graph, gate, decisions: { rules, findings } }: Report): Content {
+  const verdict = toneBadge(gate.passed ? "good" : "bad", gate.passed ? "Gate passed" : "Gate failed");
+  const required =
+    graph.policy.rules.length === 0
+      ? "No rule is set, so every service must have passed."
+      : rules.length === 0
+        ? "No rule of the policy applies to these services, so only their open breaks were checked."
+        : "The policy requires that no break is open, and these rules:";
+  const isEmpty = gate.findings.some(({ kind }) => kind === "no_services");
+  const rows = findings.map((finding) => [
+    finding.service ? nodeName(finding.service) : html`<span class="muted">None named</span>`,
+    [isolated(problemOf(finding)), finding.run && runLine(runNodeId(finding.run))],
+    outcomeOf(finding),
+  ]);
+  return html`<p>${verdict} ${isEmpty ? "There is no service to check." : required}</p>
+${rules.length > 0 && html`<ul>${rules.map((rule) => html`<li>${isolated(ruleInWords(rule))}</li>`)}</ul>`}
+${tableOf("findings", ["Service", "Finding", "Result"], rows)}`;
+}
+
+/** As the gate words it, with names in place of ids. */
+function problemOf(finding: JudgedFinding): string {
+  const [experiment, dependency] = [finding.run?.series.outline.experiment, finding.dependency?.to];
+  let { problem } = findingInWords(finding);
+  if (dependency) problem = problem.replace(dependency, () => nameOf(dependency));
+  else if (experiment) problem = problem.replace(experiment, () => `“${nameOf(experiment)}”`);
+  return problem.replace(/^[a-z]/, (first) => first.toUpperCase());
+}
+
+function outcomeOf({ waiver, waived }: JudgedFinding): Content {
+  if (waiver && waived) return toneBadge("warn", `waived until ${waiver.until}`);
+  return [
+    toneBadge("bad", "fails"),
+    waiver && html`<small>Its waiver expired on ${waiver.until}: ${isolated(waiver.reason)}</small>`,
+  ];
+}
+
+function ruleInWords(rule: Rule): string {
+  const { services, owner, tier, categories, dependencies, max_age_days, max_recovery_s } = rule;
+  const selected = [
+    services && ` named ${services.join(" or ")}`,
+    owner && ` owned by ${owner.join(" or ")}`,
+    tier && ` in the tier ${tier.join(" or ")}`,
+  ];
+  const required = [
+    categories && `passed under ${someOf(categories, Infinity)} faults`,
+    dependencies && `survived ${someOf(dependencies, Infinity)} faults on each direct dependency`,
+  ];
+  return [
+    `Each service${selected.join("")} must have ${required.filter(Boolean).join(", and ") || "passed"}`,
+    inEnvironment(rule.environment),
+    max_age_days === undefined ? "" : `, in the last ${plural(max_age_days, "day")}`,
+    max_recovery_s === undefined ? "" : `, recovering within ${max_recovery_s} s`,
+    ".",
+  ].join("");
+}
+
+function waivers({ decisions: { waivers, findings } }: Report): ReportSection[] {
+  if (waivers.length === 0) return [];
+  const rows = waivers.map((waiver) => [
+    subjectOf(waiver),
+    isolated(waiver.reason),
+    waiver.until,
+    findings.filter((finding) => finding.waiver === waiver).length,
+  ]);
+  const body = html`<p>Weaknesses that the team accepts until a date. A waiver lets a finding through the gate, and changes nothing else in this report.</p>
+${tableOf("waivers", ["For", "Reason", "Until", "Findings waived"], rows)}`;
+  return [{ title: "Open waivers", body }];
+}
+
+function subjectOf({ service, experiment, category, environment }: Waiver): Content {
+  const limits = [
+    experiment && `the experiment “${experiment}”`,
+    category && `${category} faults`,
+    environment && `in ${environment}`,
+  ].filter(Boolean);
+  return [isolated(service ?? "Any service"), limits.length > 0 && html`<small>${isolated(limits.join(", "))}</small>`];
+}

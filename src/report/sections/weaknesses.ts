@@ -1,0 +1,49 @@
+import {
+  environmentLine,
+  isolated,
+  nodeName,
+  nodeNames,
+  type ReportSection,
+  runLine,
+  stateBadge,
+  tableOf,
+  timeInWords,
+} from "../elements.ts";
+import { decidingRun, type Report, type ReportRun } from "../gather.ts";
+import { type Content, html } from "../markup.ts";
+
+export function weaknessSection({ weaknesses, runs }: Report): ReportSection {
+  const rows = weaknesses.map((one) => {
+    const run = runs.get(decidingRun(one));
+    return [
+      [nodeName(one.id), run && run.services.length > 0 && html`<small>aimed at ${nodeNames(run.services)}</small>`],
+      [
+        stateBadge(one.state),
+        one.flaky && [" ", stateBadge("flaky")],
+        html`<small>since ${timeInWords(one.since, one.undated)}</small>${environmentLine(one.environment)}`,
+      ],
+      run && failure(run),
+      run && [timeInWords(run.started_at, run.undated), runLine(run.run)],
+    ];
+  });
+  const body = html`<p>${rows.length > 0 ? "Experiments that broke and have not passed since on the same service, whichever control they map to." : "No experiment broke in its last conclusive run."}</p>
+${tableOf("weaknesses", ["Experiment", "State", "What failed", "Run"], rows)}`;
+  return { title: "Open weaknesses", body };
+}
+
+function failure({ reason, failed_checks, failed_rollbacks, caused_by, candidates }: ReportRun): Content {
+  const lines = [
+    ...failed_checks.map(({ name, observed, expected }) => [
+      "Check “",
+      isolated(name),
+      "” failed",
+      observed && [", saw ", isolated(observed)],
+      expected && [", expected ", isolated(expected)],
+    ]),
+    failed_checks.length === 0 && reason && isolated(reason),
+    caused_by.length > 0 && ["Caused by ", nodeNames(caused_by)],
+    candidates && ["Caused by one of ", nodeNames(candidates)],
+    ...failed_rollbacks.map(({ name }) => ["Rollback failed: ", isolated(name)]),
+  ];
+  return lines.map((line) => line && html`<div>${line}</div>`);
+}
