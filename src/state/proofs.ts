@@ -8,6 +8,7 @@ import { PROOF_STATES, type ProofState } from "../model/states.ts";
 import { experimentPlaceKey, placeKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import type { SizeLimits } from "./breaks.ts";
+import { withoutSiblings } from "./repeats.ts";
 import type { ScopedRuns } from "./scope.ts";
 
 /** What one run showed of the watched service `from`, under one fault on `to`. */
@@ -23,6 +24,7 @@ interface Observation {
 /** What one check showed under one fault. */
 interface Trial extends Observation {
   readonly check: string;
+  readonly fault: string;
 }
 
 /** The worst of a run's trials, at the largest of their faults. */
@@ -100,15 +102,18 @@ function proofFrom(scoped: ScopedRuns, all: readonly Observed[]): Proof | undefi
 function decidingObservations(track: readonly Observed[]): Observed[] {
   const later: (readonly Trial[])[] = [];
   return track.flatMap((one, at) => {
-    const open = one.trials.filter((trial) => suffered(trial.state) && !later.some((run) => isRepeatedIn(run, trial)));
+    const open = one.trials.filter(
+      (trial) => suffered(trial.state) && !later.some((run) => isRepeatedIn(run, trial, one.trials)),
+    );
     later.push(one.trials);
     return at === 0 ? one : open.length > 0 ? { ...summaryOf(open), run: one.run } : [];
   });
 }
 
-function isRepeatedIn(later: readonly Trial[], { check, size }: Trial): boolean {
-  const ofCheck = later.filter((trial) => trial.check === check);
-  return comparableTo(size, ofCheck).some((trial) => !isSmaller(trial.size, size));
+function isRepeatedIn(later: readonly Trial[], missed: Trial, siblings: readonly Trial[]): boolean {
+  const ofCheck = later.filter(({ check }) => check === missed.check);
+  const repeats = comparableTo(missed.size, withoutSiblings(ofCheck, missed, siblings));
+  return repeats.some(({ size }) => !isSmaller(size, missed.size));
 }
 
 /** The largest recent fault that it survived, among those below `limit` and below every later miss. */
@@ -141,9 +146,9 @@ const observationsOf = derived((outline: Outline): ReadonlyMap<string, Summary> 
     const failure = hit.size > 1 ? "suspected" : "broke";
     const state = check.outcome === "failed" ? failure : check.outcome === "held" ? "survived" : "recovered";
     for (const { service: from } of check.services) {
-      for (const { category, size, hits } of faults) {
+      for (const { fault, category, size, hits } of faults) {
         for (const { service: to } of hits.filter(({ service }) => service !== from)) {
-          const trial: Trial = { from, to, category, state, checked: check.checked, size, check: check.name };
+          const trial: Trial = { from, to, category, state, checked: check.checked, size, check: check.name, fault };
           append(trials, `${from}\0${to}\0${category}`, trial);
         }
       }

@@ -20,7 +20,8 @@ export function shortfallOf(
   for (const fault of faults) {
     const same = later.filter((one) => isSameFault(one, fault));
     const alike = same.length > 0 ? same : unpaired.filter((one) => mayStandFor(one, fault, later, broken));
-    const repeats = comparableTo(fault.size, alike);
+    const siblings = isOfFormat1(broken) || isOnlyNamed(fault) ? [] : faults.filter((one) => isSameFault(one, fault));
+    const repeats = comparableTo(fault.size, withoutSiblings(alike, fault, siblings));
     if (repeats.length === 0) {
       if (mustBeRepeated(fault, broken)) return { fault };
     } else if (repeats.every(({ size }) => isSmaller(size, fault.size))) {
@@ -28,6 +29,20 @@ export function shortfallOf(
     }
   }
   return undefined;
+}
+
+/**
+ * Of a break under both CPU and memory load, the step that loads the CPU repeats only itself. Delays differ in size
+ * alone, so the top of a ramp stands for its lower steps.
+ */
+export function withoutSiblings<Fault extends Pick<Injection, "fault" | "size">>(
+  later: readonly Fault[],
+  { fault, size }: Fault,
+  siblings: readonly Fault[],
+): readonly Fault[] {
+  if (size?.latency_ms !== undefined) return later;
+  const names = new Set(siblings.map((one) => one.fault));
+  return later.filter((one) => one.fault === fault || !names.has(one.fault));
 }
 
 export function isOn(service: string, { hits }: Injection): boolean {

@@ -54,6 +54,7 @@ it.each([
   ["shrinks the delay beside a loss", [delay(2000), loss], [delay(1), loss], "holds at 1 ms, broke at 2,000 ms"],
   ["shrinks the delay beside a fault of no size", [delay(2000)], [delay(1), fault("cut", "network")], "holds at 1 ms"],
   ["swaps a delay for a loss", [delay(2000)], [loss], "mark the experiment retired"],
+  ["drops one of two faults of a category", [hog, fault("leak", "resource")], [hog], "did not repeat 'leak'"],
   ["swaps a loss for a delay", [loss], [delay(2000)], "did not repeat 'loss'"],
   ["kills one pod after all", [kill({ percent: 100 })], [kill({ count: 1 })], "holds at 1 at once, broke at 100%"],
   [
