@@ -11,6 +11,7 @@ const ALWAYS =
 const WHEN: Readonly<Record<string, RegExp>> = {
   sed: /^(?!(?:.* )?(?:-\w*i|--in-place))/s,
   find: /^(?!.*-(?:delete|exec))/s,
+  tar: /^(?:-?[zjJv]*[ct][zjJv]*f|--create|--list) (?!.*--remove-files)/s,
   chmod: /^[ua]?\+x /,
   command: /^-v /,
   git: /^(?:clone|fetch|pull|status|log|diff|rev-parse)\b/,

@@ -10,6 +10,7 @@ type Ending = Pick<Step, "outcome" | "error" | "missed" | "pods">;
 /** How an action that did not raise really ended. */
 export function actionEnding(provider: Provider | undefined, output: Json | undefined, redactor: Redactor): Ending {
   if (provider?.type === "plugin" && isEmptyResult(output)) return { outcome: "succeeded", missed: noMatch(provider) };
+  if (provider && deletedNothing(provider, output)) return { outcome: "succeeded", missed: noMatch(provider) };
   // A function that acts on several pods or hosts returns a result for each.
   const results = [output].flat().map((result) => (isObject(result) ? (result as JsonObject) : { stdout: result }));
   const failures = results.map((result) => failureIn(result, provider));
@@ -29,6 +30,13 @@ function isEmptyResult(output: Json | undefined): boolean {
   const isEmpty = ([key, value]: readonly [string, unknown]): boolean =>
     Array.isArray(value) && value.length === 0 && !/error|fail|warn/i.test(key);
   return entries.length > 0 && entries.every(isEmpty);
+}
+
+/** kubectl names all that it deletes, and with this flag is silent about the rest. A pipe or a file may have its output. */
+function deletedNothing(provider: Provider, output: Json | undefined): boolean {
+  if (provider.type !== "process" || !isObject(output) || output.status !== 0 || output.stdout !== "") return false;
+  const line = provider.arguments.join(" ");
+  return /\bdelete /.test(line) && /--ignore-not-found(?:=true)?(?: |$)/.test(line) && !/[;&|>\n]/.test(line);
 }
 
 function noMatch(provider: Provider): string {

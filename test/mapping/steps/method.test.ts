@@ -9,6 +9,7 @@ const faultsOf = (method) => mapMethod(method).outline.injections.map(({ fault }
 
 describe("a step", () => {
   it.each([
+    "tar czf logs.tgz /var/log",
     "echo 'docker stop db' http://cart",
     "date >> run.log; sleep 5",
     "echo begun | tee -a run.log",
@@ -56,6 +57,8 @@ describe("a step", () => {
     "ssh edge < plan.sh",
     "sed -i s/up/down/ live.conf",
     "ping -f edge",
+    "tar xzf broken.tgz -C /etc",
+    "tar czf data.tgz --remove-files /data",
     "psql -h db -c 'SELECT 1; DROP TABLE a'",
     "psql -h db -c 'SELECT pg_advisory_lock(1)'",
     "redis-cli -h cache CONFIG SET maxmemory 1mb",

@@ -11,6 +11,7 @@ it.each([
   ["kubectl delete pod -l app=cart", exit(0, "No resources found in shop namespace."), "no pod matched app=cart"],
   [plugin("chaosazure.machine.actions", "stop_machines"), { resources: [] }, "empty list"],
   ["docker kill cart; echo done", exit(0, "Error response from daemon: No such container: cart"), "No such container"],
+  ["kubectl delete pod cart-0 --ignore-not-found", exit(0), "kubectl found no resources"],
   ["pumba kill cart", exit(0, 'level=warning msg="no containers to kill"'), "no containers to kill"],
   ["./cut.sh", exit(0, "", "./cut.sh: line 3: iptables: command not found\ndone"), "iptables: command not found"],
   [
@@ -36,6 +37,8 @@ it.each([
 it.each([
   [kill({ label_selector: "app=cart" }), null],
   [custom, { errors: [] }],
+  ["kubectl delete pod cart-0 --ignore-not-found", exit(0, "", 'pod "cart-0" deleted')],
+  ["kubectl delete pod cart-0 --ignore-not-found > /dev/null", exit(0)],
   [plugin("shop", "abort", { code: 503 }), { status_code: 503 }],
   [exec, [{ exit_code: 0 }, { exit_code: 1 }]],
   [
