@@ -14,8 +14,10 @@ import type { Session, Store } from "../store/store.ts";
 import type { StoredContext } from "./advice.ts";
 import { BATCH_RUNS } from "./batches.ts";
 import { STDIN } from "./definitions.ts";
+import { redactStoredRuns } from "./maintenance.ts";
 import { BatchWriter } from "./merge/batch-writer.ts";
 import { mergeCorrections } from "./merge/upgrade.ts";
+import { PairedSecrets } from "./paired-secrets.ts";
 import { IngestReport } from "./report.ts";
 
 export interface Document {
@@ -54,6 +56,7 @@ export class Ingestion {
   readonly #store: Store;
   readonly #writer: BatchWriter;
   readonly #corrections: Corrections;
+  readonly #secrets = new PairedSecrets();
   #definitions: FoundDefinition[] = [];
   #records: StoredRun[] = [];
   /** With the index in `#records` of each file's first run. */
@@ -118,6 +121,7 @@ export class Ingestion {
     for (const reason of reading.skipped) report.skip(source.path, reason);
     for (const warning of reading.warnings) report.warn(`${source.path}: ${warning}`);
 
+    this.#secrets.learn(reading);
     report.definitions += reading.definitions.length;
     reading.definitions.forEach((definition, index) => {
       const digest = index === 0 && source.sha256 ? source.sha256 : sha256(JSON.stringify(definition));
@@ -165,10 +169,17 @@ export class Ingestion {
   }
 
   async #flush(): Promise<void> {
-    const [definitions, records, files] = [this.#definitions, this.#records, this.#files];
+    const secrets = this.#secrets;
+    const definitions = this.#definitions.map((one) => ({
+      ...one,
+      definition: secrets.redactDefinition(one.definition),
+    }));
+    const records = this.#records.map((record) => secrets.redactRecord(record));
+    const files = this.#files;
     [this.#definitions, this.#records, this.#files] = [[], [], []];
     this.#stepsAndChecks = 0;
     await this.#writer.store(definitions, []);
+    await redactStoredRuns(this.#store, secrets);
     for (let from = 0; from < records.length; from += BATCH_RUNS) {
       // Only a file that one transaction stores is sure to be whole: a run can be forgotten between two.
       const whole = files.filter(({ start, runs }) => start >= from && start + runs <= from + BATCH_RUNS);

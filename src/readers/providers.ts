@@ -38,7 +38,7 @@ export class Providers {
       return !isSecretName(name) && (used.has(name) || used.has(inEnvironment) || text.includes(`$${name}`));
     });
     return kept.length > 0
-      ? Object.fromEntries(kept.map(([name, value]) => [name, this.#redactor.argument(value)]))
+      ? Object.fromEntries(kept.map(([name, value]) => [name, this.#redactor.input(value)]))
       : undefined;
   }
 
@@ -60,7 +60,7 @@ export class Providers {
         return compact({
           type: "http",
           method: provider.get("method").optional?.name().toUpperCase() ?? "GET",
-          url: this.#redactor.argument(provider.get("url").text()),
+          url: this.#redactor.input(provider.get("url").text()),
           arguments: isObject(input.value) ? object() : undefined,
         });
       }
@@ -70,18 +70,14 @@ export class Providers {
   }
 
   #process(program: string, input: Json | undefined): Invocation {
-    const path = this.#redactor.command(program);
-    if (typeof input === "string") {
-      // Redacted together, since the program decides which of its flags are secret.
-      const line = this.#redactor.command(`${program} ${input}`);
-      return { type: "process", path, arguments: [line.slice(path.length + 1)], shell: true };
-    }
+    if (typeof input === "string")
+      return { type: "process", ...this.#redactor.process({ path: program, arguments: [input], shell: true }) };
     const isMap = typeof input === "object" && !Array.isArray(input);
     const items: readonly unknown[] = isMap ? Object.entries(input ?? {}).flat() : [input].flat();
     const words = items
       .filter((item) => item !== undefined && item !== null && !(isMap && item === ""))
       .map((item) => (typeof item === "object" ? JSON.stringify(item) : String(item)));
-    return { type: "process", path, arguments: this.#redactor.words([program, ...words.slice(0, 1000)]).slice(1) };
+    return { type: "process", ...this.#redactor.process({ path: program, arguments: words.slice(0, 1000) }) };
   }
 }
 

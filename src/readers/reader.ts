@@ -1,6 +1,7 @@
 import type { Definition } from "../model/definition.ts";
 import type { Run } from "../model/run.ts";
 import type { Field } from "../parse/field.ts";
+import type { Fingerprint } from "../redact/fingerprints.ts";
 
 /** All that one file gave. It is plain data, so that it can cross worker threads. */
 export interface Reading {
@@ -11,6 +12,8 @@ export interface Reading {
   /** What is wrong, where, and what to do. The caller adds the file's name. */
   refused: string[];
   warnings: string[];
+  /** Of the secrets that were removed, so that they can be removed from a paired file too. */
+  fingerprints?: Fingerprint[];
   /** The content is in no format of ours; `refused` then has one reason that says so. */
   unrecognised?: true;
 }

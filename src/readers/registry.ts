@@ -5,6 +5,9 @@ import type { Field } from "../parse/field.ts";
 import { pastingDamage } from "../parse/pasting.ts";
 import { textOf } from "../parse/syntax.ts";
 import { UNDECODABLE, undecodableName } from "../parse/text.ts";
+import { fingerprintOf } from "../redact/fingerprints.ts";
+import { withoutSecrets } from "../redact/records.ts";
+import { withRemoved } from "../redact/removed.ts";
 import { awsFis, awsFisOther } from "./aws-fis.ts";
 import { chaosMesh, chaosMeshStatus } from "./chaos-mesh.ts";
 import { chaosToolkitExperiment, chaosToolkitJournal } from "./chaostoolkit/journal.ts";
@@ -48,6 +51,15 @@ const UNKNOWN =
 
 /** Reads one file, whatever its name. Bad input is never thrown: it is reported in `refused`. */
 export function readDocument(bytes: Uint8Array): Reading {
+  const [reading, secrets] = withRemoved(() => readContent(bytes));
+  if (secrets.length === 0) return reading;
+  // A secret that its place gave away in one step may stand bare in another.
+  const [runs, definitions] = withoutSecrets([reading.runs, reading.definitions] as const, secrets);
+  const isPaired = definitions.length > 0 || runs.some(({ tool }) => tool === "tumult");
+  return { ...reading, runs, definitions, ...(isPaired && { fingerprints: secrets.map(fingerprintOf) }) };
+}
+
+function readContent(bytes: Uint8Array): Reading {
   const reading: Reading = { runs: [], definitions: [], skipped: [], refused: [], warnings: [] };
   try {
     const text = textOf(bytes);

@@ -1,16 +1,23 @@
 // How a secret is known by its place or its shape, when nobody has told us its value.
 
-export const REDACTED = "[redacted]";
+import { isMessage, isProse, SECRET_STATUS } from "./messages.ts";
+import { REDACTED, remove, removeUnsure } from "./removed.ts";
+
+export { REDACTED };
 
 const SECRET_WORD =
-  /(?:password|passwd|passphrase|secret|token|apikey|accesskey|secretkey|privatekey|credential|cookie)s?$|^(?:pass|pwd|pw|creds|bearer|jwt|authorization|signature|sig|sessionid|requirepass|sshpass)$/;
+  /(?:password|passwd|passphrase|secret|token|apikey|accesskey|secretkey|privatekey|credential|cookie)s?$|^(?:pass|pwd|pw|creds|bearer|jwt|authorization|signature|sig|sessionid|requirepass|masterauth|sshpass)$/;
 // `token_ttl` and `secret_service` are about a secret without being one.
 const HARMLESS_ENDING =
   /^(?:name|host|hostname|port|url|uri|endpoint|address|service|svc|container|pod|namespace|selector|file|path|ttl|type|count|seconds|secs|s|ms|stdin|store|server)$/;
-const PUBLIC_KEY = /^(?:label|tag|partition|routing|cache|redis|sort|primary|topology|host|public)$/;
+const PUBLIC_KEY = /^(?:label|tag|partition|cache|redis|sort|primary|topology|host|public)$/;
+
+/** Every name of a secret holds one of these, and few other names do. */
+const PART_OF_SECRET_NAME = /pass|secret|token|key|cred|cookie|pw|bearer|jwt|auth|sig|sessionid/i;
 
 /** Whether a key, flag or variable of this name holds a secret. */
 export function isSecretName(name: string): boolean {
+  if (!PART_OF_SECRET_NAME.test(name)) return false;
   const words: readonly string[] =
     name
       .replace(/([a-z])([A-Z])/g, "$1 $2")
@@ -28,10 +35,11 @@ export function isSecretName(name: string): boolean {
 const SECRET_FLAGS = [
   { program: "curl", flags: "-[sSfkLvi]*[uUHb]|--user|--proxy-user|--header|--proxy-header" },
   { program: "wget|k6|oha|hey|ab|grpcurl", flags: "-H|--header" },
-  { program: "redis-cli|valkey-cli|redis-benchmark", flags: "-a|AUTH|auth" },
+  { program: "redis-cli|valkey-cli|redis-benchmark", flags: "-a|AUTH|auth|requirepass|masterauth" },
+  { program: "ldapsearch|ldapmodify|ldapadd|ldapwhoami", flags: "-w" },
   { program: "sshpass|login|mongo|mongosh|cqlsh|rabbitmqadmin", flags: "-p" },
   { program: "etcdctl", flags: "-u|--user(?:name)?" },
-  { program: "sqlcmd|mosquitto_pub", flags: "-P" },
+  { program: "sqlcmd|mosquitto_pub|ipmitool", flags: "-P" },
   // MySQL's password is joined to its flag; a word after `-p` is the database.
   { program: "mysql|mysqladmin|mysqldump|mariadb", flags: "-p(?=\\S)" },
 ];
@@ -40,7 +48,7 @@ const VALUE = String.raw`(?:\\"[^"]*"|"(?:\\.|[^"\\])*"|'[^']*'|["']?(?:\\.|[^\s
 const COMMANDS = SECRET_FLAGS.map(({ program, flags }) => ({
   ...programPatterns(program),
   flag: new RegExp(`^(?:${flags})`),
-  flagInLine: new RegExp(String.raw`(\s(?:${flags})(?:=| +|(?<=\s-\w+)))${VALUE}`, "g"),
+  flagInLine: new RegExp(String.raw`(\s(?:${flags})(?:=| +|(?<=\s-\w+)))(${VALUE})`, "g"),
 }));
 
 /** Programs with flags that take `name=value`, where any value may be a secret whatever its name. */
@@ -59,8 +67,13 @@ const ASSIGNMENTS = {
 /** `scott/tiger@db` */
 const ORACLE_LOGONS = {
   ...programPatterns(ORACLE_CLIENT),
-  logon: /((?:^|[\s=])["']?[\w$#]+\/)(?:"[^"]*"|[^\s@"']+)/,
+  logon: /((?:^|[\s=])["']?[\w$#]+\/)("[^"]*"|[^\s@"']+)/,
 };
+
+/** Most texts name none of these programs, and one look spares them a search for each. */
+const KNOWN_PROGRAM = new RegExp(
+  String.raw`\b(?:${[...SECRET_FLAGS.map(({ program }) => program), CONTAINER_TOOL, ORACLE_CLIENT].join("|")})\b`,
+);
 
 function programPatterns(program: string): { program: RegExp; inLine: RegExp } {
   return {
@@ -69,12 +82,13 @@ function programPatterns(program: string): { program: RegExp; inLine: RegExp } {
   };
 }
 
+/** The group named `secret`, where there is one, is looked for in the rest of the file too. */
 type Shape = readonly [pattern: RegExp, replacement: string];
 
 /** No title or name looks like one of these by chance. */
 const UNMISTAKABLE: readonly Shape[] = [
   // A URL keeps its host, which names a service. The password may hold `/` or `@`.
-  [/(:\/\/)(?:[^\s/:@[]*:(?!\d+(?:[/?#\s"']|$))[^\s"]{0,512}|[^\s/?#"]{0,512})@/g, "$1"],
+  [/(:\/\/)(?:[^\s/:@[]*:(?!\d+(?:[/?#\s"']|$))(?<secret>[^\s"]{0,512})|[^\s/?#"]{0,512})@/g, "$1"],
   [/-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*-----|$)/g, REDACTED],
   [/(hooks\.slack\.com\/|\/api\/webhooks\/)[\w/-]+/g, `$1${REDACTED}`],
   [
@@ -88,22 +102,30 @@ const READS_SECRET = String.raw`(?:--(?:[a-z]+-)*(?:password|passphrase|token|se
 
 const LIKELY_SECRETS: readonly Shape[] = [
   // `user:password@host`, but not `latency:200ms@checkout`.
-  [/(?<![^\s"'=(])[\w.-]+:(?![\d.]{1,6}(?:%|m?s)@)[^\s/"']{1,256}@(?!sha256:)(?=[\w[$])/g, ""],
+  [/(?<![^\s"'=(])[\w.-]+:(?![\d.]{1,6}(?:%|m?s)@)(?<secret>[^\s/"']{1,256})@(?!sha256:)(?=[\w[$])/g, ""],
   [
-    /\b(cookie: *(?=[\w.-]{1,80}=)|authorization: *(?=bearer|basic|digest|token|negotiate|aws4|apikey))[^\n"']+/gi,
+    /\b(cookie: *(?=[\w.-]{1,80}=)|authorization: *(?=bearer|basic|digest|token|negotiate|aws4|apikey))(?<secret>[^\n"']+)/gi,
     `$1${REDACTED}`,
   ],
-  [/\bBearer +(?=[\w.~+/-]*[\d=_]|[\w.~+/-]+[A-Z])[\w.~+/=-]{6,}/g, `Bearer ${REDACTED}`],
-  [/\b(identified by|password) +'[^']*'/gi, `$1 ${REDACTED}`],
+  [/\bBearer +(?=[\w.~+/-]*[\d=_]|[\w.~+/-]+[A-Z])(?<secret>[\w.~+/=-]{6,})/g, `Bearer ${REDACTED}`],
+  [/\b(identified by|password) +(?<secret>'[^']*')/gi, `$1 ${REDACTED}`],
+  [/(\bjdbc:oracle:\w+:[\w$#]+\/)(?<secret>[^\s@]+)(?=@)/g, `$1${REDACTED}`],
+  // The paths of Slack's and Telegram's webhooks, which a client's error quotes without the host.
+  [/(\/services\/T[A-Z\d]+\/B[A-Z\d]+\/|\/bot\d+:)(?<secret>[\w-]+)/g, `$1${REDACTED}`],
+  [
+    /(\bvault (?:login|operator unseal) +(?:-\S+ +)*)(?<secret>[^\s"';|&=-][^\s"';|&=]*)(?![^\s"';|&])/g,
+    `$1${REDACTED}`,
+  ],
+  [/(\bconfigure set +\S*(?:secret_access_key|session_token) +)(?<secret>[^\s;|&]+)/g, `$1${REDACTED}`],
   [/([?&](?:key|code)=)[^\s&"']+/g, `$1${REDACTED}`],
   [
     new RegExp(
-      String.raw`\b(echo|printf) (?:"[^"]{0,4096}"|'[^']{0,4096}'|[^|;&\n"']){1,512}\|(?=[^|;&\n]{0,256}${READS_SECRET})`,
+      String.raw`\b(echo|printf) (?<secret>(?:"[^"]{0,4096}"|'[^']{0,4096}'|[^|;&\n"']){1,512})\|(?=[^|;&\n]{0,256}${READS_SECRET})`,
       "g",
     ),
     `$1 ${REDACTED} |`,
   ],
-  [new RegExp(String.raw`(${READS_SECRET}[^|;&\n<]{0,256}<<< *)${VALUE}`, "g"), `$1${REDACTED}`],
+  [new RegExp(String.raw`(${READS_SECRET}[^|;&\n<]{0,256}<<< *)(?<secret>${VALUE})`, "g"), `$1${REDACTED}`],
 ];
 
 // `auth:8080` is an address, so a colon counts only when no port follows it.
@@ -114,24 +136,31 @@ const ENVIRONMENT_NAME = /^[A-Z][A-Z\d_]+$/;
 /** Variables set on a command line that say what is attacked. */
 export const TARGET_VARIABLE = /(?:^|_|^PG)(?:HOST|CONTAINER|CONTAINER_ID|SERVICE|TARGET|TARGET_IP|UPSTREAM|POD)$/;
 
-/** `token: expired` says what became of a secret, and not what it is. */
-const SECRET_STATUS =
-  /^(?:expired|invalid|missing|revoked|required|rejected|denied|failed|malformed|rotation|revocation|not|no)(?![^\s.,;])/i;
-
-/** In a description, `Auth: 500ms of latency` is a heading and what follows it. */
-function isProse(name: string, rest: string): boolean {
-  return /auth$/i.test(name) || (!/pass/i.test(name) && /^(?:[A-Za-z][a-z-]{0,20}|\d{1,5}[a-z%]{0,3}) \w/.test(rest));
+function maskShapes(text: string, shapes: readonly Shape[]): string {
+  return shapes.reduce((before, [shape, replacement]) => {
+    const masked = before.replace(shape, replacement);
+    if (masked !== before) for (const { groups } of before.matchAll(shape)) remove(groups?.secret?.trim() ?? "");
+    return masked;
+  }, text);
 }
 
-/** `token: connection refused` is a sentence and `PASS=3` a count. A password may well be a plain word. */
-function isMessage(name: string, rest: string): boolean {
-  if (/^(?:PASS|FAIL|SKIP|WARN)=\d{1,3}(?![^\s,;])/.test(rest)) return true;
-  return (
-    /(?:token|auth)$/i.test(name) &&
-    /^: (?![Bb]earer|[Bb]asic|[Tt]oken|[Dd]igest)[A-Za-z][a-z]{0,13} [a-z]{2,14}(?![^\s.,;:])/.test(
-      rest.slice(name.length),
-    )
-  );
+/** A header goes whatever its name, though few are secret. */
+function removeFlagValue(value: string): string {
+  const [, header, content = ""] = /^\\?["']?([\w-]+): +([^"']*)/.exec(value) ?? [];
+  if (header === undefined) return remove(value);
+  return isSecretName(header) ? remove(content) : removeUnsure(content);
+}
+
+function removeVariable(name: string, value: string): string {
+  return isSecretName(name) ? remove(value) : removeUnsure(value);
+}
+
+/** A command as Python prints it: `['mysql', '--password', 'x']`. */
+const PRINTED_LIST = /\[(?:'[^'\n]*', )+'[^'\n]*'(?:\]|(?=,))/g;
+
+function maskPrintedList(list: string): string {
+  const end = list.endsWith("]") ? "']" : "'";
+  return `['${maskWords(list.slice(2, -end.length).split("', '")).join("', '")}${end}`;
 }
 
 function maskNamedValues(text: string, isCommand: boolean): string {
@@ -147,8 +176,9 @@ function maskNamedValues(text: string, isCommand: boolean): string {
     if (isHeading || !(isEnvironment ? !TARGET_VARIABLE.test(name) : isSecretName(name))) continue;
     if (isMessage(name, text.slice(match.index, NAME_BEFORE_VALUE.lastIndex + 40))) continue;
     NAMED_VALUE.lastIndex = NAME_BEFORE_VALUE.lastIndex;
-    if (!NAMED_VALUE.test(text)) continue;
-    result += text.slice(copied, NAME_BEFORE_VALUE.lastIndex) + REDACTED;
+    const [value] = NAMED_VALUE.exec(text) ?? [];
+    if (value === undefined) continue;
+    result += text.slice(copied, NAME_BEFORE_VALUE.lastIndex) + removeVariable(name, value);
     copied = NAME_BEFORE_VALUE.lastIndex = NAMED_VALUE.lastIndex;
   }
   return result + text.slice(copied);
@@ -156,43 +186,49 @@ function maskNamedValues(text: string, isCommand: boolean): string {
 
 // Most names and outputs have none of these, and need no closer look.
 const MAY_HOLD_SECRET =
-  /[:=@_/]|\s-|^-|bearer|basic|passw|identified|auth|eyJ|A[KS]IA|AIza|hvs\.|hooks|glpat-|xox|sk-/i;
+  /[:=@_/]|[\s']-|^-|bearer|basic|passw|identified|auth|eyJ|A[KS]IA|AIza|hvs\.|hooks|glpat-|xox|sk-|vault |requirepass/i;
 
 /** For a title or a name. It makes an id, so masking a mere likeness of a secret would merge different things. */
 export function maskUnmistakable(text: string): string {
   if (!MAY_HOLD_SECRET.test(text)) return text;
-  return UNMISTAKABLE.reduce((masked, [shape, replacement]) => masked.replace(shape, replacement), text)
+  return maskShapes(text, UNMISTAKABLE)
     .replace(/\bBasic +([A-Za-z\d+/]{6,}={0,2})/g, (whole, encoded: string) =>
       /^[ -~]{4,}$/.test(Buffer.from(encoded, "base64").toString("latin1")) ? `Basic ${REDACTED}` : whole,
     )
-    .replace(/([?&])([\w.-]{1,80})=[^\s&"']+/g, (whole, mark: string, name: string) =>
-      isSecretName(name) ? `${mark}${name}=${REDACTED}` : whole,
+    .replace(/([?&])([\w.-]{1,80})=([^\s&"']+)/g, (whole, mark: string, name: string, value: string) =>
+      isSecretName(name) ? `${mark}${name}=${remove(value)}` : whole,
     );
 }
 
 /** In a command, the values of environment variables go too. */
 export function maskSecrets(text: string, isCommand = false): string {
   if (!MAY_HOLD_SECRET.test(text)) return text;
-  let masked = text;
-  for (const { inLine, flagInLine } of COMMANDS) {
-    masked = masked.replace(inLine, (command) => command.replace(flagInLine, `$1${REDACTED}`));
+  let masked = text.includes("['") ? text.replace(PRINTED_LIST, maskPrintedList) : text;
+  if (KNOWN_PROGRAM.test(masked)) {
+    for (const { inLine, flagInLine } of COMMANDS) {
+      masked = masked.replace(inLine, (command) =>
+        command.replace(flagInLine, (_, flag: string, value: string) => flag + removeFlagValue(value)),
+      );
+    }
+    masked = masked.replace(ASSIGNMENTS.inLine, maskAssignments).replace(ORACLE_LOGONS.inLine, maskLogon);
   }
-  masked = masked.replace(ASSIGNMENTS.inLine, maskAssignments).replace(ORACLE_LOGONS.inLine, maskLogon);
-  masked = maskUnmistakable(masked);
-  for (const [shape, replacement] of LIKELY_SECRETS) masked = masked.replace(shape, replacement);
-  return maskNamedValues(masked, isCommand);
+  return maskNamedValues(maskShapes(maskUnmistakable(masked), LIKELY_SECRETS), isCommand);
 }
 
 function maskAssignments(command: string): string {
   return command.replace(ASSIGNMENTS.flagInLine, (whole, flag: string, double?: string, single?: string, bare = "") => {
     const name: string = double ?? single ?? bare;
-    return TARGET_VARIABLE.test(name) ? whole : `${flag}${name}=${REDACTED}`;
+    if (TARGET_VARIABLE.test(name)) return whole;
+    const value = whole.slice(whole.indexOf("=", flag.length) + 1, bare ? undefined : -1);
+    return `${flag}${name}=${removeVariable(name, value)}`;
   });
 }
 
 function maskLogon(command: string): string {
-  return command.replace(ORACLE_LOGONS.logon, `$1${REDACTED}`);
+  return command.replace(ORACLE_LOGONS.logon, (_, user: string, password: string) => user + remove(password));
 }
+
+const BEFORE_SECRET = /(?:^|\/)vault login$|^operator unseal$|^set \S*(?:secret_access_key|session_token)$/;
 
 /** The same for a command that is already split into words, where a flag and its value are apart. */
 export function maskWords(words: readonly string[]): string[] {
@@ -203,13 +239,15 @@ export function maskWords(words: readonly string[]): string[] {
   return words.map((word, index) => {
     if (secretFollows) {
       secretFollows = false;
-      return REDACTED;
+      return removeFlagValue(word);
     }
-    for (const { program, flag } of COMMANDS) if (program.test(word)) flags.add(flag);
+    if (index >= 2 && /^[^-][^=]*$/.test(word) && BEFORE_SECRET.test(`${words[index - 2]} ${words[index - 1]}`))
+      return remove(word);
+    if (KNOWN_PROGRAM.test(word)) for (const { program, flag } of COMMANDS) if (program.test(word)) flags.add(flag);
     const flag = [...flags].map((pattern) => pattern.exec(word)?.[0]).find(Boolean);
     secretFollows = flag === word || (/^--?[\w-]{3,}$/.test(word) && isSecretName(word));
     if (flag?.startsWith("-") && !secretFollows && (!flag.startsWith("--") || word[flag.length] === "=")) {
-      return flag + REDACTED;
+      return flag + removeFlagValue(word.slice(flag.length).replace(/^=/, ""));
     }
     if (logsOn >= 0 && index > logsOn && ORACLE_LOGONS.logon.test(word)) return maskSecrets(maskLogon(word), true);
     // Here a value runs to the end of its word, spaces and all.
@@ -217,9 +255,12 @@ export function maskWords(words: readonly string[]): string[] {
     if (assigns >= 0 && index > assigns) {
       const pattern = ASSIGNMENTS.flag.test(words[index - 1] ?? "") ? /^([\w.-]+)=/ : ASSIGNMENTS.joined;
       const [assignment, variable = ""] = pattern.exec(word) ?? [];
-      if (assignment && !TARGET_VARIABLE.test(variable)) return assignment + REDACTED;
+      if (assignment && !TARGET_VARIABLE.test(variable))
+        return assignment + removeVariable(variable, word.slice(assignment.length));
     }
     const isScript = /^-\w*c$/.test(words[index - 1] ?? "");
-    return name && isSecretName(name) && !isScript ? `${name}=${REDACTED}` : maskSecrets(word, true);
+    return name && isSecretName(name) && !isScript
+      ? `${name}=${remove(word.slice(name.length + 1))}`
+      : maskSecrets(word, true);
   });
 }

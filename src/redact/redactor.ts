@@ -1,28 +1,35 @@
 import { isObject, type Json, type JsonObject } from "../base/json.ts";
 import { shorten, wellFormed } from "../base/text.ts";
-import { isSecretName, maskSecrets, maskUnmistakable, maskWords, REDACTED } from "./patterns.ts";
+import { trimOutsideUrls } from "./outside-urls.ts";
+import { isSecretName, maskSecrets, maskUnmistakable, maskWords } from "./patterns.ts";
+import { maskRandomWords } from "./random-words.ts";
+import { MAX_SECRETS, REDACTED, remove } from "./removed.ts";
 
 const OUTPUT_LENGTH = 200;
 const TEXT_LENGTH = 8192;
-const MAX_SECRETS = 1000;
 const HOLDS_SECRETS = /^(?:.*[_-])?(?:headers?|cookies?|env|envs|environ|env_vars|secrets)$/i;
+/** The values of these name what is hit, however random they look. */
+const NAMING_KEY = /(?:^|[_-])(?:ids?|arns?|names?|pods?|uid|task|cluster)$|[a-z](?:Ids?|Arns?|Names?)$/;
 const COMMAND_KEY = /^(?:cmd|command|commands|args|script)$/;
 
 // Default passwords that are also what services are called. They are removed where a password stands, and only there.
 const COMMON_NAMES =
   /^(?:postgres|postgresql|mysql|mariadb|redis|mongo|mongodb|rabbitmq|kafka|elastic|cassandra|minio|grafana|admin|root|guest|test|demo|default|password|secret|true|false)$/;
 
+interface Process {
+  readonly path: string;
+  readonly arguments: readonly string[];
+  readonly shell?: true;
+}
+
 /** Removes secrets from what one document says: those whose values it is given, and those known by place or shape. */
 export class Redactor {
   readonly #known: RegExp | undefined;
 
   constructor(secrets: Iterable<string> = []) {
-    const spellings = [...new Set(secrets)]
-      .filter((secret) => secret.length >= 4 && !COMMON_NAMES.test(secret))
-      .slice(0, MAX_SECRETS)
-      .flatMap(spellingsOf)
-      .sort((a, b) => b.length - a.length);
-    this.#known = spellings.length > 0 ? new RegExp(spellings.map(patternOf).join("|"), "g") : undefined;
+    const declared = [...secrets];
+    for (const secret of declared) remove(secret);
+    this.#known = knownSecrets(declared);
   }
 
   /** A title or a name, of which ids are made. Only what is surely a secret goes. */
@@ -35,24 +42,36 @@ export class Redactor {
     return maskSecrets(this.#scrub(text, TEXT_LENGTH));
   }
 
+  /** What a step was given. Random-looking words and the opaque parts of outside URLs go as well. */
+  input(text: string): string {
+    return maskOpaque(this.argument(text));
+  }
+
   /** For text that is shown whole, however long. */
   fullText(text: string, isOutput: boolean): string {
     return maskSecrets(this.#scrub(text, Number.POSITIVE_INFINITY), isOutput);
   }
 
   command(line: string): string {
-    return maskSecrets(this.#scrub(line, TEXT_LENGTH), true);
+    return maskOpaque(maskSecrets(this.#scrub(line, TEXT_LENGTH), true));
   }
 
   words(words: readonly string[]): string[] {
-    return maskWords(words.map((word) => this.#scrub(word, TEXT_LENGTH)));
+    return maskWords(words.map((word) => this.#scrub(word, TEXT_LENGTH))).map(maskOpaque);
+  }
+
+  /** A program and its arguments are redacted together, since the program decides which of its flags are secret. */
+  process({ path: program, arguments: given, shell }: Process): Process {
+    const path = this.command(program);
+    if (!shell) return { path, arguments: this.words([program, ...given]).slice(1) };
+    return { path, arguments: given.map((line) => this.command(`${program} ${line}`).slice(path.length + 1)), shell };
   }
 
   /** What a step printed or returned, cut short. */
   output(value: Json | undefined): string | undefined {
     if (value === undefined || value === null || value === "") return undefined;
     const text = typeof value === "object" ? JSON.stringify(this.#value(value)) : String(value).trim();
-    return shorten(maskSecrets(this.#scrub(text, 10 * OUTPUT_LENGTH), true), OUTPUT_LENGTH);
+    return shorten(maskOpaque(maskSecrets(this.#scrub(text, 10 * OUTPUT_LENGTH), true)), OUTPUT_LENGTH);
   }
 
   object(object: JsonObject): JsonObject {
@@ -62,7 +81,9 @@ export class Redactor {
       Object.entries(object).map(([key, value = null]) => {
         const isSecret = isSecretName(key) || (namesSecret && key === "value");
         const holdsSecrets = HOLDS_SECRETS.test(key) || (key === "environment" && typeof value === "object");
+        if (isSecret && typeof value === "string") return [this.text(key), remove(value)];
         if (holdsSecrets || (isSecret && typeof value !== "boolean")) return [this.text(key), REDACTED];
+        if (NAMING_KEY.test(key) && typeof value === "string") return [this.text(key), this.argument(value)];
         const isCommand = typeof value === "string" && COMMAND_KEY.test(key);
         return [this.text(key), isCommand ? this.command(value) : this.#value(value)];
       }),
@@ -70,7 +91,7 @@ export class Redactor {
   }
 
   #value(value: Json): Json {
-    if (typeof value === "string") return this.argument(value);
+    if (typeof value === "string") return this.input(value);
     if (typeof value === "number") return this.#scrub(String(value), TEXT_LENGTH) === String(value) ? value : REDACTED;
     if (!Array.isArray(value)) return isObject(value) ? this.object(value as JsonObject) : value;
     const items = value.slice(0, 100);
@@ -81,6 +102,20 @@ export class Redactor {
   #scrub(text: string, length: number): string {
     return shorten(this.#known ? text.replace(this.#known, REDACTED) : text, length);
   }
+}
+
+function maskOpaque(text: string): string {
+  return maskRandomWords(trimOutsideUrls(text));
+}
+
+/** Matches each of the secrets, in any of its spellings. */
+export function knownSecrets(secrets: readonly string[]): RegExp | undefined {
+  const spellings = [...new Set(secrets)]
+    .filter((secret) => secret.length >= 4 && !COMMON_NAMES.test(secret))
+    .slice(0, MAX_SECRETS)
+    .flatMap(spellingsOf)
+    .sort((a, b) => b.length - a.length);
+  return spellings.length > 0 ? new RegExp(spellings.map(patternOf).join("|"), "g") : undefined;
 }
 
 /** A secret as it is, and as a URL, JSON or base64 would carry it. Of a long one, each line counts by itself. */
