@@ -7,13 +7,14 @@ import { checkCommand } from "./check.ts";
 import { extendIngestCommand, ingestOrPush } from "./ingest.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { noteCommand } from "./note.ts";
+import { policyImportOrPush } from "./policy-import.ts";
 import { addReportCommand } from "./report.ts";
 import { addToolCommand } from "./tool-command.ts";
 import { topologyImportOrPush } from "./topology-import.ts";
 import { addUiCommand } from "./ui.ts";
 
 /** These stand in for the tools of their names. */
-const AS_COMMAND: readonly Tool[] = [ingestOrPush, topologyImportOrPush, checkCommand, noteCommand];
+const AS_COMMAND: readonly Tool[] = [ingestOrPush, topologyImportOrPush, checkCommand, noteCommand, policyImportOrPush];
 
 const HELP_FOOTER = `
 Examples:
@@ -38,7 +39,7 @@ export function createProgram(tools: readonly Tool[], maintenance: readonly Tool
     .configureOutput({ outputError: () => {} })
     .exitOverride();
   for (const tool of tools) {
-    if (tool.command) addToolCommand(program, AS_COMMAND.find(({ name }) => name === tool.name) ?? tool, tool.command);
+    if (tool.command) addToolCommand(program, asCommand(tool), tool.command);
   }
   extendIngestCommand(program);
   addMcpCommand(program, tools);
@@ -46,9 +47,13 @@ export function createProgram(tools: readonly Tool[], maintenance: readonly Tool
   addReportCommand(program);
   for (const tool of maintenance) {
     // No agent reads these descriptions, so they are written for the help.
-    if (tool.command) addToolCommand(program, tool, tool.command).description(tool.description);
+    if (tool.command) addToolCommand(program, asCommand(tool), tool.command).description(tool.description);
   }
   return program;
+}
+
+function asCommand(tool: Tool): Tool {
+  return AS_COMMAND.find(({ name }) => name === tool.name) ?? tool;
 }
 
 /** Runs the command that this process was started with, and sets the exit code. */

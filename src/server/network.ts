@@ -2,12 +2,14 @@ import type { Workspace } from "../tools/workspace.ts";
 import { explorerRoutes } from "./explorer.ts";
 import { type HttpOptions, serveHttp } from "./http.ts";
 import { Importer } from "./import/importer.ts";
+import { policyRoute } from "./import/policy.ts";
 import { importRoute } from "./import/route.ts";
 import { topologyRoute } from "./import/topology.ts";
 import { mcpRoute } from "./mcp-route.ts";
+import { metricsRoute } from "./metrics.ts";
 import type { ToolService } from "./service.ts";
 
-/** The one HTTP server: MCP, the explorer, and imports if it may write. */
+/** The one HTTP server: MCP, the explorer, metrics, and imports if it may write. */
 export async function serveOverHttp(
   service: ToolService,
   workspace: Workspace,
@@ -15,8 +17,8 @@ export async function serveOverHttp(
   stop: AbortSignal,
 ): Promise<void> {
   const importer = new Importer(workspace);
-  const routes = [mcpRoute(service), ...explorerRoutes(workspace, options.allowWrite)];
-  if (options.allowWrite) routes.push(importRoute(importer), topologyRoute(workspace));
+  const routes = [mcpRoute(service), ...explorerRoutes(workspace, options.allowWrite), metricsRoute(workspace)];
+  if (options.allowWrite) routes.push(importRoute(importer), topologyRoute(workspace), policyRoute(workspace));
   await serveHttp(routes, { ...options, logRequests: true }, stop);
   await importer.idle();
 }
