@@ -68,7 +68,7 @@ function problemOf({ problem, run }: Finding): string {
 
 function actionOf({ fails, next, waived_until, waiver_reason }: Finding): string {
   if (fails) return `Next: ${next}`;
-  return waived_until ? `Waived until ${waived_until}: ${waiver_reason}` : "Known on the baseline's date";
+  return waived_until ? `Waived until ${waived_until}: ${waiver_reason}` : "Known before the baseline";
 }
 
 function testcase(name: string, body: string): string {

@@ -9,12 +9,16 @@ import {
   identityOf,
   ruleFindings,
   unattributedBreaks,
-  wasClearedSince,
+  withBreaksBehind,
 } from "../state/findings.ts";
-import { runsInScope, type ScopedRuns } from "../state/scope.ts";
+import { isKnown, wasClearedSince } from "../state/known-findings.ts";
+import { runsInScope, type ScopedRuns, servicesAimedAt } from "../state/scope.ts";
 import { servicesInScope, stateOfService } from "../state/service-state.ts";
 import { namesService, waiverFor, waiverHolds } from "../state/waivers.ts";
 import type { Graph } from "../view/graph.ts";
+import { experimentPlaceKey } from "../view/place.ts";
+import type { RunRef } from "../view/series.ts";
+import { servicesWatched } from "../view/watch-rows.ts";
 
 /** A finding, and whether the gate lets it through. */
 export interface JudgedFinding extends Finding {
@@ -53,6 +57,8 @@ export function withBrokenNamesakes(scoped: ScopedRuns, services: readonly strin
 
 /** A policy held against the runs in a scope. */
 export class Gate {
+  /** Whether a rule selects any service in this environment. If none does, the policy counts as having no rule. */
+  readonly hasRules: boolean;
   readonly #scoped: ScopedRuns;
   readonly #policy: Policy;
   readonly #now: bigint;
@@ -75,6 +81,7 @@ export class Gate {
         runsInScope(graph, { ...scope, environment, maxAgeDays: rule.max_age_days ?? scope.maxAgeDays }),
       );
     }
+    this.hasRules = this.#ruleScopes.size > 0 && servicesInScope(scoped).some((id) => this.rulesFor(id).length > 0);
   }
 
   /** The rules that apply to a service in this scope. */
@@ -90,25 +97,25 @@ export class Gate {
   }
 
   #judge(service: string | undefined): JudgedFinding[] {
-    const earlier = (this.#baseline ? this.#baseline.#find(service) : []).filter(
-      (one) => !wasClearedSince(one, this.#scoped),
-    );
-    const known = new Set(earlier.map(identityOf));
-    return this.#find(service).map((finding) => {
+    const earlier = (this.#baseline ? this.#baseline.#find(service) : [])
+      .flatMap(withBreaksBehind)
+      .filter((one) => !wasClearedSince(one, this.#scoped));
+    const judge = (finding: Finding): JudgedFinding => {
       const waiver = waiverFor(finding, this.#policy.waivers);
-      return {
-        ...finding,
-        waiver,
-        waived: waiver !== undefined && waiverHolds(waiver, this.#now),
-        known: known.has(identityOf(finding)),
-      };
+      const waived = waiver !== undefined && waiverHolds(waiver, this.#now);
+      return { ...finding, waiver, waived, known: isKnown(finding, earlier) };
+    };
+    return this.#find(service).map((finding) => {
+      const judged = judge(finding);
+      // The newest break must not carry an older one through the gate.
+      return fails(judged) ? judged : (withBreaksBehind(finding).slice(1).map(judge).find(fails) ?? judged);
     });
   }
 
   #find(service: string | undefined): Finding[] {
     if (service === undefined) return unattributedBreaks(this.#scoped);
     const breaks = breakFindings(this.#scoped, service);
-    if (this.#policy.rules.length > 0) {
+    if (this.hasRules) {
       const unmet = this.rulesFor(service).flatMap((rule) =>
         ruleFindings(this.#ruleScopes.get(rule) ?? this.#scoped, service, rule),
       );
@@ -127,6 +134,19 @@ export function gateFor(scoped: ScopedRuns, policy: Policy, baseline?: bigint): 
   const now = scoped.scope.asOf ?? BigInt(Math.floor(Date.now() / 60_000)) * 60n * NS_PER_SECOND;
   return gates(scoped)(policy).remember(`${now} ${baseline}`, () => new Gate(scoped, policy, now, baseline));
 }
+
+/** Of each experiment's last run in each place, those whose rollback failed. With `services`, only those that concern one. */
+export function failedRollbacks(scoped: ScopedRuns, services?: readonly string[]): readonly RunRef[] {
+  const concerns = ({ series: { outline } }: RunRef): boolean =>
+    [...servicesAimedAt(outline), ...servicesWatched(outline)].some((id) => services?.includes(id));
+  return services ? allFailedRollbacks(scoped).filter(concerns) : allFailedRollbacks(scoped);
+}
+
+const allFailedRollbacks = derived((scoped: ScopedRuns): readonly RunRef[] =>
+  firstOfEach(scoped.counted, ({ series }) => experimentPlaceKey(series.outline)).filter(
+    ({ series }) => series.outline.failed_rollbacks,
+  ),
+);
 
 /** Those that fail the gate first, then by kind, each in the order of `services`. */
 export function findingsFor(gate: Gate, services: readonly string[], withUnattributed: boolean): JudgedFinding[] {

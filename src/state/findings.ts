@@ -8,10 +8,10 @@ import { dependenciesOf } from "../view/dependency-graph.ts";
 import { experimentPlaceKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { servicesFailed } from "../view/watch-rows.ts";
-import { clearsBreak, decidingRuns, runsOfTrack } from "./breaks.ts";
+import { clearsBreak, decidingRuns, openBreaks, runsOfTrack } from "./breaks.ts";
 import { proofsOf, suffered } from "./proofs.ts";
 import { judgedFaults } from "./repeats.ts";
-import { broke, type ScopedRuns, servicesHit } from "./scope.ts";
+import { broke, isConclusive, type ScopedRuns } from "./scope.ts";
 import { appliedTo, coverageOf, runsOn, stateOfOwnFaults, stateOfService } from "./service-state.ts";
 
 export const FINDING_KINDS = [
@@ -60,6 +60,21 @@ export function unattributedBreaks(scoped: ScopedRuns): Finding[] {
   return decidingRuns(scoped.counted)
     .filter((run) => broke(run) && namesNone(run))
     .map((run) => ({ kind: "broke", run, scoped }));
+}
+
+/** A finding and, for a break, the others that are open in its experiment and place, for which it stands. */
+export function withBreaksBehind(finding: Finding): Finding[] {
+  const { kind, service, run, scoped } = finding;
+  if (kind !== "broke" || !run) return [finding];
+  const isAlike = ({ series }: RunRef): boolean =>
+    experimentPlaceKey(series.outline) === experimentPlaceKey(run.series.outline);
+  const runs = service === undefined ? runsOfTrack(scoped, run) : runsOn(scoped, service).filter(isAlike);
+  const hit = openBreaks(runs.filter(isConclusive), broke, clearsBreak).map((one) => ({ run: one, check: undefined }));
+  const watched = service === undefined ? [] : stateOfService(scoped, service).breaks.filter(({ check }) => check);
+  const others = [...watched.filter((one) => isAlike(one.run)), ...hit].filter(
+    (one) => one.run.key !== run.key || one.check !== finding.check,
+  );
+  return [finding, ...others.map((one) => ({ ...finding, ...one }))];
 }
 
 /** What a service lacks, other than by being broken. Without a rule, or one that lists nothing, it must have passed. */
@@ -130,15 +145,4 @@ export function identityOf({ kind, service, run, category, dependency, rule }: F
   // Never tested, unchecked and stale are one lack of evidence. A dependency that was seen to suffer is worse than that.
   const lack = dependency ? suffered(dependency.state) : track ? kind : kind === "no_recovery_time";
   return JSON.stringify([service, lack, track, category, dependency?.to, track ? undefined : rule?.environment]);
-}
-
-/** Whether a pass in `now` cleared the break that `earlier` showed, so that any break since is a new one. */
-export function wasClearedSince({ kind, service, run: broken, check }: Finding, now: ScopedRuns): boolean {
-  if (kind !== "broke" || !broken) return false;
-  return runsOfTrack(now, broken).some((pass) => {
-    const { outline } = pass.series;
-    if (pass.key <= broken.key || outline.verdict !== "passed" || !clearsBreak(pass, broken)) return false;
-    if (check) return outline.checks?.some(({ name, outcome }) => name === check.name && outcome !== "failed");
-    return service === undefined || servicesHit(outline).includes(service);
-  });
 }

@@ -2,14 +2,14 @@ import { z } from "zod";
 import { tally } from "../../base/collections.ts";
 import { UsageError } from "../../base/errors.ts";
 import { shorten } from "../../base/text.ts";
-import { formatTime, NS_PER_DAY, NS_PER_SECOND } from "../../base/time.ts";
+import { NS_PER_DAY } from "../../base/time.ts";
 import { SERVICE_STATES } from "../../model/states.ts";
-import { clauses } from "../../present/breaks.ts";
+import { clauses, someOf } from "../../present/breaks.ts";
 import { findingInWords } from "../../present/findings.ts";
 import { breakFields, reasonForState, stateInWords } from "../../present/service-state.ts";
 import { countsInWords } from "../../present/wording.ts";
 import type { JudgedFinding } from "../../questions/check.ts";
-import { fails, findingsFor, gateFor, withBrokenNamesakes } from "../../questions/check.ts";
+import { failedRollbacks, fails, findingsFor, gateFor, withBrokenNamesakes } from "../../questions/check.ts";
 import { servicesByDependents } from "../../questions/coverage.ts";
 import { policyWarnings } from "../../questions/policy-warnings.ts";
 import { FINDING_KINDS } from "../../state/findings.ts";
@@ -31,7 +31,7 @@ const finding = z.object({
   problem: z.string(),
   next: z.string().describe("What to do about it"),
   run: z.string().optional(),
-  fails: z.boolean().describe("False if it is waived, or was there on the date of no_worse_than"),
+  fails: z.boolean().describe("False if it is waived, or was there before no_worse_than"),
   waived_until: z.string().optional(),
   waiver_reason: z.string().optional(),
 });
@@ -105,8 +105,15 @@ export const check = defineTool({
       .sort((a, b) => urgencyOf(a.shown.state) - urgencyOf(b.shown.state));
     const [failing, waived] = [findings.filter(fails).length, findings.filter((one) => one.waived).length];
     if (policy.rules.length > 0 && ids.length > 0 && !ids.some((id) => gate.rulesFor(id).length > 0)) {
-      call.notices.push("No rule applies to these services here, so only their open breaks were checked.");
+      call.notices.push(
+        gate.hasRules
+          ? "No rule applies to these services here, so only their open breaks were checked."
+          : "No rule of the policy selects any service here, so each must have passed.",
+      );
     }
+    const left = failedRollbacks(scoped, named || belongs ? ids : undefined).map(runNodeId);
+    if (left.length > 0)
+      call.notices.push(`A rollback failed, so its fault may still be in place: ${someOf(left, 3)}.`);
     if (policy_toml !== undefined)
       call.notices.push(
         ...policyWarnings(scoped, policy)
@@ -160,7 +167,7 @@ export const check = defineTool({
       ];
     }
     const { failing, waived, known } = result.finding_counts;
-    const findings = countsInWords({ failing, waived, [`known on ${no_worse_than}`]: known });
+    const findings = countsInWords({ failing, waived, [`known before ${no_worse_than}`]: known });
     return [
       `${verdict}; findings: ${findings}; services: ${countsInWords(result.counts)}`,
       ...result.findings.flatMap(linesOf),
@@ -171,16 +178,18 @@ export const check = defineTool({
   failed: ({ passed }) => !passed,
 });
 
-/** A baseline in the future would let everything through. */
+/** The last moment whose findings are known. A day's own runs are new, or today's date would let everything through. */
 function baselineOf(date: string, { scope: { asOf } }: ScopedRuns, call: ToolCall): bigint {
-  const [baseline, now] = [endOf(date, "no_worse_than"), asOf ?? BigInt(Date.now()) * 1_000_000n];
-  if (baseline - (isBareDate(date) ? NS_PER_DAY : NS_PER_SECOND) >= now) {
-    throw new UsageError(
-      `no_worse_than "${date}" is later than ${asOf === undefined ? "today" : "as_of"}, so nothing could be new. Give an earlier date.`,
-    );
+  const baseline = endOf(date, "no_worse_than") - (isBareDate(date) ? NS_PER_DAY : 0n);
+  const now = asOf ?? BigInt(Date.now()) * 1_000_000n;
+  if (baseline >= now) {
+    const present = asOf !== undefined ? "not before as_of" : isBareDate(date) ? "later than today" : "not in the past";
+    throw new UsageError(`no_worse_than "${date}" is ${present}, so nothing could be new. Give an earlier date.`);
   }
-  if (baseline >= now)
-    call.notices.push(`Nothing counts as new until the end of ${date}. A time such as ${formatTime(now)} is exact.`);
+  if (asOf === undefined && now - baseline <= NS_PER_DAY)
+    call.notices.push(
+      "The baseline is under a day old. Keep it fixed: one that moves lets each break through in turn.",
+    );
   return baseline;
 }
 

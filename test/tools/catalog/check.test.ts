@@ -172,6 +172,92 @@ it("takes a break that was fixed and came back for a new one, and refuses a base
   await expect(ask("check", { no_worse_than: "2062-01-01" })).rejects.toThrow("is later than today");
 });
 
+it("counts the baseline's own day as new, so today's date does not hide today's break", async () => {
+  const { ask, ingest } = emptyStore();
+  await ingest(files(record("old", "06-30", "db", "failed"), record("new", "07-01", "cache", "failed")));
+  const today = await ask("check", { no_worse_than: "2026-07-01" });
+  expect(briefly(today)).toEqual(["svc:cache broke", "svc:db broke (let through)"]);
+  expect(today.notice).toContain("Keep it fixed");
+  expect((await ask("check", { no_worse_than: "2026-07-01T10:00:00Z" })).passed).toBe(true);
+  await expect(ask("check", { no_worse_than: "2026-07-02" })).rejects.toThrow("is later than today");
+  await expect(ask("check", { no_worse_than: "2026-07-01T13:00:00Z" })).rejects.toThrow("is not in the past");
+});
+
+it("lets a known break through only while it is no worse", async () => {
+  const { ask, ingest } = emptyStore();
+  // After a break of the check "up" at 500 ms: the later breaks, and the one that must fail the gate.
+  const cases = {
+    same: [[[500, "up"]], undefined],
+    larger: [[[900, "up"]], undefined],
+    smaller: [[[100, "up"]], 1],
+    "smaller-then-same": [
+      [
+        [100, "up"],
+        [500, "up"],
+      ],
+      1,
+    ],
+    "other-check": [[[500, "writes"]], 1],
+    "one-more-check": [[[500, "up", "writes"]], 1],
+    "other-check-then-same": [
+      [
+        [500, "writes"],
+        [500, "up"],
+      ],
+      1,
+    ],
+  };
+  const runs = Object.entries(cases).flatMap(([name, [later]]) =>
+    [[500, "up"], ...later].map(([latency_ms, ...failed], nth) => ({
+      chaosgraph_run: 1,
+      id: `${name}-${nth}`,
+      title: name,
+      started_at: `2026-06-${nth}1T09:00:00Z`,
+      faults: [{ name: "add latency", services: [`${name}-db`], size: { latency_ms } }],
+      checks: ["up", "writes"].map((check) => ({
+        name: check,
+        services: [`${name}-api`],
+        phase: "during",
+        passed: !failed.includes(check),
+      })),
+    })),
+  );
+  await ingest(Object.fromEntries(runs.map((one) => [`${one.id}.json`, JSON.stringify(one)])));
+  for (const [name, [, failing]] of Object.entries(cases)) {
+    for (const service of [`${name}-db`, `${name}-api`]) {
+      const { findings } = await ask("check", { no_worse_than: "2026-06-05", service: [service] });
+      expect
+        .soft(
+          findings.map((one) => (one.fails ? one.run : "known")),
+          service,
+        )
+        .toEqual([failing ? `run:${name}-${failing}` : "known"]);
+    }
+  }
+});
+
+it.each([
+  ['tier = "egde"', {}],
+  ['environment = "production"', { environment: "staging" }],
+])("requires every service to have passed when the only rule, %j, selects none", async (rule, scope) => {
+  const result = await under(`[[rule]]\n${rule}`, scope);
+  expect(result.findings).toEqual((await under("", scope)).findings);
+  expect(briefly(result)).toContain("svc:metrics untested");
+  expect(result.notice).toContain("so each must have passed");
+});
+
+it("passes with a notice while the last rollback of an experiment in scope has failed", async () => {
+  const { ask, addAll } = emptyStore();
+  await addAll([
+    [slow("db"), [{ ...run("left", "06-01"), rollbackFails: true }]],
+    [slow("cache"), [{ ...run("earlier", "06-01"), rollbackFails: true }, run("clean", "06-02")]],
+  ]);
+  const notice = "A rollback failed, so its fault may still be in place: run:left.";
+  expect(await ask("check")).toMatchObject({ passed: true, notice });
+  expect((await ask("check", { service: ["db"] })).notice).toBe(notice);
+  expect((await ask("check", { service: ["cache"] })).notice).toBeUndefined();
+});
+
 it("fails on a break that names no service, unless it is narrowed", async () => {
   const { ask, addAll } = emptyStore();
   await addAll([
