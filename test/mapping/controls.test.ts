@@ -3,8 +3,8 @@ import { ARTICLES, FRAMEWORKS, findArticle } from "../../src/model/articles.ts";
 import { map } from "./mapped.ts";
 
 describe("controls", () => {
-  it("are 16 articles of 7 frameworks, each found by its own name", () => {
-    expect([ARTICLES.length, FRAMEWORKS.length]).toEqual([16, 7]);
+  it("are 17 articles of 7 frameworks, each found by its own name", () => {
+    expect([ARTICLES.length, FRAMEWORKS.length]).toEqual([17, 7]);
     expect(ARTICLES.map((article) => findArticle(article.framework, article.control_id))).toEqual(ARTICLES);
   });
 
