@@ -16,7 +16,7 @@ ul { margin: 5px 0; padding-left: 20px; }
 h2 { margin: 28px 0 6px; padding-bottom: 3px; border-bottom: 1.5px solid; font-size: 17px; break-after: avoid; }
 h3 { margin: 20px 0 2px; font-size: 14px; break-after: avoid; }
 p { margin: 5px 0; }
-h2 + p, h3 + p { break-after: avoid; }
+:is(h2 + p, h3 + p, p + dl):not(:last-child) { break-after: avoid; }
 table + p { break-before: avoid; }
 a { color: #215fc9; }
 small, dt, .muted { color: #515c6b; }
@@ -27,22 +27,22 @@ dd { margin: 0; }
 table { width: 100%; margin: 8px 0; border-collapse: collapse; table-layout: fixed; }
 th, td { padding: 3px 10px 3px 0; border-bottom: 1px solid #dfe3e9; text-align: left; vertical-align: baseline; }
 th { border-color: #98a2b0; color: #515c6b; font-size: 0.92em; }
-tr, .together { break-inside: avoid; }
+tr, dl, .figures, .together { break-inside: avoid; }
 .controls th:first-child { width: 60%; }
 .coverage th:first-child, .weaknesses th:first-child { width: 24%; }
 .coverage td { padding-block: 2px; }
 .weaknesses th:nth-child(2) { width: 15%; }
 .weaknesses th:last-child { width: 24%; }
-.evidence th:first-child { width: 16%; }
+.evidence th:first-child { width: 13%; }
 .evidence th:nth-child(2) { width: 11%; }
 .evidence th:nth-child(4) { width: 13%; }
-.evidence th:last-child { width: 40%; }
+.evidence th:last-child { width: 43%; }
 .findings th:first-child, .dependencies th:nth-child(-n + 2), .unproven th:first-child, .changes th:first-child { width: 16%; }
 .findings th:last-child, .waivers th:first-child, .changes th:nth-child(2), .void th:first-child { width: 24%; }
 .waivers th:nth-child(n + 3), .dependencies th:nth-child(3), .void th:nth-child(3) { width: 13%; }
 .changes th:last-child, .void th:nth-child(2), .notes th:first-child { width: 24%; }
 .dependencies td div { display: flex; justify-content: space-between; gap: 12px; }
-.dependencies td div small { flex: 0 1 45%; text-align: right; }
+.dependencies td div small { flex: none; max-width: 45%; text-align: right; }
 .notice { padding: 6px 10px; border-left: 3px solid #d3a23a; background: #fdf0cf; }
 .state { padding: 0 6px; border-radius: 4px; color: var(--tone); background: var(--fill); white-space: nowrap; }
 .bad { --tone: #ab1f1a; --fill: #fde7e5; font-weight: 600; }
@@ -64,7 +64,7 @@ tr, .together { break-inside: avoid; }
   a { color: inherit; text-decoration: none; }
   h2 { margin-top: 20px; font-size: 13pt; }
   h3 { margin-top: 14px; font-size: 10pt; }
-  .map { max-height: 150mm; }
+  .map { zoom: 0.75; max-height: 200mm; }
   .download, nav { display: none; }
 }
 `;

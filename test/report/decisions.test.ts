@@ -5,7 +5,7 @@ import { reportPage } from "../../src/report/page.ts";
 import { litmusResult } from "../readers/samples.ts";
 import { madeOnce } from "../support/lifetime.ts";
 import { testStore } from "../support/test-store.ts";
-import { daysAgo } from "../web/shop.ts";
+import { daysAgo, shop } from "../web/shop.ts";
 import { testedRows } from "./support.ts";
 
 const day = (ago: number) => daysAgo(ago).slice(0, 10);
@@ -152,6 +152,17 @@ it("says, also in the CSV, where a later decision changes what a past date showe
   expect(retired.text).toContain("earlier one for the same date: it leaves out 1 retired experiment");
   expect(retired.csv).toMatch(/RES-4,cache,untested,.*"Retired from \S+, and left out: Old drill."/);
   expect((await read(made, { as_of: day(22) })).text).not.toContain("may differ");
+});
+
+it("keeps the record of a run that was restored, which counts again", async () => {
+  const made = await shop();
+  await made.ask("note", { node_id: "run:db-2", void: true, text: "The rig failed" });
+  await made.ask("note", { node_id: "run:db-2", restore: true, text: "It was real" });
+  const page = await read(made);
+  expect(page["void-runs"]).toMatch(/counts again The rig failed Voided by .* It was real Restored by /);
+  expect(page.summary).toContain("0 void runs");
+  expect(page.csv).toMatch(/Art. 25,db,broken,.*"run:db-2 was voided on \S+, then restored on /);
+  expect((await read(made, { environment: "staging" }))["void-runs"]).toBeUndefined();
 });
 
 it("lists a team's own controls, even untested, and says what mapped each run", async () => {
