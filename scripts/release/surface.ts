@@ -23,10 +23,11 @@ export async function commandLines(build: string, command: readonly string[] = [
   for (const entry of entries("Options")) {
     const [usage = ""] = entry.split(/\s{2}/);
     const choices = /choices:((?:\s+"[^"]+",?)+)/.exec(entry)?.[1]?.match(/"[^"]+"/g) ?? [];
+    const listed = /one\s+of:([^;)]+)/.exec(entry)?.[1]?.split(",") ?? [];
     for (const flag of usage.match(/(?<![\w<-])--?[\w-]+/g) ?? []) {
       lines.push(
         `${name} ${flag}${usage.includes("<") ? " VALUE" : ""}`,
-        ...choices.map((one) => `${name} ${flag} ${one}`),
+        ...[...choices, ...listed.map((one) => `"${one.trim()}"`)].map((one) => `${name} ${flag} ${one}`),
       );
     }
   }
