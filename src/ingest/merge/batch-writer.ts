@@ -134,6 +134,7 @@ export class BatchWriter {
       else if (!this.#revisits.has(stored?.revision ?? 0n)) this.#report.duplicate++;
     }
     const mapped = [...changed.values()].map((record) => definitions.map(record));
+    for (const one of mapped) this.#report.moves.note(one, known.get(one.run.id)?.record);
     await this.#write(session, mapped, occupied);
   }
 
