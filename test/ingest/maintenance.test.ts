@@ -42,7 +42,7 @@ it("forgets the runs before a date, and keeps declared services and the articles
   await declare('[[service]]\nname = "cache"');
   expect(await ask("forget", { before: "2026-02-01" })).toMatchObject({ runs: 2, nodes: ["exp:Slow cache"] });
   expect(await stored()).toEqual(["dev:a2", "exp:Slow db", FAULT, "run:a2", "svc:cache", "svc:db"]);
-  expect((await ask("query", { kind: "compliance_article" })).count).toBe(16);
+  expect((await ask("query", { kind: "compliance_article" })).count).toBe(17);
 });
 
 it("changes nothing on a dry run, and says what the real one does", async () => {
