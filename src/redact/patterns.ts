@@ -110,6 +110,7 @@ const LIKELY_SECRETS: readonly Shape[] = [
   [/\bBearer +(?=[\w.~+/-]*[\d=_]|[\w.~+/-]+[A-Z])(?<secret>[\w.~+/=-]{6,})/g, `Bearer ${REDACTED}`],
   [/\b(identified by|password) +(?<secret>'[^']*')/gi, `$1 ${REDACTED}`],
   [/(\bjdbc:oracle:\w+:[\w$#]+\/)(?<secret>[^\s@]+)(?=@)/g, `$1${REDACTED}`],
+  [/(<(?:password|secret|token|apikey)>)(?<secret>[^<]+)(?=<\/)/gi, `$1${REDACTED}`],
   // The paths of Slack's and Telegram's webhooks, which a client's error quotes without the host.
   [/(\/services\/T[A-Z\d]+\/B[A-Z\d]+\/|\/bot\d+:)(?<secret>[\w-]+)/g, `$1${REDACTED}`],
   [
@@ -155,12 +156,12 @@ function removeVariable(name: string, value: string): string {
   return isSecretName(name) ? remove(value) : removeUnsure(value);
 }
 
-/** A command as Python prints it: `['mysql', '--password', 'x']`. */
-const PRINTED_LIST = /\[(?:'[^'\n]*', )+'[^'\n]*'(?:\]|(?=,))/g;
+/** A command as Python or JSON prints it: `['mysql', '--password', 'x']`. */
+const PRINTED_LIST = /(\[(['"]))((?:[^'"\n]*\2, \2)+[^'"\n]*)(?=\2[\],])/g;
 
-function maskPrintedList(list: string): string {
-  const end = list.endsWith("]") ? "']" : "'";
-  return `['${maskWords(list.slice(2, -end.length).split("', '")).join("', '")}${end}`;
+function maskPrintedList(_list: string, opening: string, quote: string, items: string): string {
+  const between = `${quote}, ${quote}`;
+  return opening + maskWords(items.split(between)).join(between);
 }
 
 function maskNamedValues(text: string, isCommand: boolean): string {
@@ -186,7 +187,7 @@ function maskNamedValues(text: string, isCommand: boolean): string {
 
 // Most names and outputs have none of these, and need no closer look.
 const MAY_HOLD_SECRET =
-  /[:=@_/]|[\s']-|^-|bearer|basic|passw|identified|auth|eyJ|A[KS]IA|AIza|hvs\.|hooks|glpat-|xox|sk-|vault |requirepass/i;
+  /[:=@_/]|[\s'"]-|^-|bearer|basic|passw|identified|auth|eyJ|A[KS]IA|AIza|hvs\.|hooks|glpat-|xox|sk-|vault |requirepass/i;
 
 /** For a title or a name. It makes an id, so masking a mere likeness of a secret would merge different things. */
 export function maskUnmistakable(text: string): string {
@@ -203,7 +204,7 @@ export function maskUnmistakable(text: string): string {
 /** In a command, the values of environment variables go too. */
 export function maskSecrets(text: string, isCommand = false): string {
   if (!MAY_HOLD_SECRET.test(text)) return text;
-  let masked = text.includes("['") ? text.replace(PRINTED_LIST, maskPrintedList) : text;
+  let masked = text.includes("[") ? text.replace(PRINTED_LIST, maskPrintedList) : text;
   if (KNOWN_PROGRAM.test(masked)) {
     for (const { inLine, flagInLine } of COMMANDS) {
       masked = masked.replace(inLine, (command) =>

@@ -4,11 +4,12 @@ const LONG_WORD = /[\w+-]{12,}/g;
 /** What lies between changes of case, and between letters and digits. */
 const PIECE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 const PROTOCOL = /(?:IP|TLS|SSL|X509)v\d/;
-const SHORT_WORD = /^(?:[gs]et|max|min|pod|run|By|Id|In|Of|On|To|Is|AWS|FIS|SSM|API|CPU|DNS|TCP|TLS|SSL|HTTPS?)$/;
-/** Containers and digests, the ids of AWS FIS, and the likes of `i-0abc123def4567890` and `docker-<id>`. */
-const NEEDED_NAME = /^(?:[a-z_-]+[-_])?[\da-f]{64}$|^EX[PT][A-Za-z\d]{10,}$|^[a-z-]+-[\da-f]{17}$/;
+const SHORT_WORD =
+  /^(?:[gs]et|max|min|pod|run|By|Id|In|Of|On|To|Is|VM|US|EU|AWS|FIS|SSM|API|CPU|DNS|TCP|TLS|SSL|HTTPS?)$/;
+/** Containers and digests, addresses in memory, the ids of AWS FIS, and the likes of `i-0abc123def4567890` and `docker-<id>`. */
+const NEEDED_NAME = /^(?:[a-z_-]+[-_])?[\da-f]{64}$|^EX[PT][A-Za-z\d]{10,}$|^[a-z-]+-[\da-f]{17}$|^0x[\da-f]{1,16}$/;
 const BEFORE_NAME =
-  /(?::\/\/|\barn:\S*|\b(?:sha\d*|md5|digest|commit|revision|checkout|image \S+|(?:trace|span|request|task)[ _-]?id)["']?[ :=]+["']?)$/i;
+  /(?::\/\/|\s(?:-n|--name)[ =]|\barn:\S*|\b(?:sha\d*|md5|digest|commit|revision|checkout|image \S+|(?:trace|span|request|task)[ _-]?id)["']?[ :=]+["']?)$/i;
 const REST_OF_HOST = /^(?:\.[a-z\d-]+)+\.[a-z]{2,}\b/;
 
 /** Removes the words that look drawn at random, save those with the shape or the place of a name. */

@@ -20,6 +20,9 @@ it.each([
   "getPodByIdV2 and IPv6DualStack and X509v3SubjectAltName and TLSv1_2ECDHE",
   "curl https://chaos.example.com/api/v1/faults/latency?service=cart-2&delay=500ms",
   "curl http://cart:8080/orders/a1b2c3",
+  "curl https://api.example.com/pods/checkout-7d9f8b6c54-xk2pq/on/i-0abc123def4567890/kill",
+  "az vm stop -n MyVM01ProdEastUS2",
+  "segfault at 0x00007ffd3a2b4c10",
   "vault login -method=oidc role=sre",
   "Command '['kubectl', 'get', 'pods']' returned non-zero exit status 1",
 ])("keeps the message %s whole", (message) => expect(redactor.output(message)).toBe(message));
@@ -30,6 +33,8 @@ it.each([
   "auth: Bearer swordfish",
   "password: swordfish refused",
   "PASS=3swordfish",
+  "<password>swordfish</password>",
+  'ran ["mysql", "--password", "swordfish"]',
   "redis-cli config set masterauth swordfish",
   "vault login -no-print swordfish",
   "ldapsearch -D cn=admin -w swordfish",
