@@ -6,8 +6,8 @@ import type { Injection } from "../model/outline.ts";
 import { faultsBefore } from "../model/outline.ts";
 import type { Waiver } from "../model/policy.ts";
 import type { Graph } from "../view/graph.ts";
-import { judgedFaults } from "./breaks.ts";
 import type { Finding } from "./findings.ts";
+import { judgedFaults } from "./repeats.ts";
 import { appliedTo } from "./service-state.ts";
 
 /** Of the waivers that fit a finding, the one that holds longest. It may have expired. */

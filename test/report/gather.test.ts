@@ -1,5 +1,7 @@
 import { expect, it, vi } from "vitest";
 import { gatherReport } from "../../src/report/gather.ts";
+import { reportPage } from "../../src/report/page.ts";
+import { testStore } from "../support/test-store.ts";
 import { daysAgo, SLOW_DB, shop } from "../web/shop.ts";
 
 it("lists a break as open although the experiment has since passed on another service", async () => {
@@ -24,4 +26,27 @@ it("starts again if the store is written while it asks", async () => {
   const { map, runs } = await gatherReport(made.workspace, {});
   expect(map.counts.broke).toBe(0);
   expect([...runs.keys()]).toContain("run:db-4");
+});
+
+it("names every environment of a weakness, and the fault that a later pass left out", async () => {
+  const { ingest, workspace } = testStore();
+  const [delay, hog] = ["latency", "resource"].map((category) => ({ name: category, category, services: ["db"] }));
+  const record = (ago, environment, faults, passed) => ({
+    chaosgraph_run: 1,
+    title: "Drill",
+    started_at: daysAgo(ago),
+    environment,
+    faults,
+    checks: [{ name: "up", passed }],
+  });
+  await ingest({
+    "runs.json": JSON.stringify([
+      record(3, "production", [delay, hog], false),
+      record(2, "staging", [delay, hog], false),
+      record(1, "staging", [hog], true),
+    ]),
+  });
+  const report = await gatherReport(workspace, {});
+  expect(report.history.experiments[0].reason).toContain("did not repeat 'latency'");
+  expect(reportPage(report, "1")).toMatch(/also broken in (?:<bdi>)?production/);
 });

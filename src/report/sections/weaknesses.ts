@@ -1,3 +1,5 @@
+import { placeInWords } from "../../present/breaks.ts";
+import { isBreak } from "../../state/experiment-state.ts";
 import {
   environmentLine,
   isolated,
@@ -15,12 +17,14 @@ import { type Content, html } from "../markup.ts";
 export function weaknessSection({ weaknesses, runs }: Report): ReportSection {
   const rows = weaknesses.map((one) => {
     const run = runs.get(decidingRun(one));
+    const elsewhere = one.environments?.slice(1).filter(({ state }) => isBreak(state)) ?? [];
     return [
       [nodeName(one.id), run && run.services.length > 0 && html`<small>aimed at ${nodeNames(run.services)}</small>`],
       [
         stateBadge(one.state),
         one.flaky && [" ", stateBadge("flaky")],
         html`<small>since ${timeInWords(one.since, one.undated)}</small>${environmentLine(one.environment)}`,
+        elsewhere.map((other) => html`<small>also broken in ${isolated(placeInWords(other))}</small>`),
       ],
       run && failure(run),
       run && [timeInWords(run.started_at, run.undated), runLine(run.run)],

@@ -7,18 +7,26 @@ import { VERDICTS } from "../../model/run.ts";
 import { recoveryOf } from "../../model/run-key.ts";
 import type { FaultSize } from "../../model/size.ts";
 import { EXPERIMENT_STATES } from "../../model/states.ts";
-import { clauses, failureInWords, inPlace, limitsInWords, sizeInWords } from "../../present/breaks.ts";
+import {
+  clauses,
+  failureInWords,
+  inPlace,
+  limitsInWords,
+  notRepeatedInWords,
+  sizeInWords,
+} from "../../present/breaks.ts";
 import { countsInWords, tenths } from "../../present/wording.ts";
 import type { UnclearedBreak } from "../../questions/history.ts";
 import { type History, historiesOf, unclearedBreaks } from "../../questions/history.ts";
-import { judgedFaults, sizeLimitsOf } from "../../state/breaks.ts";
+import { faultNotRepeated, sizeLimitsOf } from "../../state/breaks.ts";
 import { isBreak, whyInconclusive } from "../../state/experiment-state.ts";
 import { belongingTo, narrowed } from "../../state/ownership.ts";
+import { judgedFaults } from "../../state/repeats.ts";
 import type { ScopedRuns } from "../../state/scope.ts";
 import { runNodeId } from "../../view/graph.ts";
 import { findNode, findService, oneOf } from "../../view/lookup.ts";
 import { placeOf } from "../../view/place.ts";
-import { newestFirst, timeOfRun } from "../../view/series.ts";
+import { newestFirst, type RunRef, timeOfRun } from "../../view/series.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
 import {
   commaList,
@@ -204,13 +212,18 @@ function entryOf(scoped: ScopedRuns, history: History, recent: number, mostPlace
     left_out: places.length - environments.length || undefined,
     shown_by: run === last ? undefined : runNodeId(run),
     last_pass_at: lastPass && state !== "passing" ? timeOfRun(lastPass) : undefined,
-    reason: state === "unproven" ? whyInconclusive(outline) : isBreak(state) ? failureInWords(outline) : undefined,
+    reason: state === "unproven" ? whyInconclusive(outline) : isBreak(state) ? whyBroken(scoped, run) : undefined,
     held_at: limits.heldAt,
     broke_at: limits.brokeAt,
     rollback_failed: rollbacks.length > 0 ? rollbacks : undefined,
     undated: outline.undated,
     recent: recent > 0 ? newest : undefined,
   };
+}
+
+function whyBroken(scoped: ScopedRuns, run: RunRef): string | undefined {
+  const dropped = faultNotRepeated(scoped, run);
+  return clauses(failureInWords(run.series.outline), dropped && notRepeatedInWords(dropped)) || undefined;
 }
 
 function sizeOf(outline: Outline): FaultSize | undefined {

@@ -7,7 +7,7 @@ import { defineTool } from "../tool.ts";
 export const rebuild = defineTool({
   name: "rebuild",
   description:
-    "Map every stored run again from its record, by this version's rules. The journals are not needed. " +
+    "Map every stored run again from its record, by this version's rules, and redact it again. The journals are not needed. " +
     "Runs that another tool wrote are left alone.",
   access: "write",
   command: { name: "rebuild", summary: "Map the stored runs again by this version's rules" },
