@@ -5,7 +5,7 @@ import { licencesOf } from "./licences.ts";
 
 const { metafile } = await build({
   entryPoints: [
-    { in: "web/main.ts", out: "explorer" },
+    { in: "web/main.tsx", out: "explorer" },
     { in: "web/styles/index.css", out: "explorer" },
     { in: "web/index.html", out: "index" },
     { in: "web/icon.svg", out: "icon" },

@@ -1,6 +1,7 @@
 // All that a view shows is in its address, such as #/map?service=svc:db.
 
-export type ViewName = "map" | "coverage" | "history" | "compliance" | "cypher" | "search" | "node" | "run";
+export type ViewName =
+  "overview" | "map" | "coverage" | "history" | "compliance" | "cypher" | "search" | "node" | "run";
 type Parameters = Readonly<Record<string, string | number | readonly string[] | undefined>>;
 
 export interface PageScope {
@@ -10,12 +11,18 @@ export interface PageScope {
 
 export function currentAddress(): { view: string; params: URLSearchParams } {
   const [, view, query] = /^#?\/?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
-  return { view: view || "map", params: new URLSearchParams(query) };
+  return { view: view || "overview", params: new URLSearchParams(query) };
 }
 
 export function currentScope(): PageScope {
   const { params } = currentAddress();
   return { environment: params.get("environment") || undefined, as_of: params.get("as_of") || undefined };
+}
+
+/** Whose services a view is narrowed to. */
+export function currentOwnership(): { owner?: string; tier?: string } {
+  const { params } = currentAddress();
+  return { owner: params.get("owner") || undefined, tier: params.get("tier") || undefined };
 }
 
 /** The address of a view. The scope goes along from one view to the next. */
@@ -27,6 +34,12 @@ export function addressOf(view: ViewName, parameters: Parameters = {}): string {
 export function currentAddressWith(parameters: Parameters): string {
   const { view, params } = currentAddress();
   return withParameters(view, params, parameters);
+}
+
+/** The same for a change in what is listed, after which every table starts at its first page. */
+export function narrowedAddress(parameters: Parameters): string {
+  const pages = [...currentAddress().params.keys()].filter((name) => name.endsWith("page"));
+  return currentAddressWith({ ...Object.fromEntries(pages.map((name) => [name, undefined])), ...parameters });
 }
 
 function withParameters(view: string, params: URLSearchParams, changes: Parameters): string {

@@ -1,9 +1,14 @@
-import type { Ask } from "./api.ts";
+import type { VNode } from "preact";
+import type { StoreStatus } from "../src/server/explorer-api.ts";
+import type { Ask } from "./client/api.ts";
 
-/** One view of the page, which lives for as long as the address stays on it. */
-export interface PageView {
-  readonly element: HTMLElement;
-  /** Called when the address or the store changes. */
-  show(params: URLSearchParams, ask: Ask): Promise<void>;
-  close?(): void;
+export interface Visit {
+  readonly params: URLSearchParams;
+  readonly ask: Ask;
+  readonly status: StoreStatus;
+  /** Grows whenever answers may have changed. */
+  readonly revision: number;
 }
+
+/** Asks the tools, and gives what to show. It is called again whenever the address or the store changes. */
+export type PageView = (visit: Visit) => Promise<VNode>;

@@ -1,6 +1,6 @@
 // How states are shown, in the report and in the explorer alike.
 
-import { SERVICE_STATES, type ServiceState } from "../model/states.ts";
+import { type ProofState, SERVICE_STATES, type ServiceState } from "../model/states.ts";
 
 export const TONES = ["bad", "warn", "unsure", "none", "good"] as const;
 export type Tone = (typeof TONES)[number];
@@ -25,6 +25,16 @@ export const STATES = {
 } as const satisfies Record<string, { tone: Tone; meaning: string }>;
 
 export type State = keyof typeof STATES;
+
+/** Apart from `STATES`, since a word such as `broke` says something else of a dependency. Each has a sign of its own. */
+export const PROOF_LOOKS: Readonly<Record<ProofState, { tone: Tone; sign: string; meaning: string }>> = {
+  broke: { tone: "bad", sign: "✕", meaning: "its checks failed when only this dependency was hit" },
+  suspected: { tone: "bad", sign: "✕?", meaning: "its checks failed when several services were hit" },
+  recovered: { tone: "warn", sign: "↻", meaning: "its checks missed while the fault lasted, and held afterwards" },
+  stale: { tone: "warn", sign: "!", meaning: "its checks held, but too long ago" },
+  unproven: { tone: "none", sign: "?", meaning: "no run has watched it while this dependency was hit" },
+  survived: { tone: "good", sign: "✓", meaning: "its checks held" },
+};
 
 export const CONTROL_STATES = ["broken", "stale", "evidenced", "untested"] as const;
 export type ControlState = (typeof CONTROL_STATES)[number];

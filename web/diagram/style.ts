@@ -1,5 +1,5 @@
 import type cytoscape from "cytoscape";
-import { TONES } from "../src/present/states.ts";
+import { TONES } from "../../src/present/states.ts";
 
 /** A canvas cannot use the style sheet, so its colours are read from the page's. */
 export function diagramStyle(): cytoscape.StylesheetJson {
@@ -40,14 +40,14 @@ export function diagramStyle(): cytoscape.StylesheetJson {
       },
     })),
     { selector: 'node[tone = "none"]', style: { "border-style": "dashed" } },
-    { selector: "node.lit", style: { "border-width": 1.5, "border-style": "solid", "border-color": colour("accent") } },
+    { selector: "node[?filled]", style: { color: colour("surface"), "background-color": colour("bad") } },
     {
       selector: "node.chosen",
       style: { "border-width": 3, "border-style": "solid", "border-color": colour("accent") },
     },
     {
       selector: "node.dim",
-      style: { "background-color": colour("page"), "border-opacity": 0.4, "text-opacity": 0.7, "z-index": 1 },
+      style: { color: colour("muted"), "background-color": colour("page"), "border-opacity": 0.4, "z-index": 1 },
     },
     {
       selector: "edge",
@@ -64,7 +64,8 @@ export function diagramStyle(): cytoscape.StylesheetJson {
         "text-background-color": colour("page"),
         "text-background-opacity": 1,
         "text-background-padding": "2px",
-        events: "no",
+        "text-events": "yes",
+        "overlay-opacity": 0,
         "z-index-compare": "manual",
         "z-index": 0,
       },
@@ -79,12 +80,32 @@ export function diagramStyle(): cytoscape.StylesheetJson {
         "segment-distances": "data(aside)",
       },
     },
-    { selector: "edge.dim", style: { "line-opacity": 0.25 } },
-    { selector: "edge.faint", style: { "curve-style": "haystack", "line-opacity": 0.18 } },
+    ...TONES.filter((tone) => tone !== "none").map((tone) => ({
+      selector: `edge[tone = "${tone}"]`,
+      style: {
+        ...line(`${tone}-line`),
+        color: colour(tone),
+        width: tone === "good" ? 1.6 : 2.6,
+        "font-size": 13,
+        "font-weight": 700,
+        "z-index": 2,
+      },
+    })),
+    { selector: 'edge[tone = "none"]', style: { "line-style": "dotted", width: 1.4 } },
+    { selector: "edge[?dashed]", style: { "line-style": "dashed" } },
+    { selector: "edge.dim", style: { "line-opacity": 0.3, "text-opacity": 0.5 } },
+    {
+      selector: "edge.faint",
+      style: { "curve-style": "haystack", "line-style": "solid", "line-opacity": 0.15, label: "" },
+    },
     { selector: "edge.faint.dim", style: { "line-opacity": 0.05 } },
-    { selector: "edge.lit", style: { ...line("accent"), width: 1.6, "z-index": 2 } },
-    { selector: "edge.faint.lit", style: { "line-opacity": 0.45, width: 1.1 } },
-    { selector: "edge.own", style: { "line-opacity": 1, width: 1.6, "z-index": 2 } },
-    { selector: "edge.faint.own", style: { "curve-style": "straight", "line-opacity": 1 } },
+    {
+      selector: 'edge.faint.own, edge.faint[tone = "bad"]',
+      style: { "curve-style": "straight", "line-opacity": 1, label: "data(label)" },
+    },
+    {
+      selector: "edge.chosen",
+      style: { "underlay-color": colour("accent"), "underlay-opacity": 0.3, "underlay-padding": 6 },
+    },
   ];
 }

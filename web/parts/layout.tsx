@@ -1,0 +1,88 @@
+import { type ComponentChildren, Fragment, type VNode } from "preact";
+import { RequestFailed } from "../client/api.ts";
+import { refreshAnswers } from "../client/store.ts";
+import { Prose } from "./text.tsx";
+
+interface Parent {
+  readonly children?: ComponentChildren;
+}
+
+interface Titled extends Parent {
+  readonly title: ComponentChildren;
+}
+
+export function Heading({ title, children }: Titled): VNode {
+  return (
+    <header class="heading">
+      <h1>{title}</h1>
+      {children}
+    </header>
+  );
+}
+
+export function Section({ title, children }: Titled): VNode {
+  return (
+    <section>
+      <h2>{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+/** What stands beside a diagram. */
+export function Panel({ children }: Parent): VNode {
+  return (
+    <div class="panel" tabIndex={-1}>
+      {children}
+    </div>
+  );
+}
+
+export function Muted({ children }: Parent): VNode {
+  return <p class="muted">{children}</p>;
+}
+
+/** What the tools add to some answers, each said once. */
+export function Notices({ of }: { readonly of: readonly { readonly notice?: string }[] }): VNode {
+  const notices = [...new Set(of.flatMap(({ notice }) => notice ?? []))];
+  const distinct = notices.filter((one) => !notices.some((other) => other !== one && other.includes(one)));
+  return (
+    <>
+      {distinct.map((notice) => (
+        <p key={notice} class="notice">
+          <Prose>{notice}</Prose>
+        </p>
+      ))}
+    </>
+  );
+}
+
+/** `retry` is off for work that only its own button starts again. */
+export function Problem({ error, retry = true }: { readonly error: Error; readonly retry?: boolean }): VNode {
+  return (
+    <p class="problem" role="alert">
+      <Prose>{error.message}</Prose>
+      {retry && error instanceof RequestFailed && (
+        <button type="button" onClick={refreshAnswers}>
+          Try again
+        </button>
+      )}
+    </p>
+  );
+}
+
+/** Terms and their values. Those without a value are left out. */
+export function Facts({ of }: { readonly of: Readonly<Record<string, ComponentChildren>> }): VNode {
+  return (
+    <dl>
+      {Object.entries(of)
+        .filter(([, value]) => value)
+        .map(([term, value]) => (
+          <Fragment key={term}>
+            <dt>{term}</dt>
+            <dd>{value}</dd>
+          </Fragment>
+        ))}
+    </dl>
+  );
+}

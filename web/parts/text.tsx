@@ -1,0 +1,58 @@
+import { type ComponentChildren, Fragment, type VNode } from "preact";
+import { oneLine } from "../../src/base/text.ts";
+import { minuteOf } from "../../src/present/states.ts";
+import { forReader } from "../client/wording.ts";
+
+interface OfText {
+  readonly children: string;
+}
+
+/** Text from a journal. It is isolated, so that its direction cannot reorder what stands around it. */
+export function Text({ children }: OfText): VNode {
+  return <bdi>{oneLine(children)}</bdi>;
+}
+
+/** Unlike a name, an output or a note keeps its lines. */
+export function Lines({ children }: OfText): VNode {
+  return <Joined items={children.split(/\r?\n/).map((line) => <Text key={line}>{line}</Text>)} by={<br />} />;
+}
+
+/** A tool's notice or error. */
+export function Prose({ children }: OfText): VNode {
+  return <Text>{forReader(children)}</Text>;
+}
+
+export function Joined({
+  items,
+  by = ", ",
+}: {
+  readonly items: readonly ComponentChildren[];
+  readonly by?: ComponentChildren;
+}): VNode {
+  return (
+    <>
+      {items.map((item, at) => (
+        <Fragment key={at}>
+          {at > 0 && by}
+          {item}
+        </Fragment>
+      ))}
+    </>
+  );
+}
+
+export function Time({ at }: { readonly at: string }): VNode {
+  return (
+    <time dateTime={at} title={at}>
+      {minuteOf(at)}
+    </time>
+  );
+}
+
+export function count(value: number, noun?: string): string {
+  return `${value.toLocaleString("en")}${noun ? ` ${noun}${value === 1 ? "" : "s"}` : ""}`;
+}
+
+export function inSeconds(value: number): string {
+  return `${Number(value.toFixed(2)).toLocaleString("en")} s`;
+}

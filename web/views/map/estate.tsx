@@ -1,0 +1,72 @@
+// The panel beside the map while nothing is chosen.
+import type { VNode } from "preact";
+import { PROOF_STATES, SERVICE_STATES } from "../../../src/model/states.ts";
+import { currentOwnership, currentScope, narrowedAddress } from "../../address.ts";
+import type { Result } from "../../client/api.ts";
+import type { ListedService } from "../../client/services.ts";
+import { Badge, Counts, proofLook, serviceLook, stateLook } from "../../parts/badges.tsx";
+import { Heading, Muted, Notices, Section } from "../../parts/layout.tsx";
+import { DependencyLink, NodeLink } from "../../parts/links.tsx";
+import { NextRuns } from "../../parts/next-runs.tsx";
+import { PagedTable } from "../../parts/table.tsx";
+import { count } from "../../parts/text.tsx";
+import type { Visit } from "../../view.ts";
+import { ProofBadges } from "./dependency.tsx";
+import { isDrawn } from "./picture.ts";
+
+export async function estatePanel(
+  { ask }: Visit,
+  services: readonly ListedService[],
+  whole: Result<"topology map">,
+  proofs: Result<"dependencies">,
+): Promise<VNode> {
+  const advice = await ask("topology recommend", { ...currentScope(), ...currentOwnership(), limit: 2 });
+  const ids = new Set(services.map(({ id }) => id));
+  const dependencies = proofs.dependencies.filter((one) => ids.has(one.from) && isDrawn(one));
+  return (
+    <>
+      <Heading title={count(services.length, "service")}>
+        <Counts
+          states={SERVICE_STATES}
+          of={(state) => services.filter((one) => one.run_state === state).length}
+          look={stateLook}
+        />
+      </Heading>
+      <Notices of={[whole, proofs]} />
+      {services.length === 0 && whole.count > 0 && <Muted>No service matches these filters.</Muted>}
+      <PagedTable
+        kind="plain services"
+        size={10}
+        rows={services}
+        keyOf={({ id }) => id}
+        columns={[
+          {
+            name: "Service",
+            cell: ({ id, label }) => <NodeLink id={id} label={label} href={narrowedAddress({ service: id })} />,
+          },
+          { name: "State", cell: (one) => <Badge of={serviceLook(one.run_state, one.broke_as)} /> },
+        ]}
+      />
+      {dependencies.length > 0 && (
+        <Section title="Their dependencies">
+          <Counts
+            states={PROOF_STATES}
+            of={(state) => dependencies.filter((one) => one.state === state).length}
+            look={proofLook}
+          />
+          <PagedTable
+            kind="plain dependencies"
+            name="dependencies"
+            size={10}
+            rows={dependencies}
+            columns={[
+              { name: "Dependency", cell: ({ from, to }) => <DependencyLink from={from} to={to} /> },
+              { name: "Proofs", cell: (one) => <ProofBadges of={one} /> },
+            ]}
+          />
+        </Section>
+      )}
+      {services.length > 0 && <NextRuns advice={advice} />}
+    </>
+  );
+}

@@ -1,0 +1,119 @@
+// The neighbourhood of a node, and of each node that has been opened from there.
+import type { VNode } from "preact";
+import { indexBy } from "../../src/base/collections.ts";
+import { VERDICTS } from "../../src/model/run.ts";
+import type { Arrow } from "../../src/present/layout.ts";
+import { minuteOf, STATES, signOf } from "../../src/present/states.ts";
+import { addressOf, countParameter, currentAddress, currentAddressWith } from "../address.ts";
+import type { Result } from "../client/api.ts";
+import { Diagram } from "../diagram/diagram.tsx";
+import type { Box } from "../diagram/drawing.ts";
+import { Badge, Counts, stateLook } from "../parts/badges.tsx";
+import { Heading, Muted, Notices, Panel, Section } from "../parts/layout.tsx";
+import { Actions, addressOfNode, NodeLink, shortName } from "../parts/links.tsx";
+import { PagedTable } from "../parts/table.tsx";
+import { count, Text } from "../parts/text.tsx";
+import type { PageView } from "../view.ts";
+
+type Around = Result<"neighbors">;
+type Neighbour = Around["nodes"][number];
+
+const HOMES: Readonly<Record<string, string>> = {
+  service: "Show on the map",
+  experiment: "Show its history",
+  journal: "Explain this run",
+  deviation: "Explain this run",
+};
+
+export const nodeView: PageView = async ({ params, ask }) => {
+  const limit = countParameter(params, "limit", 15);
+  const opened = [params.get("id") ?? "", ...params.getAll("open")];
+  const answers = await Promise.all(opened.map((node_id) => ask("neighbors", { node_id, limit })));
+  const nodes = new Map(answers.flatMap((answer) => answer.nodes).map((node) => [node.id, node]));
+  const last = answers.at(-1);
+  const picture = {
+    boxes: [...nodes.values()].map(boxOf),
+    arrows: arrowsOf(answers.flatMap(({ edges }) => edges)),
+    chosen: last?.node_id,
+    focus: last ? [last.node_id, ...last.nodes.map(({ id }) => id)] : [],
+  };
+  return (
+    <div class="split">
+      <div class="figure">
+        <Diagram
+          label="Neighbourhood"
+          picture={picture}
+          legend="Click a node to add its neighbours. Back undoes it."
+          onChoose={(chosen) => typeof chosen === "string" && location.assign(opening(chosen))}
+        />
+      </div>
+      <Panel>{last && <Details around={last} limit={limit} />}</Panel>
+    </div>
+  );
+};
+
+/** The address with this node opened last, which makes it the one that the panel describes. */
+function opening(id: string): string {
+  const open = currentAddress().params.getAll("open");
+  return currentAddressWith({ open: [...open.filter((other) => other !== id), id] });
+}
+
+function labelOf({ id, kind, verdict, started_at }: Neighbour): string {
+  return verdict && started_at ? `${kind === "journal" ? "run" : kind} ${minuteOf(started_at)}` : id;
+}
+
+function boxOf(node: Neighbour): Box {
+  const { id, verdict } = node;
+  if (!verdict) return { id, label: id, hint: id };
+  return { id, label: `${signOf(verdict)} ${labelOf(node)}`, tone: STATES[verdict].tone, hint: `${id}: ${verdict}` };
+}
+
+/** One arrow for each pair of nodes, named after all the relations between them. */
+function arrowsOf(edges: Around["edges"]): Arrow[] {
+  return [...indexBy(edges, ({ src, dst }) => [JSON.stringify([src, dst])]).values()].flatMap((own) => {
+    const label = [...new Set(own.map(({ rel }) => rel))].join(", ");
+    return own.slice(0, 1).map(({ src, dst }) => ({ from: src, to: dst, label }));
+  });
+}
+
+function Details({ around, limit }: { readonly around: Around; readonly limit: number }): VNode {
+  const { node_id: id, nodes, edges, runs, next_offset } = around;
+  const kind = nodes.find((node) => node.id === id)?.kind ?? "";
+  const groups = indexBy(edges, ({ src, rel, dst }) => (src === id ? [`${rel} →`] : dst === id ? [`← ${rel}`] : []));
+  const home = HOMES[kind];
+  return (
+    <>
+      <Heading title={<Text>{shortName(id)}</Text>}>
+        <Muted>
+          <Text>{kind.replaceAll("_", " ")}</Text>
+        </Muted>
+      </Heading>
+      <Actions to={{ ...(home && { [home]: addressOfNode(id) }), "Start from here": addressOf("node", { id }) }} />
+      <Notices of={[around]} />
+      {[...groups].map(([title, own], at) => (
+        <Section key={title} title={<Text>{title}</Text>}>
+          <PagedTable
+            kind="plain"
+            name={`relation${at}`}
+            keyOf={(node) => node.id}
+            rows={own.flatMap(({ src, dst }) => nodes.filter((node) => node.id === (src === id ? dst : src)))}
+            columns={[
+              { name: "Node", cell: (node) => <NodeLink id={node.id} label={labelOf(node)} href={opening(node.id)} /> },
+              { name: "Verdict", cell: ({ verdict }) => verdict && <Badge of={verdict} /> },
+            ]}
+          />
+        </Section>
+      ))}
+      {runs && (
+        <Section title={`${count(runs.total, "run")} in all, of which the newest are shown`}>
+          <Counts states={VERDICTS} of={(verdict) => runs[verdict]} look={stateLook} />
+        </Section>
+      )}
+      {next_offset !== undefined && (
+        <Muted>
+          It has more neighbours. <a href={currentAddressWith({ limit: 3 * limit })}>Show more</a>
+        </Muted>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,207 @@
+// The first screen: how are we doing?
+import type { VNode } from "preact";
+import { indexBy } from "../../src/base/collections.ts";
+import { compareText } from "../../src/base/text.ts";
+import { EXPERIMENT_STATES, SERVICE_STATES } from "../../src/model/states.ts";
+import { clauses, inPlace, limitsInWords, placeInWords } from "../../src/present/breaks.ts";
+import type { State } from "../../src/present/states.ts";
+import { addressOf, currentOwnership, currentScope } from "../address.ts";
+import { ALL, fetchReport, type Result } from "../client/api.ts";
+import { askMap } from "../client/services.ts";
+import { Badge, Counts, stateLook } from "../parts/badges.tsx";
+import { Download } from "../parts/download.tsx";
+import { OwnerAndTierFields } from "../parts/fields.tsx";
+import { FindingBadge, FindingService, FindingText } from "../parts/findings.tsx";
+import { Muted, Notices, Section } from "../parts/layout.tsx";
+import { addressOfNode, NodeLink, Sentence } from "../parts/links.tsx";
+import { NextRuns } from "../parts/next-runs.tsx";
+import { PagedTable } from "../parts/table.tsx";
+import { count, inSeconds, Text } from "../parts/text.tsx";
+import type { PageView } from "../view.ts";
+
+type ChangeRow = Result<"changes">["changes"][number];
+
+const ROWS = 5;
+
+/** Each kind of change, with the state whose colour and sign it takes. */
+const CHANGES: Readonly<Record<ChangeRow["kind"], readonly [label: string, like: State]>> = {
+  broke: ["broke", "regressed"],
+  rollback_failed: ["rollback failed", "broke"],
+  slower_recovery: ["slower recovery", "stale"],
+  went_stale: ["went stale", "stale"],
+  fixed: ["fixed", "passing"],
+  first_pass: ["first pass", "passing"],
+};
+
+export const overviewView: PageView = async ({ ask }) => {
+  const about = { ...currentScope(), ...currentOwnership() };
+  const [{ map }, gate, history, changes, advice] = await Promise.all([
+    askMap(ask),
+    ask("check", { ...about, limit: ALL }),
+    ask("history", { ...about, limit: ALL }),
+    ask("changes", { ...about, limit: ALL }),
+    ask("topology recommend", { ...about, limit: 3 }),
+  ]);
+  const { failing, waived } = gate.finding_counts;
+  return (
+    <div class="page">
+      <header class={`gate ${gate.passed ? "good" : "bad"}`}>
+        <div class="stack">
+          <h1>
+            {gate.passed ? "The gate passes" : `The gate fails on ${count(failing, "finding")}`}
+            {waived > 0 && `, with ${count(waived)} waived`}
+          </h1>
+          <p class="chips">
+            <a href={addressOf("map", currentOwnership())}>Services</a>
+            <Counts states={SERVICE_STATES} of={(state) => gate.counts[state]} look={stateLook} />
+          </p>
+        </div>
+        <div class="chips">
+          <OwnerAndTierFields services={map.services} />
+          <Download name="chaosgraph-report.html" content={() => fetchReport(currentScope())}>
+            {about.owner || about.tier ? "Download the report on all services" : "Download the report"}
+          </Download>
+        </div>
+      </header>
+      <Notices of={[gate, history]} />
+      <div class="columns">
+        <div>
+          <BrokenByEnvironment history={history} />
+          <Changes changes={changes} />
+          {gate.findings.length > 0 && (
+            <Section title="The gate's findings">
+              <PagedTable
+                kind="list summary"
+                name="findings"
+                size={ROWS}
+                rows={gate.findings}
+                columns={[
+                  { name: "Gate", cell: (one) => <FindingBadge of={one} /> },
+                  { name: "Service", cell: (one) => <FindingService of={one} /> },
+                  { name: "Finding", cell: (one) => <FindingText of={one} /> },
+                ]}
+              />
+            </Section>
+          )}
+        </div>
+        <NextRuns advice={advice} />
+      </div>
+    </div>
+  );
+};
+
+function BrokenByEnvironment({ history }: { readonly history: Result<"history"> }): VNode {
+  const states = history.experiments.flatMap((experiment) =>
+    (experiment.environments ?? [experiment]).map((own) => ({ experiment, own, place: placeInWords(own) })),
+  );
+  const places = [...indexBy(states, ({ place }) => [place])].sort(([a], [b]) => compareText(a, b));
+  return (
+    <Section title="What is broken">
+      {places.map(([place, all], at) => {
+        const broken = all.filter(({ own }) => own.state === "regressed" || own.state === "failing");
+        return (
+          <div key={place} class="card environment">
+            <div class="chips">
+              <h3>
+                <Text>{place}</Text>
+              </h3>
+              <Counts
+                states={EXPERIMENT_STATES}
+                of={(state) => all.filter(({ own }) => own.state === state).length}
+                look={stateLook}
+              />
+            </div>
+            {broken.length === 0 && <Muted>No experiment is broken here.</Muted>}
+            <PagedTable
+              kind="plain"
+              name={`broken${at}`}
+              size={ROWS}
+              rows={broken}
+              keyOf={({ experiment }) => experiment.id}
+              columns={[
+                {
+                  name: "Experiment",
+                  cell: ({ experiment, own: { environment } }) => (
+                    <>
+                      <NodeLink
+                        id={experiment.id}
+                        href={addressOf("history", { experiment: experiment.id, environment })}
+                      />
+                      {/* The reason is that of its worst environment. */}
+                      {placeInWords(experiment) === place && (
+                        <Muted>
+                          <Sentence>
+                            {clauses(experiment.reason, experiment.held_at && limitsInWords(experiment))}
+                          </Sentence>
+                        </Muted>
+                      )}
+                    </>
+                  ),
+                },
+                {
+                  name: "State",
+                  cell: ({ own }) => <Badge of={own.state} label={`since ${own.since.slice(0, 10)}`} />,
+                },
+              ]}
+            />
+          </div>
+        );
+      })}
+    </Section>
+  );
+}
+
+function Changes({ changes }: { readonly changes: Result<"changes"> }): VNode {
+  const rows = [
+    ...changes.changes.map((one) => ({ one, look: CHANGES[one.kind] })),
+    ...(changes.broke_and_fixed?.latest ?? []).map((one) => ({ one, look: ["broke, then fixed", "stale"] as const })),
+  ];
+  return (
+    <Section title={`What changed in the week from ${changes.since.slice(0, 10)}`}>
+      {rows.length === 0 && (changes.notice ? <Notices of={[changes]} /> : <Muted>Nothing changed.</Muted>)}
+      <PagedTable
+        kind="list summary"
+        name="changes"
+        size={ROWS}
+        rows={rows}
+        columns={[
+          {
+            name: "Change",
+            cell: ({ look: [label, like] }) => <Badge of={{ ...stateLook(like), label, meaning: "in this week" }} />,
+          },
+          {
+            name: "Day",
+            cell: ({ one }) => (
+              <a href={addressOfNode(one.run)}>
+                <time>{one.at.slice(0, 10)}</time>
+              </a>
+            ),
+          },
+          {
+            name: "Experiment",
+            cell: ({ one }) => (
+              <>
+                <p>
+                  <NodeLink id={one.experiment} />
+                  <Text>{inPlace(one)}</Text>
+                </p>
+                <Muted>
+                  <Sentence>{detailOf(one)}</Sentence>
+                </Muted>
+              </>
+            ),
+          },
+        ]}
+      />
+    </Section>
+  );
+}
+
+function detailOf({ reason, steps, from_s, to_s, flaky }: ChangeRow): string {
+  return clauses(
+    reason,
+    steps && `${steps.join(", ")} failed, so the fault may still be in place`,
+    from_s !== undefined && to_s !== undefined && `from ${inSeconds(from_s)} to ${inSeconds(to_s)}`,
+    flaky && "flaky",
+  );
+}

@@ -1,0 +1,175 @@
+import type { VNode } from "preact";
+import { type Kind, kindOf, nameOf } from "../../src/model/graph.ts";
+import { EXPERIMENT_STATES, PROOF_STATES, SERVICE_STATES } from "../../src/model/states.ts";
+import { addressOf, currentScope } from "../address.ts";
+import { ALL, type Ask, NoAnswer, type Result } from "../client/api.ts";
+import { Badge, type Look, proofLook, serviceLook, stateLook } from "../parts/badges.tsx";
+import { Heading, Muted, Section } from "../parts/layout.tsx";
+import { DependencyLink, NodeLink } from "../parts/links.tsx";
+import { PagedTable, pageAsked } from "../parts/table.tsx";
+import { count, Text, Time } from "../parts/text.tsx";
+import type { PageView } from "../view.ts";
+
+interface Found {
+  readonly link: VNode;
+  readonly id?: string;
+  readonly at?: string;
+  readonly look?: Look;
+}
+
+interface Group {
+  /** Of its table, in the address. */
+  readonly name: string;
+  readonly title: string;
+  readonly rows: readonly Found[];
+  readonly total?: number;
+}
+
+const ROWS = 10;
+const KINDS: readonly (readonly [Kind, string])[] = [
+  ["service", "Services"],
+  ["experiment", "Experiments"],
+  ["fault", "Faults"],
+  ["compliance_article", "Controls"],
+  ["fault_domain", "Plugins"],
+  ["coverage_gap", "Untested actions"],
+  ["journal", "Runs"],
+];
+
+export const searchView: PageView = async ({ params, ask }) => {
+  const typed = params.get("q")?.trim() ?? "";
+  const only = kindOf(typed);
+  const kinds = KINDS.filter(([kind]) => !only || kind === only);
+  const groups = await Promise.all([
+    ...byState(typed.toLowerCase(), ask),
+    ...kinds.map(([kind, title]) => byLabel(kind, title, only ? nameOf(typed) : typed, ask)),
+  ]);
+  const found = groups.filter(({ rows }) => rows.length > 0);
+  if (found.length === 0) found.push(...(await byId(typed, ask)));
+  return (
+    <div class="page narrow">
+      <Heading
+        title={
+          typed ? (
+            <>
+              Search for <Text>{typed}</Text>
+            </>
+          ) : (
+            "Search"
+          )
+        }
+      />
+      {found.length === 0 && <Muted>Nothing has that in its name.</Muted>}
+      {found.map(({ name, title, rows, total = rows.length }) => (
+        <Section key={name} title={`${title}: ${count(total)}`}>
+          <PagedTable
+            kind="plain"
+            name={name}
+            size={ROWS}
+            rows={rows}
+            total={total}
+            columns={[
+              { name: "Name", cell: ({ link }) => link },
+              {
+                name: "Details",
+                cell: ({ id, at, look }) => (
+                  <span class="chips">
+                    {at && (
+                      <small>
+                        <Time at={at} />
+                      </small>
+                    )}
+                    {look && <Badge of={look} />}
+                    {id && (
+                      <a class="aside" href={addressOf("node", { id })}>
+                        neighbourhood
+                      </a>
+                    )}
+                  </span>
+                ),
+              },
+            ]}
+          />
+        </Section>
+      ))}
+    </div>
+  );
+};
+
+function foundNode({
+  id,
+  verdict,
+  started_at,
+}: Pick<Result<"query">["nodes"][number], "id" | "verdict" | "started_at">): Found {
+  return { id, link: <NodeLink id={id} />, at: started_at, look: verdict && stateLook(verdict) };
+}
+
+async function byLabel(kind: Kind, title: string, filter: string, ask: Ask): Promise<Group> {
+  if (kind === "compliance_article") {
+    // People write one control as Art. 25, art.25 and art25.
+    const bare = (text: string): string => text.toLowerCase().replace(/[\s./]/g, "");
+    const { nodes } = await ask("query", { kind, limit: ALL });
+    const matches = nodes.filter(({ id, label }) =>
+      [nameOf(id), label].some((text) => bare(text).includes(bare(filter))),
+    );
+    return { name: kind, title, rows: matches.map(foundNode) };
+  }
+  const { offset, limit } = pageAsked(kind, ROWS);
+  const { nodes, count: total } = await ask("query", { kind, filter, limit: offset + limit });
+  return { name: kind, title, total, rows: nodes.map(foundNode) };
+}
+
+/** A word such as `broke` or `stale` finds what is in that state. */
+function byState(word: string, ask: Ask): Promise<Group>[] {
+  const state = word === "broken" ? "broke" : word;
+  const question = { ...currentScope(), state, limit: ALL };
+  const services = async (): Promise<Group> => ({
+    name: "service_state",
+    title: `Services, ${state}`,
+    rows: (await ask("coverage-gaps", question)).services.map((one) => ({
+      ...foundNode(one),
+      look: serviceLook(one.state, one.broke_as),
+    })),
+  });
+  const experiments = async (): Promise<Group> => ({
+    name: "experiment_state",
+    title: `Experiments, ${state}`,
+    rows: (await ask("history", { ...question, state: state === "broke" ? "broken" : state })).experiments.map(
+      (one) => ({ ...foundNode(one), look: stateLook(one.state) }),
+    ),
+  });
+  const dependencies = async (): Promise<Group> => ({
+    name: "dependency_state",
+    title: `Dependencies, ${state}`,
+    rows: (await ask("dependencies", question)).dependencies.map(({ from, to, state }) => ({
+      link: <DependencyLink from={from} to={to} />,
+      look: proofLook(state),
+    })),
+  });
+  const searches: [readonly string[], () => Promise<Group>][] = [
+    [SERVICE_STATES, services],
+    [[...EXPERIMENT_STATES, "flaky", "broke"], experiments],
+    [PROOF_STATES, dependencies],
+  ];
+  return searches.filter(([states]) => states.includes(state)).map(([, search]) => search());
+}
+
+/** A run's id and a service's alias are in no label. For a part of one, the tool's refusal names those it may be. */
+async function byId(typed: string, ask: Ask): Promise<Group[]> {
+  const offers = new Set<string>();
+  for (const node_id of kindOf(typed) ? [typed] : [`run:${typed}`, typed]) {
+    try {
+      const around = await ask("neighbors", { node_id, limit: 1 });
+      return [
+        { name: "id", title: "By id", rows: around.nodes.filter(({ id }) => id === around.node_id).map(foundNode) },
+      ];
+    } catch (error) {
+      if (!(error instanceof NoAnswer)) throw error;
+      const offered = error.message.split(" Did you mean ").slice(1).at(-1) ?? "";
+      for (const [, id = ""] of offered.matchAll(/"(.+?)"(?=, "| or "|\?$)/g)) if (kindOf(id)) offers.add(id);
+    }
+  }
+  return offers.size > 0
+    ? [{ name: "id", title: "Closest ids", rows: [...offers].map((id) => foundNode({ id })) }]
+    : [];
+}
