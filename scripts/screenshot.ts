@@ -1,4 +1,4 @@
-// Makes the README's picture: the explorer's map of a made-up shop, with a broken service chosen.
+// Makes the README's picture: the explorer's map of a made-up shop, with a broken dependency chosen.
 import { execFileSync, spawn } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -44,11 +44,12 @@ const EXPERIMENTS = [
 /** A Chaos Toolkit journal, which carries its experiment. */
 function journal([title, service, func]: (typeof EXPERIMENTS)[number], weeksAgo: number, met: boolean): JsonObject {
   const start = new Date(Date.parse(TODAY) - (weeksAgo + 0.2) * WEEK_MS).toISOString();
+  const watched = Object.keys(NEEDS).find((caller) => NEEDS[caller]?.includes(service)) ?? service;
   const probe = {
     type: "probe",
     name: "orders-succeed",
     tolerance: 200,
-    provider: { type: "http", url: "http://shop" },
+    provider: { type: "http", url: `http://${watched}/health` },
   };
   const action = {
     type: "action",
@@ -93,9 +94,9 @@ function fillStore(folder: string, store: string): void {
 async function photograph(url: string): Promise<void> {
   const browser = await launchChromium();
   try {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
-    await page.goto(`${url}#/map?service=svc:ledger&as_of=${TODAY}`);
-    await page.getByRole("link", { name: "Why it broke" }).waitFor();
+    const page = await browser.newPage({ viewport: { width: 1360, height: 760 } });
+    await page.goto(`${url}#/map?from=svc:payments&to=svc:ledger&as_of=${TODAY}`);
+    await page.getByRole("link", { name: "Payments survive a slow ledger" }).waitFor();
     await page.screenshot({ path: PICTURE });
   } finally {
     await browser.close();

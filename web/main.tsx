@@ -6,7 +6,7 @@ import { NoAnswer } from "./client/api.ts";
 import { useStore } from "./client/store.ts";
 import { Bar } from "./frame/bar.tsx";
 import { arrive, leave } from "./frame/scroll.ts";
-import { Heading, Problem } from "./parts/layout.tsx";
+import { Failure, Heading } from "./parts/layout.tsx";
 import { Actions } from "./parts/links.tsx";
 import { Prose } from "./parts/text.tsx";
 import { PAGE_ROUTES } from "./routes.ts";
@@ -54,7 +54,7 @@ function Unanswered({ error }: { readonly error: Error }): VNode {
   return (
     <div class="page narrow">
       <Heading title="No answer" />
-      <Problem error={error} />
+      <Failure error={error} />
       <Actions to={{ "To the overview": addressOf("overview", unscoped), "To the map": addressOf("map", unscoped) }} />
     </div>
   );

@@ -1,3 +1,4 @@
+import axe from "axe-core";
 import type { Browser, Locator, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { findChromium, launchChromium, NO_CHROMIUM } from "../../scripts/chromium.ts";
@@ -77,4 +78,14 @@ export function overflowing(page: Page) {
       .filter((one) => one.scrollWidth > one.clientWidth + 1 && getComputedStyle(one).textOverflow !== "ellipsis")
       .map((one) => `${one.tagName}.${one.className}`),
   );
+}
+
+/** What axe finds that is serious or worse. */
+export async function seriousProblems(page: Page) {
+  await page.waitForSelector('main[aria-busy="false"]');
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
+  return violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
 }

@@ -22,7 +22,7 @@ async function servedShop() {
 const sharedShop = madeOnce(servedShop);
 
 /** A new page on the shop that the tests share. One that changes the shop or stops its server passes `servedShop`. */
-async function openShop(address = "", served = sharedShop, expected?: RegExp) {
+async function openShop(address = "#/map", served = sharedShop, expected?: RegExp) {
   const made = await served();
   return { ...made, page: await openPage(made.url + address, expected) };
 }
@@ -43,9 +43,10 @@ describeInBrowser("the explorer in Chromium", () => {
     expect(boxes["svc:api"].x).toBeLessThan(boxes["svc:db"].x);
 
     await clickBox(page, "svc:db");
-    await texts(page.locator("h1")).toEqual(["db✕broke"]);
+    await texts(page.locator("h1")).toEqual(["db✕broke: hit"]);
     expect(Object.entries(await diagramOn(page)).flatMap(([id, { dim }]) => (dim ? id : []))).toEqual(["svc:cache"]);
     await texts(page.locator("h2")).toEqual([
+      "At the gate",
       "Experiments",
       "Coverage: 6 gaps",
       "Run next",
@@ -69,17 +70,17 @@ describeInBrowser("the explorer in Chromium", () => {
 
   it("shows coverage, history and compliance, for any environment and date", async () => {
     const { page } = await openShop("#/coverage");
-    await texts(page.locator(".coverage tbody tr")).toContain(`db 2 ✕ broke${" – untested".repeat(6)}`);
+    await texts(page.locator(".coverage tbody tr")).toContain(`db 2 ✕broke${" –untested".repeat(6)}`);
 
     await linkTo(page, "History").click();
     await texts(page.locator(".history td:nth-child(2)")).toEqual(["✕regressed", "!stale", "✓passing"]);
     await texts(page.locator(".strip").first().locator("a")).toEqual(["✓", "✕", "✓"]);
-    await page.getByLabel("Environment").selectOption("staging");
+    await page.getByLabel("Environment", { exact: true }).selectOption("staging");
     await texts(page.locator(".history td:nth-child(2)")).toEqual(["✓passing"]);
-    await page.getByLabel("Environment").selectOption("");
+    await page.getByLabel("Environment", { exact: true }).selectOption("");
 
     await linkTo(page, "Slow database").click();
-    await texts(page.locator("dd:has(time)")).toEqual(Array(2).fill(expect.stringMatching(/UTC, in production$/)));
+    await texts(page.locator("dd:has(time)")).toEqual(Array(2).fill(expect.stringMatching(/UTC in production$/)));
 
     await linkTo(page, "Compliance").click();
     await linkTo(page, /^broken/).click();
@@ -145,7 +146,7 @@ describeInBrowser("the explorer in Chromium", () => {
 
   it("shows a new run without a reload, and keeps the focus, the choice and the map's position", async () => {
     const { page, add } = await openShop("#/map?service=svc:db", servedShop);
-    await texts(page.locator("h1")).toEqual(["db✕broke"]);
+    await texts(page.locator("h1")).toEqual(["db✕broke: hit"]);
     const fitted = await diagramOn(page);
     await page.getByRole("button", { name: "Zoom out" }).click();
     await page.locator(".canvas").press("ArrowLeft");
@@ -165,15 +166,15 @@ describeInBrowser("the explorer in Chromium", () => {
     const page = await openPage((await serve(made)).url);
     await texts(page.locator("pre").first()).toEqual([expect.stringContaining("chaosgraph ingest")]);
     await made.add(PAUSED_API, [{ id: "api-1", at: daysAgo(1) }]);
-    await texts(page.locator("h1")).toEqual(["1 service"]);
+    await texts(page.locator("h1")).toEqual(["The gate passes"]);
   });
 
   it("searches, and grows a neighbourhood with each click", async () => {
     const { page } = await openShop();
     await page.getByLabel("Search").fill("api-1");
-    await texts(page.locator(".rows .name")).toEqual(["api-1"]);
+    await texts(page.locator(".plain .name")).toEqual(["api-1"]);
     await page.getByLabel("Search").fill("WEB");
-    await texts(page.locator(".rows .name").first()).toEqual(["web"]);
+    await texts(page.locator(".plain .name").first()).toEqual(["web"]);
     await linkTo(page, "neighbourhood").first().click();
     await eventually(() => idsOn(page)).toEqual(["svc:api", "svc:web"]);
     await clickBox(page, "svc:api");
@@ -187,7 +188,7 @@ describeInBrowser("the explorer in Chromium", () => {
     const tabTo = async (name: RegExp) => {
       const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
       for (let presses = 0; !name.test(await focused()); presses++) {
-        expect(presses).toBeLessThan(30);
+        expect(presses).toBeLessThan(40);
         await page.keyboard.press("Tab");
       }
     };
@@ -196,7 +197,7 @@ describeInBrowser("the explorer in Chromium", () => {
     await texts(page.locator("h1")).toEqual(["Search for db"]);
     await tabTo(/^db$/);
     await page.keyboard.press("Enter");
-    await texts(page.locator("h1")).toEqual(["db✕broke"]);
+    await texts(page.locator("h1")).toEqual(["db✕broke: hit"]);
     await tabTo(/^passed, .* in staging$/);
     await page.keyboard.press("ArrowLeft");
     await page.keyboard.press("Enter");
@@ -209,7 +210,7 @@ describeInBrowser("the explorer in Chromium", () => {
     const colours = () =>
       page.locator(".canvas").evaluate((canvas) => ({
         box: canvas._cyreg.cy.getElementById("svc:db").style("background-color").match(/\d+/g).join(),
-        badge: getComputedStyle(document.querySelector(".badge.bad")).backgroundColor.match(/\d+/g).join(),
+        badge: getComputedStyle(document.querySelector(".badge.bad:not(.filled)")).backgroundColor.match(/\d+/g).join(),
       }));
     const light = await colours();
     await page.emulateMedia({ colorScheme: "dark" });
@@ -239,7 +240,8 @@ describeInBrowser("the explorer in Chromium", () => {
       expect(await page.locator("main :is(img, script, .problem)").count(), view).toBe(0);
       expect(await overflowing(page), view).toEqual([]);
     }
-    for (const view of ["map", "coverage", "history", "compliance", "search"]) await expectToShow(view, {}, ODD_NAMES);
+    for (const view of ["overview", "map", "coverage", "history", "compliance", "search"])
+      await expectToShow(view, {}, ODD_NAMES);
     await expectToShow("cypher", { q: "MATCH (e:experiment)-[:targets]->(s) RETURN e.label, s.id, s" }, ODD_NAMES);
     for (const [at, name] of ODD_NAMES.entries()) {
       await expectToShow("map", { service: `svc:${name}`, environment: name }, [name]);
@@ -273,11 +275,14 @@ describeInBrowser("the explorer in Chromium", () => {
     await texts(page.locator("dialog .problem")).toEqual(["That token was refused."]);
     await page.getByLabel("Token", { exact: true }).fill(token);
     await page.keyboard.press("Enter");
-    await texts(page.locator("h1")).toEqual(["db✕broke"]);
+    await texts(page.locator("h1")).toEqual(["db✕broke: hit"]);
     const asked = answers.slice(answers.findIndex(({ path }) => path === "/team/graph/"));
     expect(asked.filter(({ path }) => !path.startsWith("/team/graph/"))).toEqual([]);
     expect(asked.filter(({ status }) => status === 429).length).toSatisfy((refused) => refused > 0 && refused < 20);
     expect(await page.evaluate(() => Object.values(sessionStorage))).toEqual([token]);
+    await page.getByRole("button", { name: "Sign out" }).click();
+    await page.getByLabel("Token", { exact: true }).waitFor();
+    expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
     await page.unrouteAll({ behavior: "ignoreErrors" });
   });
 });

@@ -12,7 +12,6 @@ interface Outcome<Value> {
 /** Loads again whenever `key` changes, and after a failed request. The last outcome stays until the next has come. */
 export function useAnswer<Value>(key: string, load: (ask: Ask) => Promise<Value>): Outcome<Value> {
   const [last, setLast] = useState<{ key?: string; value?: Value; error?: Error }>({});
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the key stands for all that `load` reads.
   useLayoutEffect(() => {
     const controller = new AbortController();
     const { signal } = controller;

@@ -50,11 +50,11 @@ export function Diagram({ label, picture, onChoose, legend }: Props): VNode {
 
   return (
     <div class="diagram">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it takes the focus so that the arrow keys can move it. */}
       <div
         ref={canvas}
         class="canvas"
         role="img"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it takes the focus so that the arrow keys can move it.
         tabIndex={0}
         aria-label={`${label}. The arrow keys move it.`}
         onKeyDown={moveByKey}

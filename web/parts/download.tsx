@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useAction } from "../client/answer.ts";
-import { Problem } from "./layout.tsx";
+import { Failure } from "./layout.tsx";
 
 const KEEP_MS = 60_000;
 
@@ -23,7 +23,7 @@ export function Download({ name, content, children }: Props): VNode {
       <button type="button" aria-busy={busy} onClick={() => start(save)}>
         {children}
       </button>
-      {error && <Problem error={error} retry={false} />}
+      {error && <Failure error={error} retry={false} />}
     </>
   );
 }

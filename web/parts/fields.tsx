@@ -25,7 +25,6 @@ export function AddressInput({ read, write, type, ...attributes }: InputProps): 
     typing.current = undefined;
   }
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: `read` looks at the address, and holds no state.
   useLayoutEffect(() => {
     function follow(): void {
       if (input.current && typing.current === undefined && typed() !== read()) input.current.value = read();

@@ -58,7 +58,7 @@ export function Notices({ of }: { readonly of: readonly { readonly notice?: stri
 }
 
 /** `retry` is off for work that only its own button starts again. */
-export function Problem({ error, retry = true }: { readonly error: Error; readonly retry?: boolean }): VNode {
+export function Failure({ error, retry = true }: { readonly error: Error; readonly retry?: boolean }): VNode {
   return (
     <p class="problem" role="alert">
       <Prose>{error.message}</Prose>

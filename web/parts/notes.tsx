@@ -3,7 +3,7 @@ import type { Note } from "../../src/model/note.ts";
 import { useAction } from "../client/answer.ts";
 import { postNote } from "../client/api.ts";
 import { refreshAnswers } from "../client/store.ts";
-import { Problem, Section } from "./layout.tsx";
+import { Failure, Section } from "./layout.tsx";
 import { NodeLink } from "./links.tsx";
 import { Lines, Text, Time } from "./text.tsx";
 
@@ -111,7 +111,7 @@ function NoteForm({ node, action }: Pick<Props, "node" | "action">): VNode {
         )}
         {action === "void" && <small>A void run counts as inconclusive until it is restored.</small>}
       </p>
-      {error && <Problem error={error} retry={false} />}
+      {error && <Failure error={error} retry={false} />}
     </form>
   );
 }

@@ -54,7 +54,7 @@ export const complianceView: PageView = async ({ params, ask }) => {
         rows={controls}
         columns={[
           { name: "Control", cell: ([id]) => <NodeLink id={id} label={controlName(id)} /> },
-          { name: "About", cell: ([id]) => <Text>{aboutControl(id, known)}</Text> },
+          { name: "About", cell: ([id]) => <Text>{aboutControl(id, lineage)}</Text> },
           {
             name: "Services",
             cell: ([, cells]) => (
@@ -101,11 +101,11 @@ function controlName(id: string): string {
   return ARTICLES.find((one) => one.id === id)?.control_id ?? shortName(id).replace(/^.*?\//s, "");
 }
 
-function aboutControl(id: string, known: Result<"query">): string {
+function aboutControl(id: string, { controls }: Result<"topology lineage">): string {
   const article = ARTICLES.find((one) => one.id === id);
   return article
     ? `${article.title} (${article.strength} evidence)`
-    : (known.nodes.find((one) => one.id === id)?.label ?? "");
+    : (controls?.find((one) => one.article_id === id)?.title ?? "");
 }
 
 function ControlCell({ cell }: { readonly cell: Cell | undefined }): VNode | null {

@@ -7,7 +7,7 @@ import { useAnswer } from "../client/answer.ts";
 import { NoAnswer } from "../client/api.ts";
 import { refreshAnswers } from "../client/store.ts";
 import { SESSION_KEYS } from "../client/token.tsx";
-import { Heading, Muted, Notices, Problem } from "../parts/layout.tsx";
+import { Failure, Heading, Muted, Notices } from "../parts/layout.tsx";
 import { Choice, NodeLink } from "../parts/links.tsx";
 import { PagedTable } from "../parts/table.tsx";
 import { count, Joined, Text } from "../parts/text.tsx";
@@ -124,7 +124,7 @@ function Rows({ asked, revision }: { readonly asked: Fields; readonly revision: 
       row_cap: asked.row_cap ? Number(asked.row_cap) : undefined,
     }),
   );
-  if (error) return <Problem error={error} />;
+  if (error) return <Failure error={error} />;
   if (!value)
     return <Muted>Running… The first query about runs loads them all, which takes a while in a large store.</Muted>;
   return (

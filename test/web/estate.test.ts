@@ -1,0 +1,124 @@
+import { expect, it } from "vitest";
+import { topology } from "../questions/support.ts";
+import { madeOnce } from "../support/lifetime.ts";
+import { testStore } from "../support/test-store.ts";
+import {
+  describeInBrowser,
+  diagramOn,
+  eventually,
+  linkTo,
+  openPage,
+  overflowing,
+  seriousProblems,
+  serve,
+  texts,
+} from "./browser.ts";
+import { daysAgo } from "./shop.ts";
+
+const record = (hit: string, watched: string, passed: boolean, days: number, latency_ms: number) =>
+  JSON.stringify({
+    chaosgraph_run: 1,
+    title: `Slow ${hit}`,
+    environment: "production",
+    started_at: daysAgo(days),
+    recovery_s: days,
+    tags: ["DORA:Art.25"],
+    faults: [{ name: "add latency", services: [hit], size: { latency_ms } }],
+    checks: [{ name: "answers", services: [watched], phase: "during", passed }],
+  });
+
+/** A tree of 300 services. s10 fell when s31, which it needs, was slowed; s7 fell with s200, which it does not declare. */
+const estate = madeOnce(async () => {
+  const made = testStore();
+  const services = Array.from({ length: 300 }, (_, n) => [
+    `s${n}`,
+    { owner: `team${n % 10}`, depends_on: [1, 2, 3].flatMap((k) => (3 * n + k < 300 ? `s${3 * n + k}` : [])) },
+  ]);
+  await made.declare(topology(Object.fromEntries(services)));
+  const runs = [
+    record("s31", "s10", true, 20, 200),
+    record("s31", "s10", false, 2, 800),
+    record("s200", "s7", false, 3, 100),
+  ];
+  await made.ingest({ "runs.jsonl": runs.join("\n") });
+  return (await serve(made, ["ui", "--allow-write"])).url;
+});
+
+describeInBrowser("the explorer on 300 services", () => {
+  it("opens on the gate, gives the report, and leads to a proof's sizes", async () => {
+    const url = await estate();
+    const page = await openPage(url);
+    await texts(page.locator("h1")).toEqual([expect.stringContaining("The gate fails")]);
+    await texts(page.locator(".environment .name")).toEqual(["Slow s31", "Slow s200"]);
+    const download = page.waitForEvent("download");
+    await page.getByRole("button", { name: "Download the report" }).click();
+    expect((await download).suggestedFilename()).toBe("chaosgraph-report.html");
+
+    await linkTo(page, "Map").click();
+    await eventually(() => diagramOn(page)).toMatchObject({
+      "svc:s10": { label: "▼ s10" },
+      "svc:s31": { label: "✕ s31" },
+    });
+    expect(await page.locator(".canvas").evaluate((canvas) => canvas._cyreg.cy.zoom())).toBeGreaterThanOrEqual(0.8);
+    await texts(page.locator(".dependencies tbody tr")).toContain("s7 → s200 hidden ✕latency: broke");
+    await linkTo(page, "s10 → s31").click();
+    await texts(page.locator("dd")).toContain("holds at 200 ms, broke at 800 ms");
+  });
+
+  it("pages and filters, and keeps the date, the framework and the scroll position with the address", async () => {
+    const page = await openPage(`${await estate()}#/coverage`);
+    await linkTo(page, "Next").click();
+    await texts(page.locator(".pager .muted")).toEqual(["51–100 of 300"]);
+    await page.goBack();
+    await eventually(() => page.locator(".page").evaluate((one) => one.scrollTop)).toBeGreaterThan(100);
+    await page.getByLabel("Owner").selectOption("team1");
+    await page.getByLabel("Name").fill("s3");
+    await texts(page.locator(".coverage .name")).toEqual(["s31"]);
+
+    await linkTo(page, "Compliance").click();
+    await texts(page.locator("a.cell")).toEqual([expect.stringMatching(/broken production/)]);
+    expect(page.url()).toContain("framework=DORA");
+    await page.getByLabel("As of").fill(daysAgo(10).slice(0, 10));
+    await texts(page.locator("a.cell")).toEqual([expect.stringContaining("evidenced")]);
+    await page.goBack();
+    await eventually(() => page.getByLabel("As of").inputValue()).toBe("");
+  });
+
+  it("retries a failed search, finds states and controls, and keeps an unsent query", async () => {
+    const page = await openPage(`${await estate()}#/cypher`, /ERR_FAILED/);
+    await page.getByLabel("Query").fill("RETURN $n");
+    await page.route("**/api/query", (route) => route.abort(), { times: 1 });
+    await page.getByLabel("Search").fill("art.25");
+    await texts(page.locator(".name")).toContain("DORA/Art.25");
+    await page.getByLabel("Search").fill("broke");
+    await texts(page.locator("h2")).toContain("Services, broke: 4");
+    await linkTo(page, "Cypher").click();
+    await eventually(() => page.getByLabel("Query").inputValue()).toBe("RETURN $n");
+  });
+
+  it("voids and restores a run, and fits a phone with no serious problem of access", async () => {
+    const page = await openPage(`${await estate()}#/map?service=svc:s10`);
+    await page.setViewportSize({ width: 390, height: 800 });
+    async function expectUsable() {
+      expect([...(await overflowing(page)), ...(await seriousProblems(page))]).toEqual([]);
+    }
+    await page.locator(".chart").waitFor();
+    await expectUsable();
+    await linkTo(page, "Why it broke").click();
+    await linkTo(page, "← Previous run").waitFor();
+    for (const [button, verdict] of [
+      ["Void this run", "?void"],
+      ["Restore this run", "✕broke"],
+    ]) {
+      await page.getByLabel("Note").fill("<b>A deploy</b>");
+      await page.getByRole("button", { name: button }).click();
+      await texts(page.locator("h1 .badge")).toEqual([verdict]);
+    }
+    await texts(page.locator(".note p:first-child")).toEqual(Array(2).fill("<b>A deploy</b>"));
+    await page.emulateMedia({ colorScheme: "dark" });
+    await expectUsable();
+    await linkTo(page, "Overview").click();
+    await page.locator(".gate").waitFor();
+    await expectUsable();
+  });
+});
