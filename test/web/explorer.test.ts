@@ -235,7 +235,7 @@ describeInBrowser("the explorer in Chromium", () => {
     async function expectToShow(view: string, parameters: Record<string, string>, names: string[]) {
       await page.goto(`${url}#/${view}?${new URLSearchParams(parameters)}`);
       await page.evaluate(() => new Promise(requestAnimationFrame));
-      await page.waitForSelector('main[aria-busy="false"]');
+      await page.waitForSelector('main[aria-busy="false"]:not(:has([aria-busy="true"]))');
       for (const name of names) expect(await page.locator("main").textContent(), view).toContain(name);
       expect(await page.locator("main :is(img, script, .problem)").count(), view).toBe(0);
       expect(await overflowing(page), view).toEqual([]);

@@ -126,7 +126,11 @@ function Rows({ asked, revision }: { readonly asked: Fields; readonly revision: 
   );
   if (error) return <Failure error={error} />;
   if (!value)
-    return <Muted>Running… The first query about runs loads them all, which takes a while in a large store.</Muted>;
+    return (
+      <p class="muted" aria-busy="true">
+        Running… The first query about runs loads them all, which takes a while in a large store.
+      </p>
+    );
   return (
     <div class="stack">
       <p class="muted" role="status">
