@@ -42,7 +42,7 @@ export const searchView: PageView = async ({ params, ask }) => {
   const kinds = KINDS.filter(([kind]) => !only || kind === only);
   const groups = await Promise.all([
     ...byState(typed.toLowerCase(), ask),
-    ...kinds.map(([kind, title]) => byLabel(kind, title, only ? nameOf(typed) : typed, ask)),
+    ...kinds.map(([kind, title]) => byLabel(kind, title, only && only !== "journal" ? nameOf(typed) : typed, ask)),
   ]);
   const found = groups.filter(({ rows }) => rows.length > 0);
   if (found.length === 0) found.push(...(await byId(typed, ask)));
@@ -154,22 +154,19 @@ function byState(word: string, ask: Ask): Promise<Group>[] {
   return searches.filter(([states]) => states.includes(state)).map(([, search]) => search());
 }
 
-/** A run's id and a service's alias are in no label. For a part of one, the tool's refusal names those it may be. */
-async function byId(typed: string, ask: Ask): Promise<Group[]> {
-  const offers = new Set<string>();
-  for (const node_id of kindOf(typed) ? [typed] : [`run:${typed}`, typed]) {
-    try {
-      const around = await ask("neighbors", { node_id, limit: 1 });
-      return [
-        { name: "id", title: "By id", rows: around.nodes.filter(({ id }) => id === around.node_id).map(foundNode) },
-      ];
-    } catch (error) {
-      if (!(error instanceof NoAnswer)) throw error;
-      const offered = error.message.split(" Did you mean ").slice(1).at(-1) ?? "";
-      for (const [, id = ""] of offered.matchAll(/"(.+?)"(?=, "| or "|\?$)/g)) if (kindOf(id)) offers.add(id);
-    }
+/** An alias, or the id of a deviation, is in no label. */
+async function byId(node_id: string, ask: Ask): Promise<Group[]> {
+  try {
+    const around = await ask("neighbors", { node_id, limit: 1 });
+    return [
+      {
+        name: "id",
+        title: "By id or alias",
+        rows: around.nodes.filter(({ id }) => id === around.node_id).map(foundNode),
+      },
+    ];
+  } catch (error) {
+    if (error instanceof NoAnswer) return [];
+    throw error;
   }
-  return offers.size > 0
-    ? [{ name: "id", title: "Closest ids", rows: [...offers].map((id) => foundNode({ id })) }]
-    : [];
 }
