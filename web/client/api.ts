@@ -37,8 +37,8 @@ export async function fetchStatus(): Promise<StoreStatus> {
   return resultIn(await send("api/status", {}, USUAL_SECONDS));
 }
 
-export function fetchReport(scope: PageScope): Promise<Blob> {
-  const query = new URLSearchParams(Object.entries(scope).filter(([, value]) => value));
+export function fetchReport(about: PageScope & { owner?: string; tier?: string }): Promise<Blob> {
+  const query = new URLSearchParams(Object.entries(about).filter(([, value]) => value));
   return retried(() => send(`api/report?${query}`, {}, LONG_SECONDS));
 }
 

@@ -58,8 +58,8 @@ export const overviewView: PageView = async ({ ask }) => {
         </div>
         <div class="chips">
           <OwnerAndTierFields services={map.services} />
-          <Download name="chaosgraph-report.html" content={() => fetchReport(currentScope())}>
-            {about.owner || about.tier ? "Download the report on all services" : "Download the report"}
+          <Download name="chaosgraph-report.html" content={() => fetchReport(about)}>
+            Download the report
           </Download>
         </div>
       </header>
