@@ -83,7 +83,7 @@ export function overflowing(page: Page) {
 /** What axe finds that is serious or worse. */
 export async function seriousProblems(page: Page) {
   await page.waitForSelector('main[aria-busy="false"]');
-  await page.evaluate(axe.source);
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"], preload: false }));
   return violations
     .filter(({ impact }) => ["serious", "critical"].includes(impact))

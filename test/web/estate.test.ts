@@ -32,7 +32,11 @@ const estate = madeOnce(async () => {
   const made = testStore();
   const services = Array.from({ length: 300 }, (_, n) => [
     `s${n}`,
-    { owner: `team${n % 10}`, depends_on: [1, 2, 3].flatMap((k) => (3 * n + k < 300 ? `s${3 * n + k}` : [])) },
+    {
+      owner: `team${n % 10}`,
+      tier: n < 13 ? "edge" : "data",
+      depends_on: [1, 2, 3].flatMap((k) => (3 * n + k < 300 ? `s${3 * n + k}` : [])),
+    },
   ]);
   await made.declare(topology(Object.fromEntries(services)));
   const runs = [
@@ -41,6 +45,9 @@ const estate = madeOnce(async () => {
     record("s200", "s7", false, 3, 100),
   ];
   await made.ingest({ "runs.jsonl": runs.join("\n") });
+  await made.ask("policy import", {
+    toml_content: '[[waiver]]\nservice = "s200"\nreason = "Being replaced"\nuntil = 2999-01-01',
+  });
   return (await serve(made, ["ui", "--allow-write"])).url;
 });
 
@@ -50,9 +57,14 @@ describeInBrowser("the explorer on 300 services", () => {
     const page = await openPage(url);
     await texts(page.locator("h1")).toEqual([expect.stringContaining("The gate fails")]);
     await texts(page.locator(".environment .name")).toEqual(["Slow s31", "Slow s200"]);
+    await page.getByLabel("Owner").selectOption("team1");
+    await texts(page.locator(".environment .name")).toEqual(["Slow s31"]);
+    const asked = page.waitForRequest("**/api/report?owner=team1");
     const download = page.waitForEvent("download");
     await page.getByRole("button", { name: "Download the report" }).click();
     expect((await download).suggestedFilename()).toBe("chaosgraph-report.html");
+    expect((await (await asked).response()).status()).toBe(200);
+    await page.goBack();
 
     await linkTo(page, "Map").click();
     await eventually(() => diagramOn(page)).toMatchObject({
@@ -94,6 +106,38 @@ describeInBrowser("the explorer on 300 services", () => {
     await texts(page.locator("h2")).toContain("Services, broke: 4");
     await linkTo(page, "Cypher").click();
     await eventually(() => page.getByLabel("Query").inputValue()).toBe("RETURN $n");
+  });
+
+  it("filters the map, coverage, history and compliance by tier, state and name", async () => {
+    const url = await estate();
+    const page = await openPage(url);
+    const drawn = () => eventually(async () => Object.keys(await diagramOn(page)));
+    await page.goto(`${url}#/coverage`);
+    await page.getByLabel("Tier").selectOption("edge");
+    await page.getByLabel("State").selectOption("broke");
+    await texts(page.locator(".coverage .name")).toSatisfy((names) => names.sort().join() === "s10,s7");
+    await page.goto(`${url}#/map?tier=edge&state=broke&name=s1`);
+    await drawn().toContain("svc:s10");
+    await drawn().not.toContain("svc:s200");
+    await page.goto(`${url}#/history?tier=data&name=s200`);
+    await texts(page.locator(".history .name").first()).toEqual(["Slow s200"]);
+    await page.getByLabel("State").selectOption("passing");
+    await texts(page.locator(".history .name")).toEqual([]);
+    await page.goto(`${url}#/compliance?tier=data&state=broken&name=s31`);
+    await texts(page.locator("a.cell")).toEqual([expect.stringContaining("broken")]);
+    await page.getByLabel("Tier").selectOption("edge");
+    await texts(page.locator("a.cell")).toEqual([]);
+  });
+
+  it("shows a waiver, and brings the chosen service back into view after a resize", async () => {
+    const page = await openPage(`${await estate()}#/map?service=svc:s200`);
+    await texts(page.locator(".findings .muted")).toContain("Waived until 2999-01-01: Being replaced");
+    await eventually(() => diagramOn(page)).toHaveProperty(["svc:s200"]);
+    await page.setViewportSize({ width: 900, height: 500 });
+    await eventually(async () => {
+      const [{ x, y }, frame] = [(await diagramOn(page))["svc:s200"], await page.locator(".canvas").boundingBox()];
+      return x < frame.x + frame.width && y < frame.y + frame.height && x > frame.x && y > frame.y;
+    }).toBe(true);
   });
 
   it("voids and restores a run, and fits a phone with no serious problem of access", async () => {

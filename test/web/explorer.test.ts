@@ -9,6 +9,7 @@ import {
   linkTo,
   openPage,
   overflowing,
+  seriousProblems,
   serve,
   texts,
 } from "./browser.ts";
@@ -139,6 +140,15 @@ describeInBrowser("the explorer in Chromium", () => {
       await texts(page.locator("tbody tr")).toContain(row);
     }
 
+    await page.getByLabel("Query").fill("MATCH (s:service) WHERE s.id <> $not RETURN s.id ORDER BY s.id");
+    await page.getByLabel("Parameters").fill("api");
+    await page.keyboard.press("Enter");
+    await texts(page.locator(".problem")).toEqual([expect.stringContaining("one JSON object")]);
+    await page.getByLabel("Parameters").fill('{"not": "svc:api"}');
+    await page.getByLabel("Row cap").fill("2");
+    await page.keyboard.press("Enter");
+    await texts(page.locator("tbody tr")).toEqual(["svc:cache", "svc:db"]);
+
     await page.getByLabel("Query").fill("MATCH (s:service) DELETE s");
     await page.getByRole("button", { name: "Run" }).click();
     await texts(page.locator(".problem")).toEqual([expect.stringContaining("DELETE")]);
@@ -181,6 +191,88 @@ describeInBrowser("the explorer in Chromium", () => {
     await eventually(() => idsOn(page)).toEqual(expect.arrayContaining(["svc:web", "svc:db", "exp:Paused API"]));
     await page.goBack();
     await eventually(() => idsOn(page)).toEqual(["svc:api", "svc:web"]);
+  });
+
+  it("keeps the date field and the data in step, through part of a date, clearing and Back", async () => {
+    const day = daysAgo(15).slice(0, 10);
+    const { page } = await openShop(`#/history?as_of=${day}`);
+    const [field, marks] = [page.getByLabel("As of"), page.locator(".strip a")];
+    await eventually(() => marks.count()).toBe(2);
+    await field.press("Backspace");
+    await eventually(() => marks.count()).toBe(5);
+    await page.goBack();
+    await eventually(() => marks.count()).toBe(2);
+    expect(await field.inputValue()).toBe(day);
+    await field.clear();
+    await eventually(() => marks.count()).toBe(5);
+    await field.pressSequentially("12");
+    await field.blur();
+    expect(await field.evaluate(({ value, validity }) => [value, validity.valid])).toEqual(["", true]);
+    expect(page.url()).not.toContain("as_of");
+  });
+
+  it("finds runs by the start of their id, links those around one, and keeps its strip in scope", async () => {
+    const { page, url } = await openShop("#/search?q=db-");
+    await texts(page.locator(".plain .name")).toEqual(["db-3", "db-2", "db-1"]);
+    await linkTo(page, "db-1").click();
+    await linkTo(page, "Next run →").click();
+    await texts(page.locator("h1")).toEqual(["Slow database✕broke"]);
+    expect(await linkTo(page, "Last pass").getAttribute("href")).toBe("#/run?id=run:db-1");
+    await texts(page.locator(".strip a")).toEqual(["✓", "✕", "✓"]);
+    await page.getByLabel("Environment", { exact: true }).selectOption("production");
+    await texts(page.locator(".strip a")).toEqual(["✓", "✕"]);
+    await page.getByLabel("As of").fill(daysAgo(15).slice(0, 10));
+    await texts(page.locator(".strip a")).toEqual(["✓"]);
+
+    await page.goto(`${url}#/node?id=fault:tumult-net::inject_latency`);
+    await texts(page.locator("section:has(h2:text('in all'))")).toEqual([expect.stringMatching(/2 passed/)]);
+    await page.goto(`${url}#/node?id=svc:zzzzzzzzzz`);
+    await texts(page.locator(".problem")).toEqual(['Nothing is called "svc:zzzzzzzzzz". Try the search.']);
+  });
+
+  it("gives up on a request after its time limit, and asks again", async () => {
+    const { page } = await openShop("#/cypher");
+    await page.getByLabel("Query").waitFor();
+    await page.clock.install();
+    await page.route("**/api/history", () => {});
+    const asked = page.waitForRequest("**/api/history");
+    await linkTo(page, "History").click();
+    await asked;
+    await page.clock.fastForward(30_000);
+    await texts(page.locator(".problem")).toEqual([expect.stringContaining("no answer in 30 s")]);
+    await page.unrouteAll({ behavior: "ignoreErrors" });
+    await page.clock.fastForward(5000);
+    await eventually(() => page.locator(".history tbody tr").count()).toBe(3);
+  });
+
+  it("has no serious problem of access on any view, light and wide or dark and narrow", async () => {
+    const { page, url } = await openShop();
+    const views = [
+      "overview",
+      "map?from=svc:api&to=svc:db",
+      "coverage",
+      "history",
+      "run?id=run:db-2",
+      "compliance",
+      "search?q=d",
+      "node?id=svc:db",
+      "cypher?q=MATCH (s:service) RETURN s.id, s.state",
+    ];
+    for (const view of views) {
+      await page.goto(`${url}#/${view}`);
+      await page.evaluate(() => new Promise(requestAnimationFrame));
+      await page.waitForSelector('main[aria-busy="false"]:not(:has([aria-busy="true"]))');
+      for (const [colorScheme, width] of [
+        ["dark", 390],
+        ["light", 1280],
+      ] as const) {
+        await page.emulateMedia({ colorScheme });
+        await page.setViewportSize({ width, height: 800 });
+        expect
+          .soft([...(await seriousProblems(page)), ...(await overflowing(page))], `${view}, ${colorScheme}`)
+          .toEqual([]);
+      }
+    }
   });
 
   it("can be used by keyboard alone", async () => {
