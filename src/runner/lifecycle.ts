@@ -36,6 +36,7 @@ export async function execute(plan: RunPlan, { id, strategy, signal, onProgress 
   const start = runner.now();
   try {
     const phases = await runUpToRollbacks(plan, runner, progress, interrupt.signal);
+    const method = phases.method?.map((result) => runner.settled(result));
     const status = statusOf(phases, interrupt.signal.aborted);
 
     const rollbackStart = runner.now();
@@ -48,7 +49,7 @@ export async function execute(plan: RunPlan, { id, strategy, signal, onProgress 
     // Leftover processes are killed after the rollbacks, which may have a cleaner way to stop them.
     if (status === "halted" || interrupt.signal.aborted) await runner.processes.killLeftovers();
     const rollback_ms = elapsedMs(rollbackStart, end);
-    return journalOf(plan, { ...phases, rollbacks }, { id, status, start, end, rollback_ms });
+    return journalOf(plan, { ...phases, method, rollbacks }, { id, status, start, end, rollback_ms });
   } finally {
     progress.end();
     runner.processes.release();

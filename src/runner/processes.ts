@@ -19,6 +19,8 @@ export interface ProcessResult {
   readonly stderr?: string;
   /** Absent if it succeeded. */
   readonly failure?: string;
+  /** For a fault that outlasts its step. Asked when it is over: why it hit nothing, if so. */
+  readonly missed?: () => string | undefined;
 }
 
 const MAX_OUTPUT_BYTES = 8 * 2 ** 20;

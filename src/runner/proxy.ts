@@ -52,6 +52,10 @@ export class FaultyProxy {
     this.#server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => this.#serve(client));
   }
 
+  get connections(): number {
+    return this.#accepted;
+  }
+
   async listen(address: ProxyAddress): Promise<void> {
     await once(this.#server.listen(address), "listening");
     // A failed accept costs one connection. It must not cost the run its rollbacks.

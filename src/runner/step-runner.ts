@@ -13,6 +13,7 @@ export class StepRunner {
   /** The processes that steps start, except for rollbacks. */
   readonly processes = new Processes();
   readonly #secrets: Secrets;
+  readonly #misses = new Map<ActivityResult, () => string | undefined>();
 
   constructor(secrets: Secrets) {
     this.#secrets = secrets;
@@ -32,7 +33,7 @@ export class StepRunner {
       .catch((error: unknown): ProcessResult => ({ output: "", failure: messageOf(error) }));
     const duration_ms = elapsedMs(start, this.now());
     const failure = result.failure ?? toleranceFailure(step, result.output);
-    return {
+    const recorded: ActivityResult = {
       name: step.name,
       activity_type: step.type,
       status: failure === undefined ? "succeeded" : "failed",
@@ -43,6 +44,14 @@ export class StepRunner {
       trace_id: "",
       span_id: "",
     };
+    if (result.missed) this.#misses.set(recorded, result.missed);
+    return recorded;
+  }
+
+  /** A step's result once its fault is over. If that hit nothing, its output says so. */
+  settled(result: ActivityResult): ActivityResult {
+    const missed = this.#misses.get(result)?.();
+    return missed ? { ...result, output: this.#secrets.output(missed) } : result;
   }
 }
 

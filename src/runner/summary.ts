@@ -1,5 +1,6 @@
 import { shorten } from "../base/text.ts";
 import { type ActivityResult, type HypothesisResult, type Journal, succeeded } from "./journal.ts";
+import { UNCROSSED } from "./tumult-net.ts";
 
 const DETAIL_LENGTH = 200;
 
@@ -17,6 +18,9 @@ export function summaryOf(journal: Journal): string[] {
     `${journal.status}: run:${journal.experiment_id} of exp:${journal.experiment_title}, ${journal.duration_ms} ms`,
     ...phase("before", journal.steady_state_before?.probe_results),
     ...phase("method", journal.method_results),
+    ...journal.method_results.flatMap(({ name, output }) =>
+      output?.startsWith(UNCROSSED) ? `  ${name} applied no fault: ${output}` : [],
+    ),
     ...(halt ? [`  guard    HALTED ${halt.guard_name}: got ${observed}; safe is ${halt.safe_condition}`] : []),
     ...(recovery?.mttr_s === undefined ? [] : [`  recovered ${recovery.mttr_s} s after the first miss`]),
     ...(recovery?.full_recovery === false ? [`  not recovered after ${recovery.recovery_time_s} s`] : []),

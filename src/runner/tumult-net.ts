@@ -72,6 +72,9 @@ export function bindNet(name: string, input: JsonObject): (proxies: Proxies) => 
   return (proxies) => proxies.start(listen, upstream, { ...NO_FAULTS, ...faults });
 }
 
+/** Readers of the journal know a proxy that applied no fault by these words. */
+export const UNCROSSED = "no connection crossed the proxy";
+
 /** The proxies of one run, by the address that each listens on. */
 export class Proxies {
   readonly #running = new Map<string, FaultyProxy>();
@@ -85,7 +88,11 @@ export class Proxies {
       return { output: "", failure: `cannot listen on ${formatAddress(listen)}: ${problem}` };
     }
     this.#running.set(formatAddress(listen), proxy);
-    return { output: `proxy on ${formatAddress(listen)} forwards to ${formatAddress(upstream)}` };
+    const at = formatAddress(listen);
+    return {
+      output: `proxy on ${at} forwards to ${formatAddress(upstream)}`,
+      missed: () => (proxy.connections === 0 ? `${UNCROSSED} on ${at}. Point the clients at it` : undefined),
+    };
   }
 
   async stop(listen: ProxyAddress): Promise<ProcessResult> {

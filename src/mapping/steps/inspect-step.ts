@@ -22,9 +22,15 @@ export function inspectStep({ name, provider, ...stated }: Step, variables: Vari
     const effects = provider ? inspectProvider(provider, variables) : unknownCall();
     const effect =
       effects.unsure && namesCleanup(name) ? "undo" : isStated ? effects.effect : effectNamed(name, effects);
-    const category = effects.category ?? categoryIn(name);
+    const category = isProxiedOutage(name, provider) ? "outage" : (effects.category ?? categoryIn(name));
     return { ...effects, effect, category, missed: effects.missed ?? zeroIn(effects.size, category ?? "other") };
   });
+}
+
+/** Resetting connections is a network fault, and is also how Tumult's proxy stands in for a service that is down. */
+function isProxiedOutage(name: string, provider: Provider | undefined): boolean {
+  const resets = provider?.type === "plugin" && provider.function === "terminate_connections";
+  return resets && provider.plugin === "tumult-net" && /\boutage\b/.test(wordsOf(name));
 }
 
 function effectNamed(name: string, { effect, unsure, category, services, replicas }: StepEffects): Effect {

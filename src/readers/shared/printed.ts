@@ -19,6 +19,7 @@ const NO_TARGET = anyOf(
   /No such (?:container|service|process)|no process(?:es)? found|no hosts matched|requires at least 1 argument/,
   /\bno (?:matching |running )?(?:pods?|containers?|instances?|targets?) (?:to \w+|(?:were |was )?(?:found|matched))/,
   /Unit \S+ (?:not loaded|not found|could not be found)|\bnothing to (?:kill|stop|delete)/,
+  /^no connection crossed the proxy/,
 );
 
 const DRY_RUN = /\((?:server )?dry run\)|DRY-RUN MODE|DryRunOperation/;

@@ -115,7 +115,8 @@ describe("chaosgraph run", () => {
 describe("tumult_run_experiment", () => {
   it("adds one run to the graph with each call", async () => {
     const ends = { listen: `127.0.0.1:${await freePort()}`, upstream: `127.0.0.1:${await freePort()}` };
-    const folder = folderWith({ method: [action("slow", net("inject_latency", { ...ends, delay_ms: 5 }))] });
+    const client = probe("calls", `curl -s http://${ends.listen}; echo up`);
+    const folder = folderWith({ method: [action("slow", net("inject_latency", { ...ends, delay_ms: 5 })), client] });
     const { call } = await connect(folder, { flags: ["--allow-run"] });
     const runs = [];
     for (const format of [undefined, "json", "toon"]) {
