@@ -6,8 +6,8 @@ import { expect, it } from "vitest";
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
 /** A folder may import from those before it. */
-const LAYERS = `base model parse redact readers mapping store ingest view state questions cypher runner present
-  tools report index.ts server cli web`.split(/\s+/);
+const LAYERS = `base model parse redact readers mapping store ingest view state questions cypher runner draft
+  present tools report index.ts server cli web`.split(/\s+/);
 
 const layerOf = (file: string) => file.replace(/^src\//, "").split("/")[0];
 

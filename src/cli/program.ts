@@ -4,6 +4,7 @@ import { logDefect, logError } from "../server/log.ts";
 import { VERSION } from "../server/version.ts";
 import type { Tool } from "../tools/tool.ts";
 import { checkCommand } from "./check.ts";
+import { draftCommand } from "./draft.ts";
 import { extendIngestCommand, ingestOrPush } from "./ingest.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { noteCommand } from "./note.ts";
@@ -14,7 +15,14 @@ import { topologyImportOrPush } from "./topology-import.ts";
 import { addUiCommand } from "./ui.ts";
 
 /** These stand in for the tools of their names. */
-const AS_COMMAND: readonly Tool[] = [ingestOrPush, topologyImportOrPush, checkCommand, noteCommand, policyImportOrPush];
+const AS_COMMAND: readonly Tool[] = [
+  ingestOrPush,
+  topologyImportOrPush,
+  checkCommand,
+  noteCommand,
+  policyImportOrPush,
+  draftCommand,
+];
 
 const HELP_FOOTER = `
 Examples:

@@ -11,6 +11,7 @@ import { KnownActions } from "../state/known-actions.ts";
 import type { Belongs } from "../state/ownership.ts";
 import type { ScopedRuns } from "../state/scope.ts";
 import { servicesInScope, stateOfService } from "../state/service-state.ts";
+import type { DraftTool } from "../state/stock-faults.ts";
 import { dependenciesOf, dependentsOf } from "../view/dependency-graph.ts";
 import { experimentPlaceKey } from "../view/place.ts";
 import { articlesOf } from "../view/policy-rows.ts";
@@ -43,6 +44,8 @@ export interface Recommendation extends Suggestion {
   /** How many of the service's recommendations come before this one. */
   readonly round: number;
   readonly score: number;
+  /** The tool in which `draft` could write it. */
+  readonly drafter?: DraftTool;
 }
 
 export interface RecommendFilter {
@@ -105,7 +108,8 @@ function rank(
   let ceiling = Infinity;
   return firstOfEach(all, identityOf).map((one) => {
     ceiling = Math.min(ceiling, one.score / (1 + one.round));
-    return { ...one, score: Number(ceiling.toFixed(3)) };
+    const drafter = knownActions.drafterFor(one.service, one.category, one.tool);
+    return { ...one, drafter, score: Number(ceiling.toFixed(3)) };
   });
 }
 

@@ -3,6 +3,7 @@ import { nameOf } from "../model/graph.ts";
 import type { Injection } from "../model/outline.ts";
 import { faultsBefore } from "../model/outline.ts";
 import type { Category } from "../model/run.ts";
+import type { FaultSize } from "../model/size.ts";
 import { decidingRuns, isOn } from "../state/breaks.ts";
 import { openFailedChecks } from "../state/failed-checks.ts";
 import type { Familiarity, KnownActions } from "../state/known-actions.ts";
@@ -24,6 +25,7 @@ const CATEGORY_ORDER: readonly Category[] = ["outage", "latency", "network", "re
 export interface Suggestion extends Action {
   /** `widen` is an untested category on a service that others have been tried on. */
   readonly need: "broke" | "recovered" | "stale" | "unchecked" | "untested" | "unproven" | "widen";
+  readonly tool: string;
   /** The service to hit. */
   readonly service: string;
   readonly category: Category;
@@ -31,6 +33,8 @@ export interface Suggestion extends Action {
   readonly watching?: string;
   /** The run to repeat. */
   readonly run?: RunRef;
+  /** Of its fault. */
+  readonly size?: FaultSize;
   readonly familiarity?: Familiarity;
 }
 
@@ -68,7 +72,7 @@ function rerunOf(
   const injection = ordered.find(({ fault }) => causes.some((cause) => cause.fault === fault)) ?? ordered[0];
   if (!injection) return [];
   const action = actionOf(injection) || { plugin: tool, action: nameOf(injection.fault) };
-  return [{ ...action, ...aim, category: injection.category, run }];
+  return [{ ...action, ...aim, tool, category: injection.category, size: injection.size, run }];
 }
 
 /** A fault for each category that was never applied to a service, those at hand first. */

@@ -15,7 +15,7 @@ const INTRODUCTION = [
   "history: what is broken now, flaky, stale or proves nothing",
   "changes: what broke, was fixed or recovers more slowly since a date; failed rollbacks",
   "dependencies: what a service survives. blast_radius: who depends on it, and who fell",
-  "coverage_gaps: what was never tested. recommend_injection: what to run next",
+  "coverage_gaps: what was never tested. recommend_injection: what to run next. draft: the experiment for it",
   "explain: why one run ended as it did. check: what is open against a service, and whether a release may go",
   "cypher: counts, and what nothing above answers",
   "A bare name or title serves as an id (svc:<name>, exp:<title>, run:<id>). " +

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { WRITERS } from "../support/pair-runs.ts";
 import { emptyStore, run, slow, topology } from "./support.ts";
 
 describe("recommendations", () => {
@@ -42,5 +43,43 @@ describe("recommendations", () => {
       { service_id: "svc:db", experiment: "exp:Slow db" },
     ]);
     expect(recommendations.filter(({ experiment }) => experiment)).toHaveLength(2);
+  });
+
+  it("name only the actions of a Litmus team's own tool, each with arguments that draft takes", async () => {
+    const { ingest, answer, ask, declare } = emptyStore();
+    await declare(topology({ web: ["api"], api: ["db"], db: [] }));
+    await ingest(WRITERS.litmus({ id: "a", hit: ["db"], watch: "api", ms: 100, result: "held" }));
+    const { result, text } = await answer("topology recommend", { limit: 99 });
+    expect(result.recommendations).toHaveLength(14);
+    for (const { plugin, action, draft } of result.recommendations) {
+      expect(plugin).toBe("litmus");
+      expect((await ask("draft", draft)).content).toContain(`- name: ${action}\n`);
+    }
+    expect(text).toContain("draft api --category outage --watching web --tool litmus");
+  });
+
+  it("keep to a service's platform, and to the cloud only where it was used", async () => {
+    const { addAll, ask, declare } = emptyStore();
+    await declare(topology({ pod: { namespace: "shop", selector: "app=pod" }, other: [] }));
+    await addAll([
+      [{ title: "Box", faults: ["tumult-pumba::netem-loss box"] }, [run("a", "06-01")]],
+      [{ title: "Machine", faults: ["tumult-cloud::aws_ec2_terminate_instance machine"] }, [run("b", "06-01")]],
+    ]);
+    const pluginsFor = async (service) =>
+      new Set((await ask("topology recommend", { service, limit: 99 })).recommendations.map(({ plugin }) => plugin));
+    expect(await pluginsFor("pod")).toEqual(new Set(["tumult-kubernetes"]));
+    expect(await pluginsFor("other")).not.toContain("tumult-cloud");
+  });
+
+  it("put a much-used service's unproven dependency before a further category", async () => {
+    const { addAll, ask, declare } = emptyStore();
+    await declare(topology({ a: ["hub"], b: ["hub"], hub: ["db"], db: [] }));
+    await addAll(["a", "b", "hub", "db"].map((name) => [slow(name), [run(name, "06-01")]]));
+    const { recommendations } = await ask("topology recommend");
+    expect(recommendations.map(({ service_id, watching }) => [service_id, watching])).toEqual([
+      ["svc:db", "svc:hub"],
+      ["svc:hub", "svc:a"],
+      ["svc:a", undefined],
+    ]);
   });
 });

@@ -14,6 +14,7 @@ const PURE = [
   "questions/",
   "cypher/syntax/",
   "cypher/rewrite/",
+  "draft/",
   "present/",
   "layers.test.ts",
 ];

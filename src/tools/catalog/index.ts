@@ -5,6 +5,7 @@ import { check } from "./check.ts";
 import { coverageGaps } from "./coverage-gaps.ts";
 import { cypher } from "./cypher.ts";
 import { dependencies } from "./dependencies.ts";
+import { draft } from "./draft.ts";
 import { explain } from "./explain.ts";
 import { forget } from "./forget.ts";
 import { history } from "./history.ts";
@@ -38,6 +39,7 @@ export const questions = {
   "topology map": map,
   "topology lineage": lineage,
   "topology recommend": recommend,
+  draft,
   check,
   cypher,
 };

@@ -1,7 +1,17 @@
+import { quote } from "shell-quote";
 import { z } from "zod";
+import { nameOf } from "../../model/graph.ts";
 import { CATEGORIES } from "../../model/run.ts";
 import type { Risk } from "../../model/topology.ts";
-import { brokenIn, brokenInWords, clauses, failureInWords, someOf, whenAndWhere } from "../../present/breaks.ts";
+import {
+  brokenIn,
+  brokenInWords,
+  clauses,
+  failureInWords,
+  sizeInWords,
+  someOf,
+  whenAndWhere,
+} from "../../present/breaks.ts";
 import { heldInWords } from "../../present/service-state.ts";
 import { inEnvironment } from "../../present/wording.ts";
 import { type Recommendation, recommendations } from "../../questions/recommend.ts";
@@ -11,14 +21,17 @@ import type { Familiarity } from "../../state/known-actions.ts";
 import { belongingTo } from "../../state/ownership.ts";
 import type { ScopedRuns } from "../../state/scope.ts";
 import { stateOfService } from "../../state/service-state.ts";
+import { isDraftCategory } from "../../state/stock-faults.ts";
 import { runNodeId } from "../../view/graph.ts";
 import { findArticles, findService } from "../../view/lookup.ts";
 import { articlesOf } from "../../view/policy-rows.ts";
+import { servicesFailed } from "../../view/watch-rows.ts";
 import { pluginsOf } from "../annotated.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
-import { framework, nextOffset, ownership, paging, scope, service, storePath } from "../params.ts";
+import { faultSize, framework, nextOffset, ownership, paging, scope, service, storePath } from "../params.ts";
 import { pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
 import { defineTool } from "../tool.ts";
+import { draftArguments } from "./draft.ts";
 
 export const USUAL_RECOMMENDATIONS = 3;
 
@@ -29,6 +42,8 @@ export const recommendation = z.object({
   category: z.enum(CATEGORIES),
   watching: z.string().optional().describe("The service whose dependency on this one the run would test"),
   experiment: z.string().optional().describe("The experiment to run again, when there is one"),
+  size: faultSize.optional().describe("The size at which it broke. A smaller pass clears nothing"),
+  draft: draftArguments.optional().describe("The arguments for draft, where the team's tool has such a fault"),
   article_id: z.string().nullable(),
   strength: z.string().nullable(),
   score: z.number(),
@@ -75,11 +90,34 @@ export const recommend = defineTool({
 const TOOLS_WITH_STEPS = ["tumult", "chaostoolkit"];
 
 export function recommendationLines(all: readonly z.output<typeof recommendation>[], offset = 0): string[] {
-  return all.flatMap(({ service_id, plugin, action, category, watching, experiment, score, reasons }, at) => [
-    `${offset + at + 1}. ${service_id}: ${TOOLS_WITH_STEPS.includes(plugin) ? action : `${plugin}::${action}`} (${category})${watching ? `, watching ${watching}` : ""}, score ${score}`,
-    ...(experiment ? [`   rerun ${experiment}`] : []),
-    ...reasons.map((reason) => `   - ${reason}`),
-  ]);
+  return all.flatMap(
+    ({ service_id, plugin, action, category, watching, experiment, size, draft, score, reasons }, at) => [
+      `${offset + at + 1}. ${service_id}: ${TOOLS_WITH_STEPS.includes(plugin) ? action : `${plugin}::${action}`} (${category})${watching ? `, watching ${watching}` : ""}, score ${score}`,
+      ...(experiment ? [`   rerun ${experiment}${size ? ` at ${sizeInWords(size)}` : ""}`] : []),
+      ...reasons.map((reason) => `   - ${reason}`),
+      ...(draft ? [`   ${experiment ? "as a new experiment: " : ""}${draftLine(draft)}`] : []),
+    ],
+  );
+}
+
+function draftLine({ service, category, watching, tool }: z.output<typeof draftArguments>): string {
+  const flags = Object.entries({ category, watching, tool }).flatMap(([name, value]) =>
+    value ? [`--${name}`, value] : [],
+  );
+  return quote(["draft", service, ...flags]);
+}
+
+function draftOf({
+  service,
+  category,
+  watching,
+  drafter,
+  run,
+}: Recommendation): z.output<typeof draftArguments> | undefined {
+  if (!drafter || !isDraftCategory(category)) return undefined;
+  const failedItself = run && servicesFailed(run.series.outline).includes(service);
+  const watched = watching ?? (failedItself ? service : undefined);
+  return { service: nameOf(service), category, watching: watched && nameOf(watched), tool: drafter };
 }
 
 export function recommendationResult(scoped: ScopedRuns, one: Recommendation): z.output<typeof recommendation> {
@@ -103,6 +141,8 @@ export function recommendationResult(scoped: ScopedRuns, one: Recommendation): z
     category,
     watching,
     experiment: run?.series.outline.experiment,
+    size: one.need === "broke" || one.need === "recovered" ? one.size : undefined,
+    draft: draftOf(one),
     article_id: article?.id ?? null,
     strength: article?.strength ?? null,
     score,
@@ -121,7 +161,7 @@ const FAMILIARITY_IN_WORDS: Readonly<Record<Familiarity, string>> = {
   "used on it": "is already used on this service",
   used: "is already used on other services",
   installed: "is installed",
-  new: "comes with Tumult; no plugin in use has such a fault for it",
+  new: "is not in use yet; no plugin that is has such a fault for it",
 };
 
 function needInWords(

@@ -1,0 +1,94 @@
+import type { JsonObject } from "../base/json.ts";
+import { clusterCommands, manifestText, manifestTodo, warnIfUnnamed } from "./manifest.ts";
+import { amountsOf, CHECKING, checkOf, descriptionOf, namespaceFor, type Written } from "./parts.ts";
+import type { DraftPlan } from "./plan.ts";
+import type { Todo } from "./todo.ts";
+import { plainName } from "./values.ts";
+
+/** How long the check goes on after the fault. */
+const AFTERWARDS_SECONDS = 30;
+const SPARE_SECONDS = 240;
+
+export function chaosMeshDraft(plan: DraftPlan): Written {
+  const todo = manifestTodo();
+  const namespace = namespaceFor(plan, todo);
+  const aim = { mode: "one", selector: { namespaces: [namespace], labelSelectors: labelsFor(plan, todo) } };
+  const { url, status } = checkOf(plan, todo, "cluster");
+  const { seconds } = amountsOf(plan);
+  if (plan.category === "dns") todo.add("Make sure that Chaos Mesh was installed with its DNS server.");
+  todo.add("Export within an hour. Only the events show that a pod was hit, and without them a pass is inconclusive.");
+
+  // Only a check that can abort leaves a result. With a `duration` of its own, one last miss would abort.
+  const check = (name: string, mode: string, deadline: number): JsonObject => ({
+    name,
+    templateType: "StatusCheck",
+    deadline: `${deadline}s`,
+    abortWithStatusCheck: true,
+    statusCheck: {
+      type: "HTTP",
+      mode,
+      intervalSeconds: CHECKING.everySeconds,
+      timeoutSeconds: CHECKING.timeoutSeconds,
+      failureThreshold: CHECKING.missesToAbort,
+      http: { url, criteria: { statusCode: String(status) } },
+    },
+  });
+  const workflow = {
+    apiVersion: "chaos-mesh.org/v1alpha1",
+    kind: "Workflow",
+    // An abort writes to the annotations, and fails if there are none.
+    metadata: { generateName: `${plan.name}-`, namespace, annotations: { description: descriptionOf(plan) } },
+    spec: {
+      entry: "experiment",
+      templates: [
+        { name: "experiment", templateType: "Serial", children: ["answers-before", "under-fault"] },
+        check("answers-before", "Synchronous", AFTERWARDS_SECONDS),
+        { name: "under-fault", templateType: "Parallel", children: ["fault", "keeps-answering"] },
+        // The deadline is what ends the fault and removes it.
+        { name: "fault", deadline: `${seconds}s`, ...faultOf(plan, aim) },
+        check("keeps-answering", "Continuous", seconds + AFTERWARDS_SECONDS),
+      ],
+    },
+  };
+  const run = {
+    namespace,
+    wait: `kubectl wait "$created" -n ${namespace} --for=condition=Accomplished --timeout=${seconds + SPARE_SECONDS}s`,
+    kinds: "workflows.chaos-mesh.org,workflownodes.chaos-mesh.org,events",
+  };
+  return {
+    extension: "yaml",
+    content: manifestText(workflow),
+    runWith: (file) => clusterCommands(file, todo, run),
+    todo,
+  };
+}
+
+function labelsFor(plan: DraftPlan, todo: Todo): JsonObject {
+  const { selector } = plan.target;
+  if (selector === undefined) {
+    const label = todo.variable("label", `a label that names the pods of ${plainName(plan.hit)}, such as app`);
+    return { [label]: todo.variable("label_value", "the value that only they have for it") };
+  }
+  warnIfUnnamed(plan, selector, todo);
+  return Object.fromEntries(selector.split(",").map((label) => label.split("=")));
+}
+
+function faultOf(plan: DraftPlan, aim: JsonObject): JsonObject {
+  const { milliseconds, percent, workers } = amountsOf(plan);
+  const network = (more: JsonObject): JsonObject => ({
+    templateType: "NetworkChaos",
+    networkChaos: { ...aim, ...more },
+  });
+  switch (plan.category) {
+    case "latency":
+      return network({ action: "delay", delay: { latency: `${milliseconds}ms` } });
+    case "network":
+      return network({ action: "loss", loss: { loss: String(percent) } });
+    case "outage":
+      return { templateType: "PodChaos", podChaos: { ...aim, action: "pod-kill" } };
+    case "resource":
+      return { templateType: "StressChaos", stressChaos: { ...aim, stressors: { cpu: { workers, load: percent } } } };
+    case "dns":
+      return { templateType: "DNSChaos", dnsChaos: { ...aim, action: "error" } };
+  }
+}

@@ -1,0 +1,149 @@
+import { isDeepStrictEqual } from "node:util";
+import { derived } from "../base/cache.ts";
+import { append } from "../base/collections.ts";
+import { isObject, type Json, type JsonObject } from "../base/json.ts";
+import { faultsOf } from "../mapping/faults.ts";
+import { serviceAt } from "../mapping/services/address.ts";
+import { servicesOfSelector } from "../mapping/services/kubernetes.ts";
+import { textsOf } from "../mapping/services/values.ts";
+import { inspectProvider } from "../mapping/steps/inspect-step.ts";
+import { substitute, substituteIn, type Variables, variablesOf } from "../mapping/variables.ts";
+import { idOf, nameOf } from "../model/graph.ts";
+import type { Check, ServiceRef } from "../model/run.ts";
+import { type RunKey, runIdOf } from "../model/run-key.ts";
+import { REDACTED } from "../redact/patterns.ts";
+import type { ScopedRuns } from "../state/scope.ts";
+import { namesContainer, runsAimedAt } from "../state/tools-in-use.ts";
+import type { MappedRun } from "../store/runs.ts";
+import type { Graph } from "../view/graph.ts";
+import type { RunRef } from "../view/series.ts";
+import { isHost, isHostAndPort, isNamespace, isPlainUrl, isSelector } from "./values.ts";
+
+// What the topology and earlier runs say of how to hit a service, and how to check it.
+
+export type ReadRecords = (keys: readonly RunKey[]) => Promise<ReadonlyMap<string, MappedRun>>;
+
+/** For each service, so that a draft costs the same however long its history is. */
+const MOST_RUNS = 8;
+const WORKLOAD_KINDS = ["deployment", "statefulset", "daemonset", "deploymentconfig", "rollout"];
+
+/** Each value is safe to write into a draft. One that is absent is not known. */
+export interface KnownTarget {
+  readonly namespace?: string;
+  readonly selector?: string;
+  readonly workload?: string;
+  readonly container?: string;
+  /** `host:port` of the service, and of a proxy that was put in front of it. */
+  readonly upstream?: string;
+  readonly listen?: string;
+  /** `host:port` of its health URL. */
+  readonly healthAddress?: string;
+}
+
+/** A GET request, and the status that it should get. */
+export interface KnownCheck {
+  /** Absent if it held a secret, a query or anything else that is not safe to copy. */
+  readonly url?: string;
+  readonly status: number;
+  readonly source: "run" | "health";
+  readonly hadSecret?: boolean;
+}
+
+/** Whether a run that names these would count for this service, and for no other. */
+export function countsFor({ aliases }: Graph, service: string, found: readonly ServiceRef[]): boolean {
+  const isIt = ({ name, ...rest }: ServiceRef): boolean =>
+    aliases.service({ ...rest, service: idOf("service", name) }) === service;
+  return found.length > 0 && found.every(isIt);
+}
+
+export async function knownTarget(scoped: ScopedRuns, service: string, read: ReadRecords): Promise<KnownTarget> {
+  const { graph } = scoped;
+  const attrs = graph.nodes.get(service)?.attrs ?? {};
+  const faults = (await recordsOf(runsAimedAt(scoped, service), read)).flatMap(({ run, record }) => {
+    const variables = variablesOf(run, record.corrections ?? {});
+    return faultsOf(run, record.corrections ?? {}, variables).flatMap(({ step: { provider }, injection }) => {
+      const hits = injection.hits.filter((hit) => graph.aliases.service(hit) === service);
+      const input = provider?.type === "plugin" ? substituteIn(provider.arguments, variables) : {};
+      return hits.length > 0 ? [{ hits, input, applied: injection.applied }] : [];
+    });
+  });
+  const hits = faults.flatMap((fault) => fault.hits);
+  // Namespaces often stand for environments, and a draft must not pick between staging and production.
+  const [only, another] = new Set(hits.flatMap((hit) => hit.namespace ?? []));
+  const namespace = textsOf(attrs.namespace ?? (another ? undefined : only)).find(isNamespace);
+  const selectors = faults
+    .flatMap(({ input, applied }) => (applied ? selectorsIn(input) : []))
+    .filter((selector) => countsFor(graph, service, servicesOfSelector(selector, namespace)));
+  const proxied = faults.find(({ input }) => textsOf(input.upstream).some(isHostAndPort))?.input;
+  return {
+    namespace,
+    selector: (attrs.selector === undefined ? selectors : textsOf(attrs.selector)).find(isSelector),
+    workload: WORKLOAD_KINDS.find((kind) => kind === attrs.workload),
+    container: hits.flatMap((hit) => (namesContainer(hit) ? nameOf(hit.service) : [])).find(isHost),
+    upstream: textsOf(proxied?.upstream)[0],
+    listen: textsOf(proxied?.listen).find(isHostAndPort),
+    healthAddress: textsOf(attrs.health)
+      .flatMap((url) => serviceAt(url, "url")[0]?.endpoint ?? [])
+      .find(isHostAndPort),
+  };
+}
+
+/** The selectors among a plugin's arguments, and among what our readers keep of a cluster tool's aims. */
+function selectorsIn(input: JsonObject): string[] {
+  const at = (list: Json | undefined, key: string): Json[] =>
+    [list].flat().flatMap((item) => (isObject(item) ? ((item as JsonObject)[key] ?? []) : []));
+  const given = input.label_selector ?? input.label_selectors;
+  const pairs = isObject(given) ? Object.entries(given).map((pair) => pair.join("=")) : textsOf(given);
+  return [pairs.join(), ...textsOf(at(at(input.selections, "aims"), "labels"))];
+}
+
+/** By service, newest first: the runs in which a request may have checked it, and the names of those checks. */
+const requestsByService = derived((scoped: ScopedRuns) => {
+  const found = new Map<string, { key: RunKey; name: string }[]>();
+  for (const { key, series } of scoped.counted) {
+    for (const { name, services } of series.outline.checks ?? []) {
+      for (const { service, via } of services)
+        if (via === "url" || via === "watches") append(found, service, { key, name });
+    }
+  }
+  return found;
+});
+
+/** Those of earlier runs, newest first, and then the topology's `health`. No command is ever taken from a run. */
+export async function knownChecks(scoped: ScopedRuns, service: string, read: ReadRecords): Promise<KnownCheck[]> {
+  const requests = requestsByService(scoped).get(service)?.slice(0, MOST_RUNS) ?? [];
+  const records = await read([...new Set(requests.map(({ key }) => key))]);
+  const earlier = requests.flatMap(({ key, name }) => {
+    const mapped = records.get(runIdOf(key));
+    const [check, ...again] = mapped?.run.checks.filter((one) => one.name === name && one.provider) ?? [];
+    // One name may stand for probes of several services.
+    const isOne = again.every(({ provider }) => isDeepStrictEqual(provider, check?.provider));
+    if (!mapped || !check || !isOne) return [];
+    return requestOf(check, variablesOf(mapped.run, mapped.record.corrections ?? {})) ?? [];
+  });
+  const health = textsOf(scoped.graph.nodes.get(service)?.attrs.health).map(
+    (url): KnownCheck => ({ url: isPlainUrl(url) ? url : undefined, status: 200, source: "health" }),
+  );
+  return [...earlier, ...health];
+}
+
+function requestOf({ provider, expected }: Check, variables: Variables | undefined): KnownCheck | undefined {
+  // With a `Host` header, the URL alone would reach something else.
+  if (!provider || provider.type === "plugin" || provider.host !== undefined) return undefined;
+  const call = provider.type === "http" ? provider.url : [provider.path, ...provider.arguments].join(" ");
+  const [url, another] = substitute(call, variables).match(/\bhttps?:\/\/[^\s"']+/g) ?? [];
+  if (!url || another || inspectProvider(provider, variables).effect !== "read") return undefined;
+  return {
+    // A query can hold a secret that no pattern knows.
+    url: isPlainUrl(url) && !url.includes("?") ? url : undefined,
+    status: Number(/^(?:exact )?"?([23]\d\d)"?$/.exec(expected ?? "")?.[1] ?? 200),
+    source: "run",
+    hadSecret: JSON.stringify(provider).includes(REDACTED),
+  };
+}
+
+async function recordsOf(runs: readonly RunRef[], read: ReadRecords): Promise<MappedRun[]> {
+  const keys = runs.slice(0, MOST_RUNS).map(({ key }) => key);
+  const records = await read(keys);
+  return keys.flatMap((key) => records.get(runIdOf(key)) ?? []);
+}

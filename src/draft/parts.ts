@@ -1,0 +1,109 @@
+import { isLoopback, serviceAt } from "../mapping/services/address.ts";
+import { servicesOfSelector } from "../mapping/services/kubernetes.ts";
+import { textsOf } from "../mapping/services/values.ts";
+import { countsFor, type KnownCheck } from "./known.ts";
+import type { DraftPlan } from "./plan.ts";
+import type { Todo } from "./todo.ts";
+import { isNamespace, plainName } from "./values.ts";
+
+// What the drafts of several tools have in common.
+
+/** One tool's draft. `file` is ready for a shell. */
+export interface Written {
+  readonly extension: string;
+  readonly content: string;
+  readonly runWith: (file: string) => string;
+  readonly todo: Todo;
+}
+
+/** These stay the same in every draft, or a rerun could clear a break by being more patient. */
+export const CHECKING = { everySeconds: 2, timeoutSeconds: 2, missesToAbort: 3 };
+
+export interface Amounts {
+  readonly milliseconds: number;
+  /** Of packets lost, or of a core's time. */
+  readonly percent: number;
+  readonly workers: number;
+  readonly seconds: number;
+}
+
+/** Small, unless a larger or smaller fault is known to break it. */
+export function amountsOf({ brokeAt, category }: DraftPlan, usualSeconds = 30): Amounts {
+  return {
+    milliseconds: Math.ceil(brokeAt.latency_ms ?? 100),
+    percent: Math.min(100, Math.ceil(brokeAt.percent ?? (category === "resource" ? 50 : 10))),
+    workers: Math.ceil(brokeAt.count ?? 1),
+    seconds: Math.ceil(brokeAt.duration_s ?? usualSeconds),
+  };
+}
+
+export function descriptionOf({ hit, watched, category }: DraftPlan): string {
+  return `Hits ${plainName(hit)} (${category}), and checks that ${plainName(watched)} answers before, during and after.`;
+}
+
+/** The request that checks the watched service, sent from the reader's machine or from inside the cluster. */
+export function checkOf(plan: DraftPlan, todo: Todo, from: "here" | "cluster"): { url: string; status: number } {
+  const name = plainName(plan.watched);
+  const reachable = (check: KnownCheck): KnownCheck =>
+    from === "cluster" && check.url ? { ...check, url: fromCluster(plan, check.url) } : check;
+  const check = plan.checks.map(reachable).find(({ url }) => url);
+  if (!check?.url) {
+    const form = from === "cluster" ? `, such as http://${name}.NAMESPACE.svc/PATH` : "";
+    const withheld = plan.checks.some(({ url }) => !url)
+      ? ". The known URL is not copied: it holds a secret, a query or special characters"
+      : "";
+    const meaning = `a URL that answers 200 while ${name} works${form}. Its host must be that name or an alias`;
+    return { url: todo.variable("check_url", meaning + withheld), status: 200 };
+  }
+  const { url, status } = check;
+  const { host, hostname } = new URL(url);
+  if (!countsFor(plan.graph, plan.watched, serviceAt(url, "url")))
+    todo.add(`Add "${host}" to the aliases of ${name} in the topology, or the check will not count for it.`);
+  if (check.hadSecret) todo.add(`The earlier check of ${name} sent a secret, which is not copied. Add it if needed.`);
+  if (from === "here" && /\.svc(?:\.|$)/.test(hostname)) todo.add(`Run it where ${hostname} resolves: in the cluster.`);
+  if (check.source === "health" && plan.watched !== plan.hit)
+    todo.add(`Make sure that the check's URL calls ${plainName(plan.hit)}. A health page may pass without it.`);
+  return { url, status };
+}
+
+/** A controller in another namespace finds a service only by its full name. Undefined if it could not reach the URL. */
+function fromCluster({ graph, watched }: DraftPlan, url: string): string | undefined {
+  const { hostname } = new URL(url);
+  if (isLoopback({ name: hostname })) return undefined;
+  if (hostname.includes(".")) return url;
+  const namespace = textsOf(graph.nodes.get(watched)?.attrs.namespace).find(isNamespace);
+  return namespace && url.replace(/(?<=\/\/)[\w-]+/, `${hostname}.${namespace}.svc`);
+}
+
+export function namespaceFor({ target, hit }: DraftPlan, todo: Todo): string {
+  return target.namespace ?? todo.variable("namespace", `the namespace of ${plainName(hit)}`);
+}
+
+export function selectorFor({ target, hit }: DraftPlan, todo: Todo): string {
+  return target.selector ?? unknownSelector(hit, todo);
+}
+
+export function unknownSelector(service: string, todo: Todo): string {
+  const name = plainName(service);
+  return todo.variable("selector", `one label, as key=value, that only the pods of ${name} have and that names it`);
+}
+
+export function selectorNamesHit({ graph, hit, target }: DraftPlan, selector: string): boolean {
+  return countsFor(graph, hit, servicesOfSelector(selector, target.namespace));
+}
+
+/** For `ingest`, where the journal will not show which service was hit. */
+export function serviceFlag(plan: DraftPlan, todo: Todo): string {
+  const name = plainName(plan.hit);
+  if (!countsFor(plan.graph, plan.hit, [{ name, via: "--service" }])) todo.add(aliasTask(name));
+  return ` --service ${name}`;
+}
+
+export function aliasTask(alias: string): string {
+  return `Add "${alias}" to the aliases of the service hit in the topology, or the run will not count for it.`;
+}
+
+/** A name for a run's journal that the next run will not take. */
+export function journalAssignment({ name }: DraftPlan, extension: string): string {
+  return `journal=${name}-$(date +%s).journal.${extension}`;
+}

@@ -1,0 +1,172 @@
+import { encode } from "@toon-format/toon";
+import { compact } from "../base/collections.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
+import { isLoopback, serviceAt } from "../mapping/services/address.ts";
+import { countsFor } from "./known.ts";
+import {
+  aliasTask,
+  amountsOf,
+  CHECKING,
+  checkOf,
+  descriptionOf,
+  journalAssignment,
+  namespaceFor,
+  selectorFor,
+  selectorNamesHit,
+  serviceFlag,
+  type Written,
+} from "./parts.ts";
+import type { DraftPlan } from "./plan.ts";
+import { Todo } from "./todo.ts";
+import { plainName } from "./values.ts";
+
+interface Steps {
+  readonly method: readonly JsonObject[];
+  /** Empty for a fault that ends by itself. */
+  readonly rollbacks: readonly JsonObject[];
+  /** False if the fault's arguments may not name the service hit. */
+  readonly namesHit: boolean;
+}
+
+/** For a fault that takes a service away altogether, or that a person must route traffic through. */
+const BRIEF_SECONDS = 10;
+
+export function tumultDraft(plan: DraftPlan): Written {
+  // Without any `configuration`, Tumult would run with each `${…}` left as it is written.
+  const todo = new Todo((name) => `\${config.${name}}`);
+  const { method, rollbacks, namesHit } = stepsOf(plan, todo);
+  const { url, status } = checkOf(plan, todo, "here");
+  const curl = ["-s", "-o", "/dev/null", "-w", "%{http_code}", "--max-time", String(CHECKING.timeoutSeconds), url];
+  const probe = (name: string): JsonObject => ({
+    name,
+    activity_type: "probe",
+    provider: { type: "process", path: "curl", arguments: curl },
+    tolerance: { type: "exact", value: status },
+  });
+  const service = namesHit ? "" : serviceFlag(plan, todo);
+  const experiment = compact({
+    title: plan.title,
+    description: descriptionOf(plan),
+    target: { system: plainName(plan.hit) },
+    configuration: todo.configuration,
+    steady_state_hypothesis: { title: `${plainName(plan.watched)} answers`, probes: [probe("answers")] },
+    // A hypothesis that misses during the method stops nothing.
+    guards: [{ name: "keeps-answering", probe: probe("keeps-answering"), min_breaches: CHECKING.missesToAbort }],
+    method,
+    rollbacks: rollbacks.length > 0 ? rollbacks : undefined,
+  });
+  const runWith = (file: string): string =>
+    plan.fault.plugin === "tumult-net"
+      ? `${todo.guard}chaosgraph run ${file} --rollback-strategy always`
+      : [
+          journalAssignment(plan, "toon"),
+          `${todo.guard}tumult run ${file} --rollback-strategy always --journal-path "$journal"`,
+          `chaosgraph ingest ${file} "$journal"${service}${todo.ingestFlags}`,
+        ].join("\n");
+  return { extension: "toon", content: plainToon(experiment), runWith, todo };
+}
+
+/**
+ * Our library folds nested objects into tables, a later form of TOON than Tumult's, and has no option against it. An
+ * empty member keeps an object from being folded, so each gets one, whose line is then dropped.
+ */
+function plainToon(document: object): string {
+  const text = encode(document, {
+    replacer: (_key, value) => (isObject(value) && Object.keys(value).length > 0 ? { ...value, _unfolded: {} } : value),
+  });
+  return `${text}\n`.replace(/^ *_unfolded:\n/gm, "");
+}
+
+function stepsOf(plan: DraftPlan, todo: Todo): Steps {
+  switch (plan.fault.plugin) {
+    case "tumult-net":
+      return proxySteps(plan, todo);
+    case "tumult-kubernetes":
+      return podSteps(plan, todo);
+    case "tumult-pumba":
+      return containerSteps(plan, todo);
+    default:
+      return dnsSteps(plan, todo);
+  }
+}
+
+function action(name: string, provider: JsonObject, pause_after_s?: number): JsonObject {
+  return compact({ name, activity_type: "action", provider, pause_after_s });
+}
+
+function call(type: "native" | "script", { fault }: DraftPlan, input: JsonObject, called = fault.action): JsonObject {
+  return { type, plugin: fault.plugin, function: called, arguments: input };
+}
+
+function proxySteps(plan: DraftPlan, todo: Todo): Steps {
+  const { category, target } = plan;
+  const name = plainName(plan.hit);
+  const known = target.upstream ?? target.healthAddress;
+  const upstream =
+    known ?? todo.variable("upstream", `the host:port of ${name}. The host must be loopback, that name or an alias`);
+  const listen = target.listen ?? todo.variable("listen", "a free host:port for the proxy");
+  if (known && !target.upstream) todo.add(`Make sure that ${name} serves its clients at ${known}, as its health URL.`);
+  const found = serviceAt(known ?? "localhost", "upstream");
+  const named = found.map((one) => (isLoopback(one) ? { ...one, name } : one));
+  if (!countsFor(plan.graph, plan.hit, named)) todo.add(aliasTask(known ?? name));
+  todo.add(
+    `Point the clients of ${name} at ${target.listen ?? "the proxy"} while it runs. The proxy touches no others, ` +
+      "and a run in which no connection crossed it applied no fault.",
+  );
+
+  const { milliseconds, percent, seconds } = amountsOf(plan, BRIEF_SECONDS);
+  const size =
+    category === "latency" ? { delay_ms: milliseconds } : { probability: category === "outage" ? 1 : percent / 100 };
+  const stop = action("stop-proxy", call("native", plan, { listen }, "stop_proxy"));
+  // The closing check comes before the rollbacks, so the method undoes the fault too.
+  const method = [action(category, call("native", plan, { listen, upstream, ...size }), seconds), stop];
+  return { method, rollbacks: [stop], namesHit: true };
+}
+
+function podSteps(plan: DraftPlan, todo: Todo): Steps {
+  const { milliseconds, workers, seconds } = amountsOf(plan);
+  const namespace = namespaceFor(plan, todo);
+  const only = (input: JsonObject, namesHit: boolean): Steps => ({
+    method: [action(plan.category, call("native", plan, { namespace, ...input }), seconds)],
+    rollbacks: [],
+    namesHit,
+  });
+  if (plan.category === "outage")
+    return only({ name: todo.variable("pod", `the name of one pod of ${plainName(plan.hit)}`) }, true);
+  const size = plan.category === "latency" ? { delay_ms: milliseconds } : { cpu_workers: workers };
+  const { selector } = plan.target;
+  const input = { label_selector: selectorFor(plan, todo), ...size, duration_s: seconds };
+  return only(input, selector === undefined || selectorNamesHit(plan, selector));
+}
+
+/** Succeeds for a container that is not paused, as after a run that went well. */
+const UNPAUSE = 'test "$(docker inspect -f {{.State.Paused}} "$1")" = false || docker unpause "$1"';
+
+function containerSteps(plan: DraftPlan, todo: Todo): Steps {
+  const { category, target } = plan;
+  const { milliseconds, percent, workers, seconds } = amountsOf(
+    plan,
+    category === "outage" ? BRIEF_SECONDS : undefined,
+  );
+  const container = target.container ?? todo.variable("container", `one Docker container of ${plainName(plan.hit)}`);
+  const sizes: Partial<Record<DraftPlan["category"], JsonObject>> = {
+    latency: { delay_ms: milliseconds },
+    network: { loss_pct: percent },
+    resource: { stress_type: "cpu", cpu_workers: workers },
+  };
+  const unpause = action("unpause", { type: "process", path: "sh", arguments: ["-c", UNPAUSE, "sh", container] });
+  return {
+    method: [action(category, call("script", plan, { container, ...sizes[category], duration: `${seconds}s` }))],
+    rollbacks: category === "outage" ? [unpause] : [],
+    namesHit: target.container !== undefined,
+  };
+}
+
+function dnsSteps(plan: DraftPlan, todo: Todo): Steps {
+  const [hit, watched] = [plainName(plan.hit), plainName(plan.watched)];
+  const input = { dns_domain: todo.variable("domain", `the DNS name by which clients find ${hit}`) };
+  todo.add(`Run it as root on the host of ${watched}. block-dns changes that machine alone, for all that runs there.`);
+  const undo = action("unblock-dns", call("script", plan, input, "block-dns-rollback"));
+  const method = [action("dns", call("script", plan, input), amountsOf(plan, BRIEF_SECONDS).seconds), undo];
+  return { method, rollbacks: [undo], namesHit: false };
+}

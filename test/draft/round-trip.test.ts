@@ -1,0 +1,117 @@
+import { expect, it } from "vitest";
+import { DRAFT_CATEGORIES, DRAFT_TOOLS, stockFault } from "../../src/state/stock-faults.ts";
+import { RESULTS } from "./results.ts";
+import { manifests, shopWith } from "./support.ts";
+
+const proofsIn = ({ dependencies }) =>
+  Object.fromEntries(
+    dependencies
+      .filter(({ state }) => state !== "unproven")
+      .map(({ from, to, proofs }) => [
+        `${from} ${to}`,
+        proofs.map((one) => `${one.category} ${one.state} ${one.checked}`),
+      ]),
+  );
+const suffixOf = (at: number) => `b7xq${"bcdfghjklm"[at]}`;
+
+/** Drafts for each case, and ingests all their results at once. */
+async function closeGaps(store, cases, variables = {}) {
+  const files = {};
+  for (const [at, { service, category, tool, ...ending }] of cases.entries()) {
+    const draft = await store.ask("draft", { service, category, tool });
+    Object.assign(files, RESULTS[tool](draft, { pod: `${service}-7c9b6d4f58-m4tzw`, ...ending }, suffixOf(at)));
+  }
+  expect(await store.ingest(files, { variables })).toMatchObject({ ingested: cases.length, refused: [] });
+}
+
+it.each(DRAFT_TOOLS)(
+  "a result of %s proves the dependency and category that were drafted, and no other",
+  async (tool) => {
+    const cases = DRAFT_CATEGORIES.filter((category) => stockFault(tool, "kubernetes", category)).flatMap((category) =>
+      [true, false].map((held) => ({
+        tool,
+        category,
+        held,
+        service: `${held ? "firm" : "weak"}${category.length}${category[0]}`,
+      })),
+    );
+    const services = cases.map(({ service }) => service);
+    const store = await shopWith([...manifests("front", services), ...services.flatMap((name) => manifests(name))]);
+    expect(proofsIn(await store.ask("dependencies", { limit: 99 }))).toEqual({});
+
+    // Tumult deletes a pod by its name, which differs from one case to the next.
+    const [byName, rest] = [true, false].map((is) =>
+      cases.filter((one) => (tool + one.category === "tumultoutage") === is),
+    );
+    await closeGaps(store, rest);
+    for (const one of byName) await closeGaps(store, [one], { pod: `${one.service}-7c9b6d4f58-m4tzw` });
+
+    expect(proofsIn(await store.ask("dependencies", { limit: 99 }))).toEqual(
+      Object.fromEntries(
+        cases.map(({ service, category, held }) => [
+          `svc:front svc:${service}`,
+          [`${category} ${held ? "survived" : "broke"} during`],
+        ]),
+      ),
+    );
+  },
+);
+
+it("reads back Tumult's drafts for a host, and for a container that an earlier run named", async () => {
+  const store = await shopWith([], {
+    front: { depends_on: ["queue"], health: "http://front/" },
+    queue: { aliases: ["shop-queue-*"] },
+  });
+  await store.add({ title: "Old", faults: ["sh docker restart shop-queue-1"] }, [
+    { id: "old", at: "2026-01-01T00:00:00Z" },
+  ]);
+  const cases = (service, categories) =>
+    categories.map((category) => ({ tool: "tumult", service, category, held: true }));
+  await closeGaps(store, [
+    ...cases("cache", ["latency", "network", "outage", "dns"]),
+    ...cases("queue", ["latency", "network", "outage", "resource"]),
+  ]);
+  const survived = (...categories) => categories.map((category) => `${category} survived during`);
+  expect(proofsIn(await store.ask("dependencies"))).toEqual({
+    "svc:web svc:cache": survived("latency", "network", "outage", "dns"),
+    "svc:front svc:queue": survived("latency", "network", "outage", "resource"),
+  });
+});
+
+it("proves nothing where the selector matched no pod", async () => {
+  const store = await shopWith();
+  const missed = (tool, category) => ({ tool, category, service: "db", held: true, pod: undefined });
+  await closeGaps(store, [
+    missed("chaos-mesh", "latency"),
+    missed("chaostoolkit", "latency"),
+    missed("chaostoolkit", "outage"),
+  ]);
+  expect(proofsIn(await store.ask("dependencies"))).toEqual({});
+});
+
+it.each(["chaos-mesh", "litmus"])(
+  "drafts again for %s at the size that broke, and that pass clears it",
+  async (tool) => {
+    const store = await shopWith();
+    const request = { service: "db", category: "latency", tool };
+    const small = await store.ask("draft", request);
+    const large = { ...small, content: small.content.replace(/\b100(?=ms|")/, "2000") };
+    const run = (draft, held, at) => {
+      const [[name, text]] = Object.entries(RESULTS[tool](draft, { held, pod: "db-0" }, suffixOf(at)));
+      // A minute apart, in this order.
+      const later = (time) => new Date(Date.parse(time) + at * 60_000).toISOString();
+      return { [name]: text.replace(/\d{4}-\d\d-\d\dT[\d:]+Z/g, later) };
+    };
+    await store.ingest({ ...run(large, false, 0), ...run(small, true, 1) });
+
+    const [next] = (await store.ask("topology recommend")).recommendations;
+    expect(next).toMatchObject({ size: { latency_ms: 2000 }, draft: { ...request, watching: "api" } });
+    const again = await store.ask("draft", next.draft);
+    expect(again.content).toBe(large.content);
+    expect(again.todo.join()).not.toContain("Rerun");
+
+    await store.ingest(run(again, true, 2));
+    expect((await store.ask("history")).experiments).toMatchObject([{ state: "passing", runs: 3 }]);
+    expect(proofsIn(await store.ask("dependencies"))).toEqual({ "svc:api svc:db": ["latency survived during"] });
+  },
+);

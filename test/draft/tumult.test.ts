@@ -1,0 +1,96 @@
+import { join } from "node:path";
+import { encode } from "@toon-format/toon";
+import { expect, it } from "vitest";
+import { parseExperiment } from "../../src/runner/experiment.ts";
+import { prepare } from "../../src/runner/plan.ts";
+import { DRAFT_CATEGORIES } from "../../src/state/stock-faults.ts";
+import { madeOnce } from "../support/lifetime.ts";
+import { scratch } from "../support/scratch.ts";
+import { shopWith } from "./support.ts";
+
+const store = madeOnce(async () => {
+  const made = await shopWith();
+  await made.add({ title: "Old", faults: ["sh docker restart queue"] }, [{ id: "old", at: "2026-01-01T00:00:00Z" }]);
+  return made;
+});
+
+const WAYS = {
+  db: ["latency", "outage", "resource"],
+  queue: ["latency", "network", "outage", "resource"],
+  cache: DRAFT_CATEGORIES,
+  bare: DRAFT_CATEGORIES,
+};
+
+const drafts = madeOnce(async () => {
+  const { ask } = await store();
+  const requests = Object.entries(WAYS).flatMap(([service, all]) => all.map((category) => ({ service, category })));
+  return Promise.all(
+    requests.map(async (request) => {
+      const draft = await ask("draft", request);
+      // The runner's parser refuses unknown keys and wrong array counts.
+      const experiment = parseExperiment(Buffer.from(draft.content));
+      return { ...request, ...draft, experiment, fault: experiment.method[0] };
+    }),
+  );
+});
+
+it.each(
+  Object.entries({
+    "checks by a hypothesis and by a guard, for a number": ({ experiment }) => {
+      const probe = { provider: { path: "curl" }, tolerance: { type: "exact", value: 200 } };
+      expect(experiment).toMatchObject({
+        steady_state_hypothesis: { probes: [probe] },
+        guards: [{ probe, min_breaches: 3 }],
+      });
+    },
+    "undoes in the method, and again in the rollbacks, a fault that would last": ({ experiment, fault, run_with }) => {
+      const lasts = /^tumult-net/.test(fault.provider.plugin);
+      expect(experiment.method.slice(1)).toEqual(lasts ? experiment.rollbacks : []);
+      expect(experiment.rollbacks).toHaveLength(Number(lasts || fault.provider.function === "pause-container"));
+      expect(run_with).toContain("--rollback-strategy always");
+    },
+    "has none of the nested tables that came to TOON after Tumult's version of it": ({ content }) =>
+      expect(content).not.toMatch(/\]\{|_unfolded/),
+    "lasts seconds": ({ fault }) =>
+      expect([10, 30]).toContain(fault.pause_after_s ?? Number.parseInt(fault.provider.arguments.duration, 10)),
+    "says whom the proxy and block-dns touch": ({ fault, todo }) => {
+      expect(todo.join().includes("no connection crossed")).toBe(fault.provider.plugin === "tumult-net");
+      expect(todo.join().includes("that machine alone")).toBe(fault.provider.function === "block-dns");
+    },
+  }),
+)("every draft %s", async (_, holds) => {
+  for (const draft of await drafts()) holds(draft);
+});
+
+it("passes a dry run wherever the runner supports it, but not before each variable has a value", async () => {
+  const plugin = (name, actions) => ({
+    [`plugins/${name}/plugin.toon`]: encode({
+      name,
+      version: "1",
+      description: "",
+      actions: actions.map((action) => ({ name: action, script: "noop.sh", description: "" })),
+      probes: [],
+    }),
+    [`plugins/${name}/noop.sh`]: "",
+  });
+  const runnable = (await drafts()).filter(({ service }) => service !== "db");
+  const folder = scratch({
+    ...plugin("tumult-pumba", ["netem-delay", "netem-loss", "pause-container", "stress-container"]),
+    ...plugin("tumult-network", ["block-dns", "block-dns-rollback"]),
+    ...Object.fromEntries(runnable.map(({ file_name, content }) => [file_name, content])),
+  });
+  for (const { file_name, experiment } of runnable) {
+    const check = (given) => prepare(join(folder, file_name), given, { folder, permit: (path) => path });
+    const values = Object.keys(experiment.configuration).map((name, at) => [`config.${name}`, `localhost:${at + 1}`]);
+    expect(check(Object.fromEntries(values)).method).toHaveLength(experiment.method.length);
+    expect(() => check({}), file_name).toThrow(/DRAFT_\w+ is not set/);
+  }
+});
+
+it.each([
+  ["db", "network", "in Kubernetes. Give a tool that has: chaostoolkit, chaos-mesh, litmus."],
+  ["db", "dns", "in Kubernetes. Give a tool that has: chaos-mesh, litmus."],
+  ["queue", "dns", "in Docker."],
+])("has no way for %s and %s, and names the tools that have", async (service, category, message) => {
+  await expect((await store()).ask("draft", { service, category })).rejects.toThrow(message);
+});
