@@ -15,6 +15,7 @@ import { callTool, type Tool } from "../tools/tool.ts";
 import type { Workspace } from "../tools/workspace.ts";
 import { instructionsFor, listTool } from "./listing.ts";
 import { logDefect } from "./log.ts";
+import { getPrompt, PROMPTS } from "./prompts.ts";
 import { type Caller, LOCAL_CALLER, type Role } from "./tokens.ts";
 import { VERSION } from "./version.ts";
 
@@ -47,7 +48,7 @@ export class ToolService {
   createServer({ role, author }: Caller = LOCAL_CALLER, observe?: CallObserver): Server {
     const server = new Server(
       { name: "chaosgraph", title: "ChaosGraph", version: VERSION },
-      { capabilities: { tools: {} }, instructions: this.#instructions },
+      { capabilities: { tools: {}, prompts: {} }, instructions: this.#instructions },
     );
     const list = (): ListedTool[] =>
       this.#tools.filter((tool) => mayCall(role, tool)).map((tool) => listTool(tool, this.#textOnly, this.#unlisted));
@@ -60,6 +61,8 @@ export class ToolService {
       observe?.(context.mcpReq.id, call);
       return call.finally(() => this.#running.delete(call));
     });
+    server.setRequestHandler("prompts/list", () => ({ prompts: PROMPTS }));
+    server.setRequestHandler("prompts/get", ({ params }) => getPrompt(params.name, params.arguments));
     return server;
   }
 
