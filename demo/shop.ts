@@ -1,6 +1,6 @@
 import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -58,7 +58,7 @@ export class Shop {
   private constructor(folder: string) {
     this.#folder = folder;
     const PATH = `${dirname(process.execPath)}${delimiter}${process.env.PATH}`;
-    this.#env = { ...process.env, PATH, CHAOSGRAPH_STORE: join(folder, "graph.duckdb") };
+    this.#env = { ...process.env, PATH, no_proxy: "127.0.0.1", CHAOSGRAPH_STORE: join(folder, "graph.duckdb") };
   }
 
   /** Opens the shop for the length of `work`. Nothing is left running, however that ends. */
@@ -94,9 +94,7 @@ export class Shop {
   }
 
   async #open(): Promise<void> {
-    for (const name of ["experiments", "topology.toml"]) {
-      cpSync(join(PROJECT, "demo", name), join(this.#folder, name), { recursive: true });
-    }
+    cpSync(join(PROJECT, "demo/experiments"), join(this.#folder, "experiments"), { recursive: true });
     // Compiled once, since a probe starts many times.
     const entryPoints = [join(PROJECT, "demo/system/*.ts")];
     await build({ entryPoints, outdir: join(this.#folder, "bin"), format: "esm", outExtension: { ".js": ".mjs" } });
@@ -117,6 +115,8 @@ export class Shop {
       this.#env[`DEMO_${key}_PID`] = String(service.pid);
     }
     await Promise.all(detours.map(({ server }) => once(server.close(), "close")));
+    const topology = readFileSync(join(PROJECT, "demo/topology.toml"), "utf8");
+    writeFileSync(join(this.#folder, "topology.toml"), topology.replaceAll("${DEMO_APP}", this.#env.DEMO_APP ?? ""));
   }
 
   /** A run gets to roll back first. A service may be frozen, and then only SIGKILL reaches it. */

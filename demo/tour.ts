@@ -15,7 +15,6 @@ const QUESTIONS: readonly (readonly [question: string, ...args: string[]])[] = [
   ["Who suffers when the ledger does?", "blast-radius", "svc:ledger"],
   ["What has never been tested?", "coverage-gaps", "--limit", "5"],
   ["What should run next?", "topology", "recommend"],
-  ["What does checkout survive?", "dependencies", "--service", "checkout"],
 ];
 
 /** Prints a command and its output. Fails unless it exits as expected. */
@@ -26,6 +25,17 @@ async function show(shop: Shop, caption: string, args: readonly string[], expect
   process.stdout.write(output);
   if (code !== expectedCode) throw new Error(`chaosgraph ${args[0]} exited with ${code}, not ${expectedCode}.`);
   return output;
+}
+
+/** Finds that nothing shows the app to survive its cache, drafts the experiment that would, and runs it. */
+async function closeGap(shop: Shop): Promise<void> {
+  const [question, file] = [["dependencies", "--service", "demo-app"], "experiments/slow-cache.toon"];
+  const before = await show(shop, "What is the app shown to survive?", question);
+  if (!before.includes("svc:cache unproven")) throw new Error("The app's need of its cache should be unproven.");
+  await show(shop, "Draft an experiment for the cache.", ["draft", "cache", "--category", "latency", "--out", file]);
+  await show(shop, "Run it as it is.", ["run", file, "--rollback-strategy", "always"]);
+  const after = await show(shop, "And now?", question);
+  if (!/svc:cache\s+latency: survived/.test(after)) throw new Error("The draft should have proved that dependency.");
 }
 
 /** The proof of checkout's one dependency, as a sentence. */
@@ -51,6 +61,8 @@ await Shop.during(folder, async (shop) => {
     if (!output.startsWith(status)) throw new Error(`${file} should have ended as ${status}.`);
   }
   for (const [question, ...args] of QUESTIONS) await show(shop, question, args);
+  await closeGap(shop);
+  await show(shop, "What does checkout survive?", ["dependencies", "--service", "checkout"]);
 });
 
 const [main, store] = [join(PROJECT, "dist/cli/main.js"), join(folder, "graph.duckdb")].map((path) =>

@@ -20,6 +20,7 @@ describe("the demo", () => {
     expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
     expect(stdout).toContain("-[injects]->(fault:tumult-net::inject_latency)\n  -[targets]->(svc:demo-app)");
     expect(stdout).toMatch(/\$ chaosgraph blast-radius svc:ledger\n[^#]*svc:gateway/);
+    expect(stdout).toMatch(/svc:cache unproven.*\$ chaosgraph draft cache .*svc:cache\s+latency: survived/s);
     expect(stdout).toMatch(/checkout survives a ledger slowed by 200 ms, and breaks at 2,000 ms\.\n$/);
     expect(survivors(stdout)).toEqual([false, false, false, false, false]);
 
