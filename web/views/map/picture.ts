@@ -74,6 +74,6 @@ function arrowOf(dependency: ListedDependency): MarkedArrow {
   const { sign, tone } = proofLook(state);
   const dashed = isHidden(dependency);
   const shown = proofs.map((proof) => `${proof.category} ${proof.state}`).join(", ") || state;
-  const mark = state === "unproven" ? "" : dashed ? `${sign} hidden` : sign;
+  const mark = state === "unproven" ? "" : sign;
   return { from, to, tone, dashed, mark, hint: `${shortName(from)} → ${shortName(to)}: ${shown}` };
 }
