@@ -275,6 +275,21 @@ describeInBrowser("the explorer in Chromium", () => {
     }
   });
 
+  it("gives the draft of what to run next, to copy or download", async () => {
+    const { page, ask } = await openShop("#/map?service=svc:web");
+    await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    const { recommendations } = await ask("topology recommend", { service: "svc:web", limit: 1 });
+    const { content, run_with, file_name } = await ask("draft", recommendations[0].draft);
+    await page.getByText("Draft an experiment").click();
+    await eventually(() => page.locator(".draft pre").allTextContents()).toEqual([content, run_with]);
+    await page.getByRole("button", { name: "Copy" }).click();
+    await eventually(() => page.evaluate(() => navigator.clipboard.readText())).toBe(content);
+    const download = page.waitForEvent("download");
+    await page.getByRole("button", { name: "Download" }).click();
+    expect((await download).suggestedFilename()).toBe(file_name);
+    expect(await overflowing(page)).toEqual([]);
+  });
+
   it("can be used by keyboard alone", async () => {
     const { page } = await openShop();
     const tabTo = async (name: RegExp) => {

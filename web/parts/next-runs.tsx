@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Result } from "../client/api.ts";
+import { Draft } from "./draft.tsx";
 import { Notices, Section } from "./layout.tsx";
 import { ExperimentLink, NodeLink, Sentence } from "./links.tsx";
 import { Text } from "./text.tsx";
@@ -7,7 +8,7 @@ import { Text } from "./text.tsx";
 export function NextRuns({ advice }: { readonly advice: Result<"topology recommend"> }): VNode {
   return (
     <Section title="Run next">
-      {advice.recommendations.map(({ service_id, plugin, action, category, watching, experiment, reasons }) => (
+      {advice.recommendations.map(({ service_id, plugin, action, category, watching, experiment, reasons, draft }) => (
         <div key={`${service_id} ${category} ${watching} ${experiment}`} class="card next">
           <h3>
             {experiment ? (
@@ -35,6 +36,7 @@ export function NextRuns({ advice }: { readonly advice: Result<"topology recomme
               </li>
             ))}
           </ul>
+          {draft && <Draft of={draft} />}
         </div>
       ))}
       {advice.recommendations.length === 0 && <Notices of={[advice]} />}
