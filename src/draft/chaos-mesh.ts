@@ -52,7 +52,8 @@ export function chaosMeshDraft(plan: DraftPlan): Written {
   };
   const run = {
     namespace,
-    wait: `kubectl wait "$created" -n ${namespace} --for=condition=Accomplished --timeout=${seconds + SPARE_SECONDS}s`,
+    // An aborted run is the one that matters most, so it is exported even if the wait times out.
+    wait: `{ kubectl wait "$created" -n ${namespace} --for=condition=Accomplished --timeout=${seconds + SPARE_SECONDS}s || true; }`,
     kinds: "workflows.chaos-mesh.org,workflownodes.chaos-mesh.org,events",
   };
   return {

@@ -21,7 +21,7 @@ export const query = defineTool({
   command: { name: "query", summary: "List the nodes of one kind", positionals: ["kind"], flags: { kind: "kind" } },
   input: z.object({
     kind: z.string().describe(KINDS.join(", ")),
-    filter: z.string().optional().describe("Part of the label (a run's status)"),
+    filter: z.string().optional().describe("Part of the label; a run's status or id"),
     ...ownership,
     ...paging,
     store_path: storePath,
@@ -46,7 +46,7 @@ export const query = defineTool({
     const { count, page } = nodesOfKind(graph, kind, filter, belongs);
     if (count === 0) {
       const all = filter ? nodesOfKind(graph, kind, "", belongs).count : 0;
-      if (all > 0) call.notices.push(`None of the ${all} has "${shorten(filter ?? "", 80)}" in its label.`);
+      if (all > 0) call.notices.push(`None of the ${all} has "${shorten(filter ?? "", 80)}" in its label${kind === "journal" ? ", or at the start of its id" : ""}.`);
       else if (belongs) call.notices.push(nothingBelongs(args, kind));
       else if (isAboutGaps(kind)) call.notices.push(whyNoGaps(graph.ofKind("fault_domain").length));
       else if (graph.series.length > 0) call.notices.push(`The runs in the store give no ${kind}.`);

@@ -161,7 +161,7 @@ const FAMILIARITY_IN_WORDS: Readonly<Record<Familiarity, string>> = {
   "used on it": "is already used on this service",
   used: "is already used on other services",
   installed: "is installed",
-  new: "is not in use yet; no plugin that is has such a fault for it",
+  new: "is new to you: nothing that you use has such a fault for it",
 };
 
 function needInWords(
