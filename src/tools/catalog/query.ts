@@ -46,7 +46,10 @@ export const query = defineTool({
     const { count, page } = nodesOfKind(graph, kind, filter, belongs);
     if (count === 0) {
       const all = filter ? nodesOfKind(graph, kind, "", belongs).count : 0;
-      if (all > 0) call.notices.push(`None of the ${all} has "${shorten(filter ?? "", 80)}" in its label${kind === "journal" ? ", or at the start of its id" : ""}.`);
+      if (all > 0)
+        call.notices.push(
+          `None of the ${all} has "${shorten(filter ?? "", 80)}" in its label${kind === "journal" ? ", or at the start of its id" : ""}.`,
+        );
       else if (belongs) call.notices.push(nothingBelongs(args, kind));
       else if (isAboutGaps(kind)) call.notices.push(whyNoGaps(graph.ofKind("fault_domain").length));
       else if (graph.series.length > 0) call.notices.push(`The runs in the store give no ${kind}.`);
