@@ -28,7 +28,7 @@ async function copyOfTree() {
   return copy;
 }
 
-const BUILD_NEEDS = /^(typescript|tsx|esbuild|cytoscape|@types\/.*)$/;
+const BUILD_NEEDS = /^(typescript|tsx|esbuild|cytoscape|preact|@types\/.*)$/;
 
 /** To build from git, npm installs every development dependency. Those for tests are most of that work. */
 function dropTestDependencies(tree: string) {
