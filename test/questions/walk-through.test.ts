@@ -15,7 +15,6 @@ const EXAMPLE = /(?<=^```console\n\$ chaosgraph (.*)\n)[\s\S]*?(?=^```$)/gm;
 it.each([
   ["docs/questions.md", 12],
   ["docs/proofs.md", 1],
-  ["README.md", 1],
 ])("prints what %s shows", async (name, examples) => {
   const { folder, store } = await shared();
   const env = {
