@@ -104,7 +104,7 @@ export class Ingestion {
     const { paths, runs } = this.#alreadyStored;
     this.#alreadyStored = { paths: [], runs: 0 };
     this.#remembersFiles = Promise.resolve(false);
-    if (runs > 0) await this.#flush();
+    if (runs > 0) await this.flush();
     if (this.#writer.foundNewDefinitions) return paths;
     this.report.duplicate += runs;
     return [];
@@ -154,13 +154,13 @@ export class Ingestion {
       this.#stepsAndChecks += record.run.steps.length + record.run.checks.length;
     }
     if (this.#records.length + this.#definitions.length >= BATCH_RUNS || this.#stepsAndChecks >= BATCH_STEPS_AND_CHECKS)
-      await this.#flush();
+      await this.flush();
   }
 
   async finish(): Promise<IngestReport> {
     const { report } = this;
     // A mistyped path should not leave an empty store behind.
-    if (this.#records.length + this.#definitions.length + report.skipped + report.duplicate > 0) await this.#flush();
+    if (this.#records.length + this.#definitions.length + report.skipped + report.duplicate > 0) await this.flush();
     report.finish();
     if (report.advice.isPending) {
       for (const advice of report.advice.give(await this.#store.read(readContext))) report.warn(advice);
@@ -168,7 +168,8 @@ export class Ingestion {
     return report;
   }
 
-  async #flush(): Promise<void> {
+  /** Stores what has been added so far. */
+  async flush(): Promise<void> {
     const secrets = this.#secrets;
     const definitions = this.#definitions.map((one) => ({
       ...one,

@@ -19,6 +19,5 @@ export async function serveOverHttp(
   const importer = new Importer(workspace);
   const routes = [mcpRoute(service), ...explorerRoutes(workspace, options.allowWrite), metricsRoute(workspace)];
   if (options.allowWrite) routes.push(importRoute(importer), topologyRoute(workspace), policyRoute(workspace));
-  await serveHttp(routes, { ...options, logRequests: true }, stop);
-  await importer.idle();
+  await serveHttp(routes, { ...options, logRequests: true }, stop).finally(() => importer.close());
 }

@@ -1,59 +1,89 @@
 import pLimit from "p-limit";
 import { indexBy } from "../../base/collections.ts";
 import { canonicalJson } from "../../base/json.ts";
-import { documentOf, Ingestion } from "../../ingest/ingestion.ts";
+import { Ingestion } from "../../ingest/ingestion.ts";
 import type { IngestReport } from "../../ingest/report.ts";
 import type { Corrections } from "../../model/run.ts";
 import { findRuns } from "../../store/runs.ts";
 import { type Session, type Store, StoreBusyError } from "../../store/store.ts";
 import type { Workspace } from "../../tools/workspace.ts";
 import type { Bundle } from "./bundle.ts";
+import { Decoder, type Part } from "./decoder.ts";
 import type { Upload } from "./upload.ts";
 
-export interface UploadResult {
+interface Stored {
   /** Whether any of its runs was new. */
   readonly ingested: boolean;
   readonly warnings: readonly string[];
 }
 
+export interface UploadResult extends Stored {
+  readonly refused: readonly string[];
+  readonly skipped: readonly string[];
+  /** The id of its run, if it held just one. */
+  readonly runId?: string;
+}
+
 interface QueuedUpload {
   readonly upload: Upload;
   readonly corrections: Corrections;
-  readonly resolve: (result: UploadResult) => void;
+  readonly resolve: (result: Stored) => void;
   readonly reject: (error: unknown) => void;
 }
 
-/** Stores what is posted. A request is stored whole or not at all, and its promise resolves only after the commit. */
+/**
+ * Stores what is posted, and resolves only after the last commit. A large request takes several transactions, between
+ * which others get their turn. If it fails midway, sending it again stores the rest.
+ */
 export class Importer {
   readonly #workspace: Workspace;
   #waiting: QueuedUpload[] = [];
   readonly #enqueue = pLimit(1);
+  readonly #decoder = new Decoder();
+  readonly #running = new Set<Promise<unknown>>();
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
   }
 
   addBundle({ files, corrections }: Bundle): Promise<IngestReport> {
-    return this.#enqueue(() => {
-      const documents = files.map(({ path, bytes }) => documentOf(path, bytes));
-      return this.#transaction(async (store) => {
-        const ingestion = new Ingestion(store, corrections);
-        for (const document of documents) await ingestion.add(document);
-        return ingestion.finish();
-      });
+    return this.#track(async () => {
+      const parts = await this.#decoder.read({ files });
+      if (parts.length > 1) return storeParts(this.#store(), parts, corrections);
+      return this.#enqueue(() => this.#transaction((store) => storeParts(store, parts, corrections)));
     });
   }
 
+  addUpload(body: Uint8Array, corrections: Corrections): Promise<UploadResult> {
+    return this.#track(async () => {
+      const parts = await this.#decoder.read({ body });
+      const [upload] = parts.length === 1 ? parts.flatMap((part) => part()) : [];
+      if (!upload) return summaryOf(await storeParts(this.#store(), parts, corrections));
+      const { runs, definitions, refused, skipped } = upload.document.reading;
+      const isEmpty = runs.length + definitions.length === 0;
+      const stored = isEmpty ? { ingested: false, warnings: [] } : await this.#storeWithOthers(upload, corrections);
+      return { ...stored, refused, skipped, runId: runs.length === 1 ? runs[0]?.id : undefined };
+    });
+  }
+
+  /** Waits for the requests that have begun. */
+  async close(): Promise<void> {
+    await Promise.allSettled(this.#running);
+    await this.#decoder.close();
+  }
+
+  #track<T>(work: () => Promise<T>): Promise<T> {
+    const running = work().finally(() => this.#running.delete(running));
+    this.#running.add(running);
+    return running;
+  }
+
   /** A transaction costs much the same for one run as for many, so uploads that arrive during one share the next. */
-  addUpload(upload: Upload, corrections: Corrections): Promise<UploadResult> {
+  #storeWithOthers(upload: Upload, corrections: Corrections): Promise<Stored> {
     return new Promise((resolve, reject) => {
       if (this.#waiting.push({ upload, corrections, resolve, reject }) > 1) return;
       void this.#enqueue(() => this.#storeGroup());
     });
-  }
-
-  async idle(): Promise<void> {
-    await this.#enqueue(() => undefined);
   }
 
   /** Takes the waiting uploads only once it holds the write lock, since more arrive while it waits for that. */
@@ -73,9 +103,31 @@ export class Importer {
   }
 
   #transaction<T>(work: (store: Store) => Promise<T>): Promise<T> {
-    const { store } = this.#workspace.begin().writableView();
+    const store = this.#store();
     return store.write((session) => work(storeInTransaction(store, session)));
   }
+
+  #store(): Store {
+    return this.#workspace.begin().writableView().store;
+  }
+}
+
+async function storeParts(store: Store, parts: readonly Part[], corrections: Corrections): Promise<IngestReport> {
+  const ingestion = new Ingestion(store, corrections);
+  for (const [index, part] of parts.entries()) {
+    if (index > 0) await ingestion.flush();
+    for (const { document, own } of part()) await ingestion.add(document, own);
+  }
+  return ingestion.finish();
+}
+
+function summaryOf({ ingested, refused, skips, warnings }: IngestReport): UploadResult {
+  return {
+    ingested: ingested > 0,
+    refused: refused.map(({ reason }) => reason),
+    skipped: skips.map(({ reason }) => reason),
+    warnings: [...warnings],
+  };
 }
 
 /** The store as one open transaction sees it: all that is read or written joins that transaction. */
@@ -84,11 +136,11 @@ function storeInTransaction({ name, files }: Store, session: Session): Store {
   return { name, files, read: join, write: join, stamp: async () => session.stamp, close: async () => {} };
 }
 
-async function storeUploads(store: Store, group: readonly QueuedUpload[]): Promise<[QueuedUpload, UploadResult][]> {
+async function storeUploads(store: Store, group: readonly QueuedUpload[]): Promise<[QueuedUpload, Stored][]> {
   const ids = group.flatMap(({ upload }) => upload.document.reading.runs.map(({ id }) => id));
   const seen = new Set((await store.read((session) => findRuns(session, ids, store.name))).known.keys());
 
-  const results: [QueuedUpload, UploadResult][] = [];
+  const results: [QueuedUpload, Stored][] = [];
   for (const batch of indexBy(group, ({ corrections }) => [canonicalJson(corrections)]).values()) {
     const ingestion = new Ingestion(store, batch[0]?.corrections);
     for (const { document, own } of batch.map(({ upload }) => upload)) {

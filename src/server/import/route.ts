@@ -6,7 +6,6 @@ import { ingestResult } from "../../tools/catalog/ingest.ts";
 import { limitBody, operatorsOnly, type Route } from "../route.ts";
 import { BUNDLE_TYPE, correctionsSchema, IMPORT_PATH, MAX_BODY_BYTES, unpackBundle } from "./bundle.ts";
 import type { Importer } from "./importer.ts";
-import { readUpload } from "./upload.ts";
 
 export function importRoute(importer: Importer): Route {
   return {
@@ -34,16 +33,11 @@ export function importRoute(importer: Importer): Route {
 
 /** Replies as Tumult's daemon does: its client reads a boolean `ingested`, and `error` after any status but 2xx. */
 async function importUpload(importer: Importer, corrections: Corrections, body: Buffer): Promise<object> {
-  const upload = readUpload(body);
-  const { runs, definitions, refused, skipped } = upload.document.reading;
-  const isEmpty = runs.length + definitions.length === 0;
-  const { ingested, warnings } = isEmpty
-    ? { ingested: false, warnings: [] }
-    : await importer.addUpload(upload, corrections);
+  const { ingested, runId, refused, skipped, warnings } = await importer.addUpload(body, corrections);
   return {
     ...(refused.length > 0 && { error: refused.join("; ") }),
     ingested,
-    ...(runs.length === 1 && { experiment_id: runs[0]?.id }),
+    ...(runId !== undefined && { experiment_id: runId }),
     ...(skipped.length > 0 && { skipped }),
     ...(warnings.length > 0 && { warnings }),
   };

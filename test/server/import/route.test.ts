@@ -11,6 +11,17 @@ import { testStore } from "../../support/test-store.ts";
 const tumults = (n: number, experiment = drillDefinition) =>
   `{"experiment":${experiment},"journal":${drillJournal(n)}}`;
 
+/** Enough for several parts. */
+const LARGE = 8_000;
+const manyJournals = () => `[${Array.from({ length: LARGE }, (_, n) => drillJournal(n))}]`;
+
+/** Waits until the store has its first runs. */
+async function onceBegun(store: string, next: () => Promise<unknown>) {
+  const any = () => rowsOf(store, "SELECT 1 FROM chaosgraph_runs LIMIT 1");
+  await expect.poll(any, { timeout: 60_000, interval: 20 }).toHaveLength(1);
+  return next();
+}
+
 describeEngines("the import route", (newStore) => {
   it("answers Tumult as its daemon does, and pins the experiment to the run", async () => {
     const { store, ask, ingest } = testStore(await newStore());
@@ -23,6 +34,29 @@ describeEngines("the import route", (newStore) => {
     await ingest({ "later.json": drillDefinition.replace("app:8080", "later:8080") });
     expect(await ask("explain", { node_id: "run:drill-1" })).toMatchObject({ services: ["svc:app"] });
     expect(await ask("explain", { node_id: "run:drill-2" })).toMatchObject({ services: ["svc:other"] });
+  });
+
+  it("lets a small push in between the parts of a large one, and answers that only when all is stored", async () => {
+    const { store } = testStore(await newStore());
+    const { post } = await teamServer(store);
+    const [large, small] = [post(manyJournals(), "?env=prod"), onceBegun(store, () => post(tumults(LARGE)))];
+    expect(await small).toMatchObject({ status: 200, ingested: true });
+    expect(await large).toMatchObject({ status: 200, ingested: true });
+    const rows = await rowsOf(store, "SELECT run_id FROM chaosgraph_runs ORDER BY revision");
+    expect(rows).toHaveLength(LARGE + 1);
+    expect(rows.at(-1).run_id).not.toBe(`drill-${LARGE}`);
+    expect(await post(manyJournals(), "?env=prod")).toEqual({ status: 200, ingested: false });
+  });
+
+  it("stores the rest of a large push that was cut off, when it is sent again", async () => {
+    const { store, ask } = testStore(await newStore());
+    const first = await teamServer(store);
+    const cut = first.post(manyJournals()).catch(() => "no answer");
+    await onceBegun(store, async () => first.child.kill("SIGKILL"));
+    expect(await cut).toBe("no answer");
+    expect((await ask("query", { kind: "journal" })).count).toBeLessThan(LARGE);
+    expect(await (await teamServer(store)).post(manyJournals())).toMatchObject({ status: 200, ingested: true });
+    expect((await ask("query", { kind: "journal" })).count).toBe(LARGE);
   });
 
   it("tells just one of many who post the same run that it was new", async () => {
