@@ -42,11 +42,12 @@ export async function database() {
   return Object.assign(new URL(SERVER), { pathname: name }).href;
 }
 
-/** A cluster of the test's own, which it may crash. Undefined if PostgreSQL's programs are not on this machine. */
+/** A cluster of the test's own, which it may crash. Undefined if the programs for it are not on this machine. */
 export async function ownCluster() {
   const script = async (...args: string[]) => (await promisify(execFile)(SCRIPT, args)).stdout.trim();
   if ((await script("installed").catch(() => undefined)) === undefined) return undefined;
   const url = await script("start");
   onTestFinished(async () => void (await script("stop", url)));
-  return { url, crash: () => script("crash", url), resume: () => script("resume", url) };
+  const [crash, resume, secure, pool] = ["crash", "resume", "secure", "pool"].map((verb) => () => script(verb, url));
+  return { url, crash, resume, secure, pool };
 }

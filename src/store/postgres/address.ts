@@ -1,11 +1,17 @@
 import { UsageError } from "../../base/errors.ts";
+import { TLS_PARAMETERS, type TlsParameters } from "./tls.ts";
 
 export interface PostgresAddress {
   /** Without the password or any parameter, so safe to show and to store. */
   readonly name: string;
-  /** What the driver is given. */
+  /** What the driver is given. It lacks the parameters that are listed here. */
   readonly url: string;
+  readonly tls: TlsParameters;
+  /** A pooler refuses this as a connection's option, so each transaction sets it. It holds no single quote. */
+  readonly searchPath?: string;
 }
+
+const SEARCH_PATH = /^\s*(?:-c\s*|--)search_path=([\w$",]+)\s*$/;
 
 const FORM = /^postgres(?:ql)?:\/\/(?:([^/?#]*)@)?([^/?#@]*)(\/[^?#@]*)?(?:\?([^#@]*))?$/i;
 
@@ -24,10 +30,16 @@ export function parseAddress(location: string): PostgresAddress {
     );
   }
   const [user] = credentials.split(":");
-  // Left alone, the driver gives sslmode other meanings than psql does, and prints a warning about that.
-  const asPsql = /(?:^|&)sslmode=(?!no-verify)/.test(query) && !query.includes("uselibpqcompat=");
+  const parameters = new URLSearchParams(query);
+  const tls = Object.fromEntries(
+    TLS_PARAMETERS.flatMap((name) => parameters.getAll(name).map((value) => [name, value])),
+  );
+  const [, searchPath] = SEARCH_PATH.exec(parameters.get("options") ?? "") ?? [];
+  for (const name of [...TLS_PARAMETERS, ...(searchPath ? ["options"] : [])]) parameters.delete(name);
   return {
     name: `postgres://${user ? `${user}@` : ""}${host}${database}`,
-    url: asPsql ? `${url}&uselibpqcompat=true` : url,
+    url: `${url.split("?")[0]}${parameters.size > 0 ? `?${parameters}` : ""}`,
+    tls,
+    searchPath,
   };
 }

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
-import type { Pool, QueryConfig } from "pg";
+import type { QueryConfig } from "pg";
 import { codeOf } from "../../base/errors.ts";
 import { readMeta, writeMeta } from "../format/meta.ts";
 import { formatOf, needsMigration } from "../format/migrate.ts";
 import { type Session, type Store, StoreBusyError, StoreMissingError } from "../store.ts";
 import { parseAddress } from "./address.ts";
 import { toUserError } from "./errors.ts";
-import { POSTGRES_WAIT_MS, startPool } from "./pool.ts";
+import { Connections, POSTGRES_WAIT_MS } from "./pool.ts";
 import { PostgresSession } from "./session.ts";
 import { migratePostgres } from "./tables.ts";
 
@@ -21,30 +21,40 @@ const BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL j
 const BEGIN_WRITE = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL jit = off; SET LOCAL lock_timeout = '60s';
   SET LOCAL idle_in_transaction_session_timeout = '45s'; SELECT pg_advisory_xact_lock(${WRITE_LOCK})`;
 
-const STAMP: QueryConfig & { query_timeout: number } = {
-  text: "SELECT value FROM chaosgraph_meta WHERE key = 'stamp'",
-  query_timeout: POSTGRES_WAIT_MS,
-};
+const STAMP = "SELECT value FROM chaosgraph_meta WHERE key = 'stamp'";
 
 /** A store in a PostgreSQL database, which any number of processes share. */
 export class PostgresStore implements Store {
   readonly name: string;
   readonly files: readonly string[] = [];
-  readonly #url: string;
-  #pool: Promise<Pool> | undefined;
+  readonly #connections: Connections;
+  /** Statements that last as long as a transaction, and point it at the store's schema. */
+  readonly #settings: readonly string[];
   readonly #queueWrite = pLimit(1);
 
   constructor(location: string) {
-    ({ name: this.name, url: this.#url } = parseAddress(location));
+    const address = parseAddress(location);
+    this.name = address.name;
+    this.#connections = new Connections(address);
+    this.#settings = address.searchPath ? [`SELECT set_config('search_path', '${address.searchPath}', true)`] : [];
   }
 
   async stamp(): Promise<string | undefined> {
+    const client = await this.#connections.take();
+    // Statements that are sent together are one transaction.
+    const query: QueryConfig & { query_timeout: number } = {
+      text: [...this.#settings, STAMP].join("; "),
+      query_timeout: POSTGRES_WAIT_MS,
+    };
+    let broken = false;
     try {
-      const { rows } = await (await this.#connections()).query<{ value: string }>({ ...STAMP });
-      return rows[0]?.value;
+      return [await client.query<{ value: string }>(query)].flat().at(-1)?.rows[0]?.value;
     } catch (error) {
       if (codeOf(error) === UNDEFINED_TABLE) return undefined;
+      broken = true;
       throw toUserError(error, this.name);
+    } finally {
+      client.release(broken);
     }
   }
 
@@ -69,19 +79,15 @@ export class PostgresStore implements Store {
 
   async close(): Promise<void> {
     await this.#queueWrite(() => undefined);
-    const pool = this.#pool;
-    this.#pool = undefined;
-    await (await pool)?.end();
+    await this.#connections.close();
   }
 
   async #transaction<T>(begin: string, work: (session: PostgresSession) => Promise<T>): Promise<T> {
-    const client = await this.#connections()
-      .then((pool) => pool.connect())
-      .catch((error: unknown) => Promise.reject(toUserError(error, this.name)));
+    const client = await this.#connections.take();
     const session = new PostgresSession(client, this.name);
     let broken = false;
     try {
-      await session.begin(begin);
+      await session.begin([begin, ...this.#settings].join("; "));
       const meta = await readMeta(session);
       session.stamp = meta.stamp ?? "";
       session.format = formatOf(meta, this.name);
@@ -100,10 +106,5 @@ export class PostgresStore implements Store {
     } finally {
       client.release(broken);
     }
-  }
-
-  #connections(): Promise<Pool> {
-    this.#pool ??= startPool(this.#url);
-    return this.#pool;
   }
 }

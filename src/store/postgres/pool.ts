@@ -1,4 +1,9 @@
-import type { Client, Pool } from "pg";
+import type { Client, ClientConfig, Pool, PoolClient } from "pg";
+import { messageOf } from "../../base/errors.ts";
+import { StoreBusyError } from "../store.ts";
+import type { PostgresAddress } from "./address.ts";
+import { toUserError } from "./errors.ts";
+import { tlsAttempts } from "./tls.ts";
 
 /** For a connection, or for a query that is always quick. */
 export const POSTGRES_WAIT_MS = 10_000;
@@ -8,13 +13,59 @@ export const POSTGRES_WAIT_MS = 10_000;
  */
 const STATEMENT_MS = 120_000;
 
-export async function startPool(connectionString: string): Promise<Pool> {
+/** The connections to one database: a pool for each way of connecting that its sslmode allows. */
+export class Connections {
+  readonly #address: PostgresAddress;
+  /** The way that worked last comes first. */
+  #pools: Promise<Pool[]> | undefined;
+
+  constructor(address: PostgresAddress) {
+    this.#address = address;
+  }
+
+  async take(): Promise<PoolClient> {
+    const { name } = this.#address;
+    this.#pools ??= startPools(this.#address);
+    const pools = await this.#pools.catch((error: unknown) => {
+      // A certificate's file may be there next time.
+      this.#pools = undefined;
+      throw toUserError(error, name);
+    });
+    const failures: unknown[] = [];
+    for (const pool of [...pools]) {
+      try {
+        const client = await pool.connect();
+        if (pools[0] !== pool) pools.reverse();
+        return client;
+      } catch (error) {
+        failures.push(error);
+        if (toUserError(error, name) instanceof StoreBusyError) break;
+      }
+    }
+    // That the server turns one way down says less than what went wrong with the other.
+    const telling = failures.find((error) => !/not support SSL|no pg_hba.conf entry/.test(messageOf(error)));
+    throw toUserError(telling ?? failures[0], name);
+  }
+
+  async close(): Promise<void> {
+    const pools = this.#pools?.catch(() => []);
+    this.#pools = undefined;
+    await Promise.all(((await pools) ?? []).map((pool) => pool.end()));
+  }
+}
+
+async function startPools({ url, tls }: PostgresAddress): Promise<Pool[]> {
   const { default: pg } = await import("pg");
+  const attempts = await tlsAttempts(tls, new pg.Client(url).host);
+  return attempts.map((ssl) => startPool(pg, { connectionString: url, ssl }));
+}
+
+function startPool(pg: typeof import("pg").default, config: ClientConfig): Pool {
   const types = new pg.TypeOverrides();
   types.setTypeParser(pg.types.builtins.INT8, BigInt);
   const pool = new pg.Pool({
     Client: closingFailedLogins(pg.Client),
-    connectionString,
+    ...config,
     types,
     fallback_application_name: "chaosgraph",
     min: 1,

@@ -14,7 +14,7 @@ const range = (from: number, to: number) => Array.from({ length: to - from }, (_
 
 describePostgres("two servers on one database", () => {
   it("store the runs from eight clients once each, through a crash of PostgreSQL", async ({ skip }) => {
-    const cluster = (await ownCluster()) ?? skip("PostgreSQL's programs are not on this machine");
+    const cluster = (await ownCluster()) ?? skip("PostgreSQL, PgBouncer or OpenSSL is not installed.");
     const servers = await Promise.all([teamServer(cluster.url), teamServer(cluster.url)]);
     const agents = await Promise.all(servers.map(({ url }) => connectTo(url)));
     const countRuns = () => Promise.all(agents.map(({ call }) => call("tumult_chaosgraph_query", { kind: "journal" })));
