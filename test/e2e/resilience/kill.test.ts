@@ -10,7 +10,7 @@ import { scratch, writeFiles } from "../../support/scratch.ts";
 import { definitionOf, journalOf, manyRuns, testStore } from "../../support/test-store.ts";
 import { tumultStore } from "../../support/tumult-store.ts";
 
-/** `make soak` sets this, for 224 kills in all. */
+/** `make soak` sets this, for 352 kills in all. */
 const KILLS = process.env.CHAOSGRAPH_TEST_SOAK ? 32 : 1;
 
 const slow = { title: "Slow db", faults: ["tumult-net::inject_latency db:1"], articles: ["Art. 25"] };
@@ -24,12 +24,24 @@ const FILES = {
   "slow.toon": definitionOf(slow),
   "old.toml": services("old").join("\n"),
   "new.toml": services("new").join("\n"),
+  "owners.toml": '[[service]]\nname = "db"\nowner = "data"',
+  "lax.toml": '[[rule]]\ncategories = ["latency"]',
+  "strict.toml": '[[rule]]\ncategories = ["outage"]\n[[waiver]]\nservice = "db"\nreason = "Moving"\nuntil = 2099-01-01',
 };
 
 const ingested =
   (...files: string[]) =>
   (folder: string) =>
     succeed(folder, ["ingest", ...files]);
+
+/** A store with one of each decision and two sources, all of which any killed command must leave or change whole. */
+async function decided(folder: string) {
+  await succeed(folder, ["ingest", "slow.toon", "earlier.json"]);
+  await succeed(folder, ["topology", "import", "owners.toml", "--source", "owners"]);
+  await succeed(folder, ["topology", "import", "old.toml", "--source", "cluster"]);
+  await succeed(folder, ["policy", "import", "lax.toml"]);
+  await succeed(folder, ["note", "db", "--text", "Known to be slow"]);
+}
 
 const SCENARIOS = {
   "an ingest into no store": { prepare: async () => {}, command: ["ingest", "slow.toon", "journals.json"] },
@@ -58,12 +70,14 @@ const SCENARIOS = {
     prepare: ingested("slow.toon", "earlier.json", "journals.json"),
     command: ["forget", "--before", "2026-12-31"],
   },
-  "a topology import": {
-    prepare: async (folder: string) => {
-      await succeed(folder, ["ingest", "earlier.json"]);
-      await succeed(folder, ["topology", "import", "old.toml"]);
-    },
-    command: ["topology", "import", "new.toml"],
+  "an ingest beside notes, a policy and sources": { prepare: decided, command: ["ingest", "journals.json"] },
+  "the import of one source": { prepare: decided, command: ["topology", "import", "new.toml", "--source", "cluster"] },
+  "the removal of a source": { prepare: decided, command: ["topology", "forget", "cluster"], onlyOnce: true },
+  "a policy import": { prepare: decided, command: ["policy", "import", "strict.toml"] },
+  "a note that voids a run": {
+    prepare: decided,
+    command: ["note", "run:earlier", "--void", "--text", "The rig was down"],
+    onlyOnce: true,
   },
 };
 
@@ -72,7 +86,7 @@ async function succeed(folder: string, command: readonly string[]) {
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
 }
 
-/** A digest of all the rows of each run, and of the topology. */
+/** A digest of all the rows of each run, of the topology with its sources, of the policy and of the notes. */
 async function contents(store: string): Promise<Record<string, string>> {
   const tables = existsSync(store) ? (await peek(store, "SHOW TABLES")).map(({ name }) => name) : [];
   if (!tables.includes("chaosgraph_runs")) return {};
@@ -82,6 +96,9 @@ async function contents(store: string): Promise<Record<string, string>> {
        SELECT run_id AS owner, concat(src, rel, dst, ts, attrs) AS row FROM graph_edges
        UNION ALL SELECT substr(id, 5), concat(id, attrs) FROM graph_nodes WHERE kind IN ('journal', 'deviation')
        UNION ALL SELECT '__topology__', id FROM graph_nodes WHERE (attrs->>'declared') = 'true'
+       UNION ALL SELECT '__topology__', concat(name, content) FROM chaosgraph_sources
+       UNION ALL SELECT 'the policy', value FROM chaosgraph_meta WHERE key = 'policy'
+       UNION ALL SELECT 'the notes', regexp_replace(note, '"at":"[^"]*"', '') FROM chaosgraph_notes
        UNION ALL SELECT run_id, concat(record, o.outline) FROM chaosgraph_runs r
                  LEFT JOIN chaosgraph_outlines o ON o.digest = r.outline
        UNION ALL SELECT 'an edge without its node', id FROM (SELECT src AS id FROM graph_edges UNION SELECT dst FROM graph_edges)
@@ -100,7 +117,7 @@ async function writing(folder: string, command: readonly string[]) {
 
 it.each(Object.entries(SCENARIOS))(
   "survives kill -9 during %s",
-  async (_, { prepare, command }) => {
+  async (_, { prepare, command, onlyOnce }) => {
     const folder = scratch(FILES);
     const [store, saved] = [join(folder, "graph.duckdb"), join(folder, "saved")];
     await prepare(folder);
@@ -131,7 +148,7 @@ it.each(Object.entries(SCENARIOS))(
       if (stdout !== "") expect(left).toEqual(after);
       if (existsSync(store)) await testStore(store).ask("query", { kind: "journal" });
 
-      await succeed(folder, command);
+      if (!onlyOnce || !isDeepStrictEqual(left, after)) await succeed(folder, command);
       expect(await contents(store)).toEqual(after);
       // With nothing left to do the command may only read, and it takes a writer to clear the victim's ticket.
       if (isDeepStrictEqual(left, after)) await new DuckDbStore(store).write(async () => {});
