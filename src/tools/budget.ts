@@ -1,9 +1,11 @@
+import { withCostlyNamesCut, withEveryTextCut } from "./long-names.ts";
+
 /** What an answer with default arguments may cost is 2,000 tokens. This leaves room for a notice, and for our estimate. */
 const BUDGET = 1_800;
 
 /**
  * The answer for `limit` items. Without a limit, for `usual` items or as many fewer as fit the budget, since a store
- * decides how long its names are.
+ * decides how long its names are. Names that would crowd out the rest are cut.
  */
 export function fitToBudget<Result>(
   limit: number | undefined,
@@ -14,9 +16,9 @@ export function fitToBudget<Result>(
   let [fitting, tooMany] = [0, usual + 1];
   let best: Result | undefined;
   for (let size = usual; ; ) {
-    const result = answer(size);
-    const tokens = estimateTokens(JSON.stringify(result));
-    if (tokens <= BUDGET || size === 1) [best, fitting] = [result, size];
+    const { result, tokens } = measured(answer(size));
+    if (tokens > BUDGET && size === 1) return withEveryTextCut(result);
+    if (tokens <= BUDGET) [best, fitting] = [result, size];
     else tooMany = size;
     const nearlyFull = best === result && tokens > 0.7 * BUDGET;
     if (best !== undefined && (nearlyFull || fitting + 1 === tooMany)) return best;
@@ -24,6 +26,13 @@ export function fitToBudget<Result>(
     const guess = best === undefined ? Math.floor((0.95 * size * BUDGET) / tokens) : (fitting + tooMany) >> 1;
     size = Math.max(fitting + 1, Math.min(tooMany - 1, guess));
   }
+}
+
+function measured<Result>(whole: Result): { result: Result; tokens: number } {
+  const json = JSON.stringify(whole);
+  const tokens = estimateTokens(json);
+  const result = tokens > BUDGET ? withCostlyNamesCut(whole, json) : whole;
+  return { result, tokens: result === whole ? tokens : estimateTokens(JSON.stringify(result)) };
 }
 
 export function fitsBudget(result: unknown): boolean {

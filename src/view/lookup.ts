@@ -3,6 +3,7 @@ import { derived } from "../base/cache.ts";
 import { slice } from "../base/collections.ts";
 import { ChaosGraphError, UsageError } from "../base/errors.ts";
 import { compareText, shorten } from "../base/text.ts";
+import { fitsWildcard } from "../base/wildcard.ts";
 import { type Article, findArticle, findFramework } from "../model/articles.ts";
 import { type GraphNode, ID_PREFIXES, idOf, KINDS, type Kind, kindOf, nameOf, RELATIONS } from "../model/graph.ts";
 import type { Graph } from "./graph.ts";
@@ -66,6 +67,7 @@ export function findNode(graph: Graph, typed: string, kinds: readonly Kind[] = K
   // A deviation shares its run's name, and a look for a run is the one that can be slow.
   const named = kinds.flatMap((kind) => graph.nodes.get(idOf(kind, typed)) ?? []);
   if (named.length === 0 && !exact) named.push(...aliased(graph, typed, kinds));
+  if (named.length === 0 && !exact && typed.includes("…")) named.push(...uncut(graph, typed, kinds));
   const run = named.length === 0 && kinds.includes("journal") ? graph.node(idOf("journal", typed)) : undefined;
   const [only, other] = run ? [run] : named;
   if (only && !other) return only;
@@ -75,6 +77,13 @@ export function findNode(graph: Graph, typed: string, kinds: readonly Kind[] = K
   const listed = kindOf(typed) ?? (kinds.length === 1 ? kinds[0] : undefined);
   const advice = didYouMean(offers) || ` List what there is with query${listed ? `, kind ${listed}` : ""}.`;
   throw new ChaosGraphError(`node not found: ${shorten(typed, 300)}.${advice}`);
+}
+
+/** The nodes whose ids or names could have been cut to `typed`, as a default answer cuts long ones. */
+function uncut(graph: Graph, typed: string, kinds: readonly Kind[]): GraphNode[] {
+  const pattern = typed.replaceAll("…", "*");
+  const fits = ({ id }: GraphNode): boolean => fitsWildcard(pattern, kindOf(typed) ? id : nameOf(id));
+  return kinds.flatMap((kind) => graph.ofKind(kind).filter(fits));
 }
 
 function aliased(graph: Graph, typed: string, kinds: readonly Kind[]): GraphNode[] {

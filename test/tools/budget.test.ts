@@ -104,9 +104,49 @@ it("estimates no fewer tokens than the budget's margin allows", () => {
 
 it("fills a page up to the one name that would overflow it", async () => {
   const shop = testStore();
-  const titles = [..."abcdefgh", "遅".repeat(990)];
+  const titles = [..."abcdefgh", "q7Zx-K".repeat(165)];
   for (const [index, title] of titles.entries()) await shop.add({ ...demo, title }, manyRuns(1, undefined, index));
   expect(await shop.ask("query", { kind: "experiment" })).toMatchObject({ count: 9, next_offset: 8 });
+});
+
+it.each([
+  ["Chinese", (start) => `${start}${"鬱籲龘饕餮鱻麤灥".repeat(120)}終`],
+  ["mixed", (start) => `${start}${"鬱籲龘饕餮-with-鱻麤灥".repeat(68)}終`],
+])("cuts long %s names in default answers, and takes a cut name back", async (_, long) => {
+  const { ingest, declare, answer, ask } = testStore();
+  const [hit, watched] = [long("台"), long("店")];
+  const record = (title: string, day: number, ok: boolean) => ({
+    chaosgraph_run: 1,
+    title: long(title),
+    started_at: `2026-01-0${day}T00:00:00Z`,
+    environment: long("環").slice(0, 200),
+    faults: [{ name: long("障"), category: "latency", services: [hit] }],
+    checks: [{ name: long("査"), phase: "during", passed: ok, services: [watched] }],
+  });
+  const records = [..."甲乙丙"].flatMap((title) => [record(title, 1, true), record(title, 2, false)]);
+  expect(await ingest({ "runs.json": JSON.stringify(records) })).toMatchObject({ ingested: 6 });
+  await declare(topology({ [hit]: { owner: long("主").slice(0, 200) }, [watched]: { depends_on: [hit] } }));
+  const as_of = "2026-01-03";
+  for (const [command, args] of [
+    ...["experiment", "service", "fault", "journal"].map((kind) => ["query", { kind }]),
+    ...[long("甲"), hit, watched].map((node_id) => ["neighbors", { node_id }]),
+    ["explain", { node_id: long("甲") }],
+    ["path", { from: watched, to: hit }],
+    ["blast-radius", { node_id: hit, as_of }],
+    ["history", { experiment: long("甲"), as_of }],
+    ...["history", "dependencies", "coverage-gaps", "topology map", "topology recommend", "changes", "check"].flatMap(
+      (name) =>
+        [{ as_of }, { as_of, service: name === "check" ? [watched] : watched }].map((narrowed) => [name, narrowed]),
+    ),
+    ["topology lineage", { as_of }],
+  ]) {
+    const { text, structured } = cost(await answer(command, args));
+    expect.soft(Math.max(text, structured), `${command} ${Object.keys(args)}`).toBeLessThanOrEqual(2_000);
+  }
+
+  const [{ id }] = (await ask("query", { kind: "experiment" })).nodes;
+  expect(id).toContain("…");
+  expect(await ask("explain", { node_id: id, limit: 10 })).toMatchObject({ experiment: `exp:${long("丙")}` });
 });
 
 const SERVICES = 300;

@@ -130,7 +130,7 @@ export const coverageGaps = defineTool({
       forText: {
         showsActions,
         moreServices: offset + size < services.length,
-        neverHit: (id: string) => runsOn(scoped, id).length === 0,
+        neverHit: services.slice(offset, offset + size).map((id) => runsOn(scoped, id).length === 0),
       },
     }));
   },
@@ -144,7 +144,7 @@ export const coverageGaps = defineTool({
     );
     return [
       `services, most depended on first: ${some(services.length, result.service_count)}`,
-      ...services.flatMap((one) => linesOf(one, forText?.neverHit(one.id))),
+      ...services.flatMap((one, at) => linesOf(one, forText?.neverHit[at])),
       ...(forText?.showsActions ? [`untested actions: ${some(gaps.length, result.count)}`, ...actions] : []),
       ...(articles ? [`${result.framework} controls with no evidence: ${articles.length}`, ...articles] : []),
       ...(forText?.showsActions || forText?.moreServices ? moreLine(result) : []),
