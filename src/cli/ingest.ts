@@ -1,13 +1,13 @@
 import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { z } from "zod";
 import { UsageError } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import type { IngestReport } from "../ingest/report.ts";
 import { log, logError } from "../server/log.ts";
-import { ingest, ingestAnswer, ingestResult } from "../tools/catalog/ingest.ts";
+import { ingest, ingestAnswer, ingestResult, renderIngest } from "../tools/catalog/ingest.ts";
 import { defineTool } from "../tools/tool.ts";
 import { type Workspace, withWorkspace } from "../tools/workspace.ts";
+import { serverArgument, verbose } from "./shared-arguments.ts";
 import { stopSignal } from "./signals.ts";
 
 interface Flags {
@@ -15,18 +15,14 @@ interface Flags {
   readonly env?: string;
   readonly service?: string;
   readonly var?: Record<string, string>;
+  readonly verbose?: true;
   readonly format: "text" | "json";
 }
 
 /** `ingest` as the command line has it: with `--server`, which no agent is offered. */
 export const ingestOrPush = defineTool({
   ...ingest,
-  input: ingest.input.extend({
-    server: z
-      .string()
-      .optional()
-      .describe("Send the files to the ChaosGraph server at this URL, with the token in CHAOSGRAPH_TOKEN"),
-  }),
+  input: ingest.input.extend({ server: serverArgument("Send the files to"), verbose }),
 
   async run({ server, ...args }, call) {
     if (server === undefined) return ingest.run(args, call);
@@ -39,6 +35,8 @@ export const ingestOrPush = defineTool({
     const corrections = { environment, variables, service };
     return ingestAnswer(await pushPaths(client, call.inputPaths(paths), corrections, call.options), call);
   },
+
+  render: (result, args) => renderIngest(result, args.verbose),
 });
 
 /** Gives the derived `ingest` command what only a terminal can do. Each such flag brings its own action. */
@@ -64,7 +62,7 @@ async function watch(workspace: Workspace, given: readonly string[], flags: Flag
   const corrections = { environment: flags.env?.trim(), service: flags.service?.trim(), variables: flags.var };
   const onReport = (report: IngestReport): void => {
     const result = ingestResult(report);
-    const lines = flags.format === "json" ? [JSON.stringify(result)] : ingest.render(result, {});
+    const lines = flags.format === "json" ? [JSON.stringify(result)] : renderIngest(result, flags.verbose);
     process.stdout.write(`${lines.map(oneLine).join("\n")}\n`);
   };
   process.stderr.write(`Watching ${oneLine(paths.join(", "))}. Press Ctrl-C to stop.\n`);

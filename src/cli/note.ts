@@ -2,16 +2,12 @@ import { z } from "zod";
 import { ChaosGraphError, UsageError } from "../base/errors.ts";
 import { keepNote } from "../tools/catalog/note.ts";
 import { defineTool } from "../tools/tool.ts";
+import { serverArgument } from "./shared-arguments.ts";
 
 /** `note` as the command line has it: with `--server`, which no agent is offered. */
 export const noteCommand = defineTool({
   ...keepNote,
-  input: keepNote.input.extend({
-    server: z
-      .string()
-      .optional()
-      .describe("Keep it on the ChaosGraph server at this URL, with the token in CHAOSGRAPH_TOKEN"),
-  }),
+  input: keepNote.input.extend({ server: serverArgument("Keep it on") }),
 
   async run({ server, ...args }, call) {
     if (server === undefined) return keepNote.run(args, call);

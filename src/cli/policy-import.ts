@@ -1,18 +1,13 @@
-import { z } from "zod";
 import { UsageError } from "../base/errors.ts";
 import { log } from "../server/log.ts";
-import { policyFrom, policyImport, policyText } from "../tools/catalog/policy.ts";
+import { policyFrom, policyImport, policyText, renderPolicyImport } from "../tools/catalog/policy.ts";
 import { defineTool } from "../tools/tool.ts";
+import { serverArgument, verbose } from "./shared-arguments.ts";
 
 /** `policy import` with `--server`. */
 export const policyImportOrPush = defineTool({
   ...policyImport,
-  input: policyImport.input.extend({
-    server: z
-      .string()
-      .optional()
-      .describe("Import into the ChaosGraph server at this URL, with the token in CHAOSGRAPH_TOKEN"),
-  }),
+  input: policyImport.input.extend({ server: serverArgument("Import into"), verbose }),
 
   async run({ server, ...args }, call) {
     if (server === undefined) return policyImport.run(args, call);
@@ -25,4 +20,6 @@ export const policyImportOrPush = defineTool({
     await policyFrom(args.path ?? "", text);
     return pushPolicy(client, text);
   },
+
+  render: (result, args) => renderPolicyImport(result, args.verbose),
 });

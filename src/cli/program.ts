@@ -5,6 +5,7 @@ import { VERSION } from "../server/version.ts";
 import type { Tool } from "../tools/tool.ts";
 import { checkCommand } from "./check.ts";
 import { draftCommand } from "./draft.ts";
+import { forgetAfterAsking } from "./forget.ts";
 import { extendIngestCommand, ingestOrPush } from "./ingest.ts";
 import { addMcpCommand } from "./mcp.ts";
 import { noteCommand } from "./note.ts";
@@ -22,6 +23,7 @@ const AS_COMMAND: readonly Tool[] = [
   noteCommand,
   policyImportOrPush,
   draftCommand,
+  forgetAfterAsking,
 ];
 
 const HELP_FOOTER = `

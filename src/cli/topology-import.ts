@@ -1,18 +1,14 @@
-import { z } from "zod";
 import { UsageError } from "../base/errors.ts";
 import { log } from "../server/log.ts";
 import { topologyImport } from "../tools/catalog/topology-import.ts";
 import { defineTool } from "../tools/tool.ts";
+import { renderUpdate } from "../tools/topology-update.ts";
+import { serverArgument, verbose } from "./shared-arguments.ts";
 
 /** `topology import` as the command line has it: with `--server`, which no agent is offered. */
 export const topologyImportOrPush = defineTool({
   ...topologyImport,
-  input: topologyImport.input.extend({
-    server: z
-      .string()
-      .optional()
-      .describe("Import into the ChaosGraph server at this URL, with the token in CHAOSGRAPH_TOKEN"),
-  }),
+  input: topologyImport.input.extend({ server: serverArgument("Import into"), verbose }),
 
   async run({ server, ...args }, call) {
     if (server === undefined) return topologyImport.run(args, call);
@@ -25,4 +21,6 @@ export const topologyImportOrPush = defineTool({
     const client = new ImportClient(server, { onRetry: (problem) => log(`${problem} Retrying.`) });
     return pushSource(client, await readSource(call.inputPaths(paths), call.options), { source, dry_run });
   },
+
+  render: (result, args) => renderUpdate(result, args.verbose),
 });

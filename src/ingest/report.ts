@@ -11,10 +11,8 @@ export interface FileNote {
   readonly reason: string;
 }
 
-/** Notes of each sort are kept up to this many, so that memory does not grow with the files. Counts are exact. */
-const MOST_NOTES = 1_000;
-/** An export of a whole cluster can hold hundreds of objects that are no runs. */
-const MOST_SKIPS_PER_FILE = 10;
+/** Notes of each sort are kept up to this many, so that memory does not grow with the files. Counts of runs are exact. */
+const MOST_NOTES = 100_000;
 /** More than a wrong time zone can explain. */
 const FUTURE_MS = 86_400_000;
 
@@ -39,8 +37,7 @@ export class IngestReport {
 
   skip(path: string, reason: string): void {
     this.skipped++;
-    const isRepetitive = this.skips.at(-MOST_SKIPS_PER_FILE)?.path === path;
-    if (this.skips.length < MOST_NOTES && !isRepetitive) this.skips.push({ path, reason });
+    if (this.skips.length < MOST_NOTES) this.skips.push({ path, reason });
   }
 
   refuse(path: string, reason: string): void {

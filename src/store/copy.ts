@@ -5,8 +5,10 @@ import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { ChaosGraphError, messageOf } from "../base/errors.ts";
 import type { CallOptions } from "../base/progress.ts";
+import { plural } from "../base/text.ts";
 import { mapRun } from "../mapping/map-run.ts";
 import type { StoredRun } from "../model/stored-run.ts";
+import { readMeta } from "./format/meta.ts";
 import { migrateRows } from "./format/migrate.ts";
 import { columnsIn, edgeAttrs, isTumultStore, selectColumn, TABLES } from "./format/schema.ts";
 import { PostgresSession } from "./postgres/session.ts";
@@ -19,11 +21,17 @@ type Part = { readonly table: string; readonly rows: SqlValue[][] } | { readonly
 
 const PART_SIZE = 2_000;
 
+export interface Copied {
+  readonly runs: number;
+  /** What the target held until now, such as "a topology of 3 services". */
+  readonly replaced: readonly string[];
+}
+
 /**
- * Copies one state of `source` in one transaction, and returns the number of runs. The rows go by way of the disk:
+ * Copies one state of `source` in one transaction. The rows go by way of the disk:
  * a process can hold only one DuckDB file at a time, and a slow target should not keep the source's writers waiting.
  */
-export async function copyStore(source: Store, target: Store, onProgress?: CallOptions["onProgress"]): Promise<number> {
+export async function copyStore(source: Store, target: Store, onProgress?: CallOptions["onProgress"]): Promise<Copied> {
   await target
     .read((session) => checkEmpty(session, target.name))
     .catch((error: unknown) => {
@@ -40,8 +48,9 @@ export async function copyStore(source: Store, target: Store, onProgress?: CallO
       }
       return session.format;
     });
-    const fill = async (session: Session): Promise<number> => {
+    const fill = async (session: Session): Promise<Copied> => {
       await checkEmpty(session, target.name);
+      const replaced = await describeContents(session);
       for (const table of TABLES) await session.run(`DELETE FROM ${table}`);
       let position = 0;
       for (const [index, length] of lengths.entries()) {
@@ -51,7 +60,7 @@ export async function copyStore(source: Store, target: Store, onProgress?: CallO
         onProgress?.({ done: index + 1, total: lengths.length });
       }
       await migrateRows(session, format);
-      return countRuns(session);
+      return { runs: await countRuns(session), replaced };
     };
     return await target.write(fill, { unbatched: true });
   } finally {
@@ -76,6 +85,21 @@ async function checkEmpty(session: Session, store: string): Promise<void> {
   if ((await countRuns(session)) > 0) {
     throw new ChaosGraphError(`${store} already has runs, and is untouched. Copy to a new file or an empty database.`);
   }
+}
+
+/** What a store without runs may still hold of a user's work. */
+async function describeContents(session: Session): Promise<string[]> {
+  const count = async (from: string): Promise<number> =>
+    Number((await session.all<{ found: bigint }>(`SELECT count(*) AS found FROM ${from}`))[0]?.found);
+  const services = await count("graph_nodes WHERE kind = 'service'");
+  const definitions = await count("chaosgraph_definitions");
+  const notes = await count("chaosgraph_notes");
+  return [
+    services > 0 && `a topology of ${plural(services, "service")}`,
+    (await readMeta(session)).policy !== undefined && "a policy",
+    definitions > 0 && plural(definitions, "experiment definition"),
+    notes > 0 && plural(notes, "note"),
+  ].filter((part) => part !== false);
 }
 
 async function countRuns(session: Session): Promise<number> {

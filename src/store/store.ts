@@ -15,6 +15,8 @@ export interface Store {
   read<T>(work: (session: Session) => Promise<T>, patienceMs?: number): Promise<T>;
   /** Runs `work` as one transaction with no other writer, creating or migrating the store if need be. */
   write<T>(work: (session: Session) => Promise<T>, options?: WriteOptions): Promise<T>;
+  /** What a write did that its user may not expect. Each is given once. */
+  takeNotices?(): string[];
   close(): Promise<void>;
 }
 

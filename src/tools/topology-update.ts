@@ -4,6 +4,7 @@ import type { TopologyUpdate } from "../ingest/topology.ts";
 import { missingFrom } from "../ingest/topology-changes.ts";
 import { type Aliases, aliasesOf } from "../model/aliases.ts";
 import { idOf, nameOf } from "../model/graph.ts";
+import { firstAndCount, warningLines } from "../present/lists.ts";
 import { type UnmatchedService, unmatchedServices } from "../questions/unmatched.ts";
 import { serviceNodes } from "../store/topology.ts";
 import { fitToBudget } from "./budget.ts";
@@ -103,7 +104,9 @@ const MOST_SERVICES = 20;
 const MOST_LINES = 8;
 const MOST_EXAMPLES = 3;
 
-export function renderUpdate(result: UpdateResult & { forText?: UpdateResult }): string[] {
+/** Long lists are cut to a count and some examples, unless `verbose`. */
+export function renderUpdate(result: UpdateResult & { forText?: UpdateResult }, verbose = false): string[] {
+  const all = verbose ? Number.POSITIVE_INFINITY : undefined;
   const {
     services,
     dependencies,
@@ -117,27 +120,29 @@ export function renderUpdate(result: UpdateResult & { forText?: UpdateResult }):
   } = result.forText ?? result;
   // After a first import, what was added is what was just listed.
   const isAllNew = added.services.length === services;
-  const changes = [...partLine("added", added, !isAllNew), ...partLine("removed", removed, true)];
+  const changes = [
+    ...partLines("added", added, isAllNew && !verbose ? 0 : (all ?? MOST_EXAMPLES)),
+    ...partLines("removed", removed, all ?? MOST_EXAMPLES),
+  ];
+  const ids = verbose ? service_ids : [firstAndCount(service_ids, MOST_SERVICES).join(", ")];
   return [
     `services: ${services}, dependencies: ${dependencies}`,
-    ...(services > 0 ? [`  ${some(service_ids, MOST_SERVICES).join(", ")}`] : []),
-    `  sources: ${some(sources, MOST_SERVICES).join(", ") || "none"}`,
+    ...(services > 0 ? ids.map((line) => `  ${line}`) : []),
+    `  sources: ${firstAndCount(sources, all ?? MOST_SERVICES).join(", ") || "none"}`,
     ...(changes.length > 0 ? changes : ["  no service or dependency added or removed"]),
-    ...some(warnings, MOST_LINES).map((warning) => `  warning: ${warning}`),
+    ...firstAndCount(warningLines(warnings, all), all ?? MOST_LINES).map((line) => `  ${line.trimStart()}`),
     ...(unmatched.length > 0 ? [`  in runs, but not declared: ${plural(unmatched.length, "service")}`] : []),
-    ...some(unmatched.map(unmatchedLine), MOST_LINES).map((line) => `    ${line}`),
+    ...firstAndCount(unmatched.map(unmatchedLine), all ?? MOST_LINES).map((line) => `    ${line}`),
     ...(dry_run ? ["This was a dry run, and changed nothing."] : []),
   ];
 }
 
-function some(items: readonly string[], most: number): string[] {
-  return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
-}
-
-function partLine(verb: string, { services, dependencies }: UpdateResult["added"], withExamples: boolean): string[] {
+function partLines(verb: string, { services, dependencies }: UpdateResult["added"], examples: number): string[] {
   const links = dependencies.map(({ from, to }) => `${nameOf(from)} -> ${nameOf(to)}`);
+  if (examples === Number.POSITIVE_INFINITY)
+    return [...services.map(nameOf), ...links].map((one) => `  ${verb} ${one}`);
   const counted = (count: string, items: readonly string[]): string[] =>
-    items.length === 0 ? [] : [withExamples ? `${count} (${some(items, MOST_EXAMPLES).join(", ")})` : count];
+    items.length === 0 ? [] : [examples > 0 ? `${count} (${firstAndCount(items, examples).join(", ")})` : count];
   const parts = [
     ...counted(plural(services.length, "service"), services.map(nameOf)),
     ...counted(`${links.length} ${links.length === 1 ? "dependency" : "dependencies"}`, links),

@@ -145,6 +145,7 @@ export class ToolCall {
     const { fallback } = locateStore(this.#named);
     const { store } = this.writableView();
     const result = await work(store);
+    this.notices.push(...(store.takeNotices?.() ?? []));
     if (fallback && (await store.stamp()) !== undefined) {
       this.notices.push(
         `Questions now go to the new store ${store.name}, and no longer to Tumult's. ` +

@@ -5,6 +5,7 @@ import { quote } from "shell-quote";
 import { describe, expect, it } from "vitest";
 import { chaosgraph, chaosgraphJson, isolatedEnv, MAIN } from "../support/command.ts";
 import { drillFiles, drillJournal } from "../support/drill.ts";
+import { sql } from "../support/duckdb.ts";
 import { scratch } from "../support/scratch.ts";
 
 const ids = ({ nodes }) => nodes.map(({ id }) => id).sort();
@@ -36,6 +37,44 @@ describe("chaosgraph ingest", () => {
     expect(await chaosgraphJson(folder, args, { input: drillJournal(1) })).toMatchObject({ ingested: 1 });
     expect(ids(await chaosgraphJson(folder, ["query", "service"]))).toEqual(["svc:ledger"]);
     expect((await chaosgraph(folder, ["explain", "run:drill-1"])).stdout).toContain("staging");
+  });
+
+  it("folds alike messages into a count and an example, and gives them all when asked", async () => {
+    const numbers = Array.from({ length: 1_200 }, (_, n) => n);
+    const unnamed = (n: number) => ({
+      chaosgraph_run: 1,
+      title: `Drill of ${n} nodes`,
+      started_at: "2026-01-03T00:00:00Z",
+      faults: [{ name: "kill" }],
+    });
+    const folder = scratch({
+      "runs/records.json": JSON.stringify(numbers.map(unnamed)),
+      ...Object.fromEntries(
+        numbers
+          .slice(0, 40)
+          .map((n) => [`runs/${n}.json`, JSON.stringify({ apiVersion: "v1", kind: "List", items: [] })]),
+      ),
+    });
+    const ingest = (store: string, ...flags: string[]) =>
+      chaosgraph(folder, ["ingest", "runs", "--store", store, ...flags]);
+    const { stdout } = await ingest("a.duckdb");
+    expect(stdout.trimEnd().split("\n")).toEqual([
+      "1200 ingested, 0 duplicate, 0 upgraded, 40 skipped, 0 refused",
+      expect.stringMatching(/^ {2}skipped .*0\.json: the list is empty.* \(and 39 more like it\)$/),
+      expect.stringMatching(/^ {2}warning: No service found for "Drill of 0 nodes".* \(and 1199 more like it\)$/),
+    ]);
+    expect((await ingest("b.duckdb", "--verbose")).stdout.trimEnd().split("\n")).toHaveLength(1 + 40 + 1_200);
+    const { skips, warnings } = JSON.parse((await ingest("c.duckdb", "--format", "json")).stdout);
+    expect([skips.length, warnings.length]).toEqual([40, 1_200]);
+  });
+
+  it("says once that it added tables to another program's database", async () => {
+    const folder = scratch(drillFiles);
+    await sql(join(folder, "sales.duckdb"), "CREATE SCHEMA shop; CREATE TABLE shop.orders AS SELECT 7 AS id");
+    const ingest = async () => (await chaosgraph(folder, ["ingest", "journals", "--store", "sales.duckdb"])).stdout;
+    expect(await ingest()).toMatch(/Note: .*sales.duckdb was another program's database, with 1 table: orders\./);
+    expect(await ingest()).not.toContain("Note:");
+    expect(await sql(join(folder, "sales.duckdb"), "FROM shop.orders")).toEqual([{ id: 7 }]);
   });
 
   const hasScript = String(spawnSync("script", ["--version"]).stdout).includes("util-linux");

@@ -12,7 +12,7 @@ import { manyRuns, testStore } from "../support/test-store.ts";
 import { TUMULT_VERSIONS, tumultStore } from "../support/tumult-store.ts";
 
 const newFile = () => join(scratch(), "copy.duckdb");
-const copy = (from: string, to: string) => copyStore(opened(from), opened(to));
+const copy = async (from: string, to: string) => (await copyStore(opened(from), opened(to))).runs;
 
 describeEngines("store copy", (newStore) => {
   it("gives the same answers there, and the same rows back", async () => {
@@ -42,6 +42,16 @@ describeEngines("store copy", (newStore) => {
     expect((await target.answer("query", { kind: "service" })).text).not.toContain("replaced");
     expect(await target.add(SLOW, manyRuns(13).slice(12))).toMatchObject({ ingested: 1 });
     expect((await target.ask("query", { kind: "journal" })).count).toBe(16);
+  });
+
+  it("says what it erased of a target that had no runs", async () => {
+    const [source, target] = [await filled(), testStore(await newStore())];
+    await target.declare('[[service]]\nname = "cart"');
+    await target.ask("policy import", { toml_content: '[[rule]]\ncategories = ["outage"]' });
+    await target.ask("note", { node_id: "cart", text: "Being replaced" });
+    const { notice } = await target.ask("store copy", { from: source.store, to: target.store });
+    expect(notice).toMatch(/^The copy erased what .* held: a topology of 1 service, a policy, 1 note\./);
+    expect(await source.ask("store copy", { from: source.store, to: newFile() })).not.toHaveProperty("notice");
   });
 
   it("refuses a target that has runs, itself included", async () => {

@@ -2,9 +2,10 @@ import { linkSync, lstatSync, mkdirSync, readlinkSync, realpathSync, renameSync,
 import { open } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { ChaosGraphError, codeOf, messageOf } from "../../base/errors.ts";
+import { plural, shorten } from "../../base/text.ts";
 import { readMeta } from "../format/meta.ts";
 import { formatOf, migrate, needsMigration } from "../format/migrate.ts";
-import { isTumultStore } from "../format/schema.ts";
+import { isTumultStore, TABLES } from "../format/schema.ts";
 import { type Session, type Store, StoreMissingError, type WriteOptions } from "../store.ts";
 import { Attachment, DuckDbError } from "./connection.ts";
 import { Queue } from "./queue.ts";
@@ -16,6 +17,7 @@ const BATCH_MEMORY = 256e6;
 export class DuckDbStore implements Store {
   readonly name: string;
   #inspected: { readonly stamp: string; readonly tables: readonly string[]; readonly format: number } | undefined;
+  readonly #notices: string[] = [];
 
   constructor(path: string) {
     this.name = path;
@@ -39,7 +41,11 @@ export class DuckDbStore implements Store {
       // Now and then a checkpoint rewrites much of a table, in all the memory that it may have. The limit must leave
       // room for the indexes, which grow with the file, and of which Tumult has many.
       if (!unbatched && !isTumultStore(session)) await session.limitMemory(BATCH_MEMORY + sizeOf(session.stamp) / 4);
-      if (needsMigration(session)) await inTransaction(session, () => migrate(session));
+      if (needsMigration(session)) {
+        const notices = await unrelatedDatabaseNotice(session, this.name);
+        await inTransaction(session, () => migrate(session));
+        this.#notices.push(...notices);
+      }
       const result = await inTransaction(session, () => work(session));
       // A write to a file that was deleted or replaced meanwhile succeeds, and is seen by nobody.
       if (inodeOf(this.#stamp()) !== inodeOf(session.stamp)) {
@@ -47,6 +53,10 @@ export class DuckDbStore implements Store {
       }
       return result;
     });
+  }
+
+  takeNotices(): string[] {
+    return this.#notices.splice(0);
   }
 
   close(): Promise<void> {
@@ -105,6 +115,21 @@ export class DuckDbStore implements Store {
     if (!file?.size) return undefined;
     return `${file.ino} ${file.size} ${file.mtimeNs} ${log?.size} ${log?.mtimeNs}`;
   }
+}
+
+/** For a first write to a database that is neither ours nor Tumult's, which is most likely a mistaken path. */
+async function unrelatedDatabaseNotice(session: Session, store: string): Promise<string[]> {
+  if (session.format > 0 || isTumultStore(session)) return [];
+  const tables = await session.all<{ name: string }>(
+    "SELECT table_name AS name FROM information_schema.tables WHERE table_catalog = 'store' ORDER BY name",
+  );
+  const others = tables.map(({ name }) => name).filter((name) => !TABLES.includes(name));
+  if (others.length === 0) return [];
+  return [
+    `${store} was another program's database, with ${plural(others.length, "table")}: ${shorten(others.join(", "), 100)}. ` +
+      "Those are untouched, and ChaosGraph added graph_nodes, graph_edges and chaosgraph_* beside them. " +
+      "If you meant another file, drop the added tables.",
+  ];
 }
 
 /** Processes that reach one store through links must share its queue and its log, and a link may lead to no file yet. */

@@ -3,10 +3,13 @@ import { UsageError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { parseTime } from "../../base/time.ts";
 import { forgetRuns } from "../../ingest/maintenance.ts";
+import { firstAndCount } from "../../present/lists.ts";
 import { planForgetting } from "../../questions/forget.ts";
 import { findNode } from "../../view/lookup.ts";
 import { storePath } from "../params.ts";
 import { defineTool } from "../tool.ts";
+
+const MOST_NODES = 20;
 
 export const forget = defineTool({
   name: "forget",
@@ -59,6 +62,6 @@ export const forget = defineTool({
   render: ({ runs, deviations, nodes, dry_run }) => [
     `${dry_run ? "Would forget" : "Forgot"} ${plural(runs, "run")}, ${plural(deviations, "deviation")} ` +
       `and ${plural(nodes.length, "shared node")}.`,
-    ...nodes.map((id) => `  ${id}`),
+    ...firstAndCount(nodes, MOST_NODES).map((id) => `  ${id}`),
   ],
 });

@@ -2,8 +2,9 @@ import { z } from "zod";
 import { UsageError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { hasNews } from "../../ingest/ingestion.ts";
-import type { IngestReport } from "../../ingest/report.ts";
-import { fitToBudget } from "../budget.ts";
+import type { FileNote, IngestReport } from "../../ingest/report.ts";
+import { eachKindFirst, foldAlike, warningLines } from "../../present/lists.ts";
+import { fitsBudget, fitToBudget } from "../budget.ts";
 import { storePath } from "../params.ts";
 import { defineTool } from "../tool.ts";
 import type { ToolCall } from "../workspace.ts";
@@ -64,32 +65,78 @@ export const ingest = defineTool({
     return ingestAnswer(report, call);
   },
 
-  render: ({ ingested, duplicate, upgraded, skipped, refused, definitions, ignored, skips, warnings, left_out }) => [
-    `${ingested} ingested, ${duplicate} duplicate, ${upgraded} upgraded, ${skipped} skipped, ${refused.length} refused`,
-    ...(definitions ? [`  read ${plural(definitions, "experiment definition")}`] : []),
-    ...(ignored ? [`  passed over ${plural(ignored, "file")} of no known format`] : []),
-    ...refused.map(({ path, reason }) => `  refused ${path}: ${reason}`),
-    ...(skips ?? []).map(({ path, reason }) => `  skipped ${path}: ${reason}`),
-    ...(warnings ?? []).map((warning) => `  warning: ${warning}`),
-    ...(left_out ? [`  and ${left_out} more refusals, skips and warnings`] : []),
-  ],
+  render: (result) => renderIngest(result),
 
   failed: ({ refused }) => refused.length > 0,
 });
 
-export function ingestAnswer(report: IngestReport, call: ToolCall): z.output<typeof output> {
+type IngestResult = z.output<typeof output>;
+
+/** A refused file is one that the user must find, so more of them are named. */
+const MOST_REFUSALS_ALIKE = 10;
+
+/** Alike messages are folded into one line, unless `verbose`. */
+export function renderIngest(result: IngestResult & { forText?: IngestResult }, verbose = false): string[] {
+  const {
+    ingested,
+    duplicate,
+    upgraded,
+    skipped,
+    refused,
+    definitions,
+    ignored,
+    skips = [],
+    warnings = [],
+    left_out,
+  } = result.forText ?? result;
+  const most = verbose ? Number.POSITIVE_INFINITY : undefined;
+  const fileLines = (verb: string, notes: readonly FileNote[], alike?: number): string[] =>
+    foldAlike(notes, reasonOf, ({ path, reason }) => `  ${verb} ${path}: ${reason}`, most ?? alike);
+  return [
+    `${ingested} ingested, ${duplicate} duplicate, ${upgraded} upgraded, ${skipped} skipped, ${refused.length} refused`,
+    ...(definitions ? [`  read ${plural(definitions, "experiment definition")}`] : []),
+    ...(ignored ? [`  passed over ${plural(ignored, "file")} of no known format`] : []),
+    ...fileLines("refused", refused, MOST_REFUSALS_ALIKE),
+    ...fileLines("skipped", skips),
+    ...warningLines(warnings, most),
+    ...(left_out ? [`  and ${left_out} more refusals, skips and warnings`] : []),
+  ];
+}
+
+function reasonOf({ reason }: FileNote): string {
+  return reason;
+}
+
+export function ingestAnswer(report: IngestReport, call: ToolCall): IngestResult & { forText?: IngestResult } {
   if (!hasNews(report)) {
     call.notices.push("No journal was found there. Hidden folders and node_modules are searched only when named.");
   }
+  const whole = ingestResult(report);
   // An agent's answer must stay small, but a person needs to hear of every file.
-  return call.confined ? fitToBudget(undefined, 20, (size) => ingestResult(report, size)) : ingestResult(report);
+  if (!call.confined) return whole;
+  const refused = eachKindFirst(report.refused, reasonOf);
+  const skips = eachKindFirst(report.skips, reasonOf);
+  const warnings = eachKindFirst(report.warnings, String);
+  const cut = fitToBudget(undefined, 20, (size) =>
+    ingestResult(report, {
+      refused: refused.slice(0, size),
+      skips: skips.slice(0, size),
+      warnings: warnings.slice(0, size),
+    }),
+  );
+  return fitsBudget(renderIngest(whole)) ? { ...cut, forText: whole } : cut;
 }
 
-export function ingestResult(report: IngestReport, most = Number.POSITIVE_INFINITY): z.output<typeof output> {
+interface Listed {
+  readonly refused: FileNote[];
+  readonly skips: FileNote[];
+  readonly warnings: Iterable<string>;
+}
+
+export function ingestResult(report: IngestReport, listed: Listed = report): IngestResult {
   const { ingested, duplicate, upgraded, skipped, definitions, ignored } = report;
-  const refused = report.refused.slice(0, most);
-  const skips = report.skips.slice(0, most);
-  const warnings = [...report.warnings].slice(0, most);
+  const { refused, skips } = listed;
+  const warnings = [...listed.warnings];
   const leftOut =
     report.refused.length + skipped + report.warnings.size - refused.length - skips.length - warnings.length;
   return {

@@ -4,6 +4,7 @@ import { prefixErrors } from "../../ingest/files.ts";
 import { readBytes, readStream } from "../../ingest/read-bytes.ts";
 import type { Policy } from "../../model/policy.ts";
 import { decodeText, refuseUnmarkedUtf16 } from "../../parse/text.ts";
+import { warningLines } from "../../present/lists.ts";
 import { policyWarnings } from "../../questions/policy-warnings.ts";
 import { runsInScope } from "../../state/scope.ts";
 import { writePolicy } from "../../store/decisions.ts";
@@ -17,6 +18,9 @@ const MOST_BYTES = 2 ** 20;
 
 const counts = { rules: z.int(), waivers: z.int(), controls: z.int() };
 const warnings = z.array(z.string()).describe("Entries that match nothing, or have expired");
+const summary = z.object({ ...counts, warnings });
+
+type PolicySummary = z.output<typeof summary>;
 
 export const policyImport = defineTool({
   name: "policy_import",
@@ -34,7 +38,7 @@ export const policyImport = defineTool({
     toml_content: z.string().optional(),
     store_path: storePath,
   }),
-  output: z.object({ ...counts, warnings }),
+  output: summary,
 
   async run({ path, toml_content }, call) {
     const policy = await policyFrom(path ?? "the policy", toml_content ?? (await policyText(call, path)));
@@ -42,11 +46,15 @@ export const policyImport = defineTool({
     return summaryOfPolicy(await call.graphOf(call.writableView()), policy);
   },
 
-  render: (result) => [
-    `rules: ${result.rules}, waivers: ${result.waivers}, controls: ${result.controls}`,
-    ...result.warnings.map((warning) => `  warning: ${warning}`),
-  ],
+  render: (result) => renderPolicyImport(result),
 });
+
+export function renderPolicyImport({ rules, waivers, controls, warnings }: PolicySummary, verbose = false): string[] {
+  return [
+    `rules: ${rules}, waivers: ${waivers}, controls: ${controls}`,
+    ...warningLines(warnings, verbose ? Number.POSITIVE_INFINITY : undefined),
+  ];
+}
 
 export const policyShow = defineTool({
   name: "policy_show",
@@ -68,10 +76,7 @@ export const policyShow = defineTool({
       : toml.trimEnd().replaceAll("\t", "  ").split("\n"),
 });
 
-function summaryOfPolicy(
-  graph: Graph,
-  policy: Policy,
-): { rules: number; waivers: number; controls: number; warnings: string[] } {
+function summaryOfPolicy(graph: Graph, policy: Policy): PolicySummary {
   const { rules, waivers, controls } = policy;
   return {
     rules: rules.length,

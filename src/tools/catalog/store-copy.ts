@@ -18,11 +18,18 @@ export const storeCopy = defineTool({
   }),
   output: z.object({ from: z.string(), to: z.string(), runs: z.int().describe("Runs copied") }),
 
-  async run({ from, to }, { workspace, options }) {
+  async run({ from, to }, { workspace, options, notices }) {
     const source = workspace.view(locateStore(from).store).store;
     const target = workspace.view(locateStore(to).store).store;
     const { copyStore } = await import("../../store/copy.ts");
-    return { from: source.name, to: target.name, runs: await copyStore(source, target, options.onProgress) };
+    const { runs, replaced } = await copyStore(source, target, options.onProgress);
+    if (replaced.length > 0) {
+      notices.push(
+        `The copy erased what ${target.name} held: ${replaced.join(", ")}. If you still need that, add it again.`,
+      );
+    }
+    notices.push(...(target.takeNotices?.() ?? []));
+    return { from: source.name, to: target.name, runs };
   },
 
   render: ({ from, to, runs }) => [`Copied ${plural(runs, "run")} from ${from} to ${to}.`],

@@ -21,5 +21,5 @@ export const topologyForget = defineTool({
     return describeUpdate(update, call, dry_run);
   },
 
-  render: renderUpdate,
+  render: (result) => renderUpdate(result),
 });

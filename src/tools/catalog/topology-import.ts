@@ -39,5 +39,5 @@ export const topologyImport = defineTool({
     return boundedUpdate(await describeUpdate(update, call, dry_run), call);
   },
 
-  render: renderUpdate,
+  render: (result) => renderUpdate(result),
 });
