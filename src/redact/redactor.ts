@@ -7,6 +7,8 @@ import { MAX_SECRETS, REDACTED, remove } from "./removed.ts";
 
 const OUTPUT_LENGTH = 200;
 const TEXT_LENGTH = 8192;
+/** An output's end is kept only if all before it was searched, since `-----BEGIN` or `password="` may be far back. */
+const LONGEST_SEARCHED = 65_536;
 const HOLDS_SECRETS = /^(?:.*[_-])?(?:headers?|cookies?|env|envs|environ|env_vars|secrets)$/i;
 /** The values of these name what is hit, however random they look. */
 const NAMING_KEY = /(?:^|[_-])(?:ids?|arns?|names?|pods?|uid|task|cluster)$|[a-z](?:Ids?|Arns?|Names?)$/;
@@ -29,7 +31,7 @@ export class Redactor {
   constructor(secrets: Iterable<string> = []) {
     const declared = [...secrets];
     for (const secret of declared) remove(secret);
-    this.#known = knownSecrets(declared);
+    this.#known = anyOf(spellingsOfAll(declared).map(patternOf));
   }
 
   /** A title or a name, of which ids are made. Only what is surely a secret goes. */
@@ -67,11 +69,14 @@ export class Redactor {
     return { path, arguments: given.map((line) => this.command(`${program} ${line}`).slice(path.length + 1)), shell };
   }
 
-  /** What a step printed or returned, cut short. */
+  /** What a step printed or returned, cut short. Text of several lines keeps its end, where a traceback has its error. */
   output(value: Json | undefined): string | undefined {
     if (value === undefined || value === null || value === "") return undefined;
     const text = typeof value === "object" ? JSON.stringify(this.#value(value)) : String(value).trim();
-    return shorten(maskOpaque(maskSecrets(this.#scrub(text, 10 * OUTPUT_LENGTH), true)), OUTPUT_LENGTH);
+    const keepsEnd = text.length <= LONGEST_SEARCHED && text.includes("\n");
+    const searched = this.#scrub(text, keepsEnd ? Number.POSITIVE_INFINITY : 10 * OUTPUT_LENGTH);
+    const masked = maskOpaque(maskSecrets(searched, true));
+    return (keepsEnd ? shortenBetweenWords : shorten)(masked, OUTPUT_LENGTH);
   }
 
   object(object: JsonObject): JsonObject {
@@ -108,14 +113,37 @@ function maskOpaque(text: string): string {
   return maskRandomWords(trimOutsideUrls(text));
 }
 
-/** Matches each of the secrets, in any of its spellings. */
+/** Cuts from the middle, and splits no word: one may turn out to be a secret later, and is then found only whole. */
+function shortenBetweenWords(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const start = text.slice(0, length / 3).replace(/\s*\S*$/, "");
+  const end = text.slice(start.length + " … ".length - length - 1).replace(/^\S*\s*/, "");
+  return end ? `${start} … ${end}`.trimStart() : shorten(text, length);
+}
+
+/** Matches each of the secrets in a text that is already cut, where only some words of one may be left. */
 export function knownSecrets(secrets: readonly string[]): RegExp | undefined {
-  const spellings = [...new Set(secrets)]
+  const spellings = spellingsOfAll(secrets);
+  const words = new Set(spellings.filter((one) => /\s/.test(one)).flatMap((one) => one.match(/\S+/g) ?? []));
+  const word = `(?:${[...words].sort(longestFirst).map(literally).join("|")})`;
+  const besideCut = [`(?:${word}\\s+){0,${OUTPUT_LENGTH / 2}}${word}(?= … )`, `(?<=… )${word}\\S*(?:\\s+${word}\\S*)*`];
+  return anyOf([...spellings.map(patternOf), ...(words.size > 0 ? besideCut : [])]);
+}
+
+function anyOf(patterns: readonly string[]): RegExp | undefined {
+  return patterns.length > 0 ? new RegExp(patterns.join("|"), "g") : undefined;
+}
+
+function longestFirst(a: string, b: string): number {
+  return b.length - a.length;
+}
+
+function spellingsOfAll(secrets: readonly string[]): string[] {
+  return [...new Set(secrets)]
     .filter((secret) => secret.length >= 4 && !COMMON_NAMES.test(secret))
     .slice(0, MAX_SECRETS)
     .flatMap(spellingsOf)
-    .sort((a, b) => b.length - a.length);
-  return spellings.length > 0 ? new RegExp(spellings.map(patternOf).join("|"), "g") : undefined;
+    .sort(longestFirst);
 }
 
 /** A secret as it is, and as a URL, JSON or base64 would carry it. Of a long one, each line counts by itself. */
@@ -129,8 +157,12 @@ function spellingsOf(secret: string): string[] {
 
 /** A short secret counts only as a whole word, or it would eat parts of longer ones. */
 function patternOf(secret: string): string {
-  const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const literal = literally(secret);
   return secret.length < 8 ? `(?<![A-Za-z\\d])${literal}(?![A-Za-z\\d])` : literal;
+}
+
+function literally(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 /** For documents that declare no secret. */

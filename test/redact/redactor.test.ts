@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { mapRun } from "../../src/mapping/map-run.ts";
-import { redactor, redactVariables } from "../../src/redact/redactor.ts";
+import { withoutSecrets } from "../../src/redact/records.ts";
+import { Redactor, redactor, redactVariables } from "../../src/redact/redactor.ts";
 import {
   action,
   experiment,
@@ -143,6 +144,37 @@ it("scrubs a known secret wherever it appears", () => {
     steps: [{ error: "KeyError: [redacted] is unknown" }],
   });
   expect(JSON.stringify(reading)).not.toMatch(new RegExp(`${SECRET}|${btoa(SECRET).slice(0, 10)}`));
+});
+
+const frames = (count: number) => '  File "app.py", line 7, in call\n    call()\n'.repeat(count);
+
+it.each([10, 1000])("keeps both ends of a traceback of %i frames", (count) => {
+  const kept = redactor.output(`Traceback (most recent call last):\n${frames(count)}KeyError: 'ledger'\n`);
+  expect(kept).toMatch(/^Traceback \(most recent call last\):\n.* … .*\nKeyError: 'ledger'$/s);
+  expect(kept.length).toBeLessThanOrEqual(200);
+});
+
+it("leaves no part of a secret beside a cut, whenever the secret becomes known", () => {
+  const [word, phrase] = ["ZQXJ%ZQXJ%ZQXJ", "ZQ XJ QZ\nJX"];
+  for (let before = 0; before < 300; before++) {
+    const around = (secret: string) =>
+      `a\n${". ".repeat(150).slice(0, before)} ${secret} ${", ".repeat(150).slice(before)}`;
+    const kept = [
+      ...[word, phrase].flatMap((secret) => [
+        new Redactor([secret]).output(around(secret)),
+        withoutSecrets({ error: redactor.output(around(secret)) }, [secret]).error,
+      ]),
+      redactor.output(around(`postgres://u:${word}@db`)),
+      redactor.output(around(`password="${phrase}"`)),
+    ];
+    expect(kept.join("\n\n")).not.toMatch(/[ZQXJ]/);
+  }
+});
+
+it.each([100, 10_000])("keeps nothing of a key of %i lines that runs to the end of an output", (count) => {
+  expect(redactor.output(`cannot use\n-----BEGIN PRIVATE KEY-----\n${"secret line\n".repeat(count)}`)).toBe(
+    "cannot use\n[redacted]",
+  );
 });
 
 it("keeps no header, cookie, body or unused configuration", () => {
