@@ -41,6 +41,14 @@ export function isolated(value: string): Markup {
   return html`<bdi>${value}</bdi>`;
 }
 
+/** An output, which unlike a name keeps its lines. */
+export function outputLines(output: string): Content {
+  return output
+    .replaceAll("\t", " ")
+    .split(/\r?\n/)
+    .map((line, at) => [at > 0 && html`<br>`, isolated(line)]);
+}
+
 export function nodeName(id: string): Markup {
   return isolated(nameOf(id));
 }

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { gatherReport } from "../../src/report/gather.ts";
 import { reportPage } from "../../src/report/page.ts";
+import { testStore } from "../support/test-store.ts";
 import { describeInBrowser, openPage, overflowing, texts } from "../web/browser.ts";
 import { daysAgo, ODD_NAMES, ODD_TARGETS, oddShop, shop } from "../web/shop.ts";
 import { digestOf, report, testedRows } from "./support.ts";
@@ -12,6 +13,24 @@ it("claims no run that it left out, and no date that is still to come", async ()
   expect(await page({ environment: "staging" })).toMatch(/As of<\/dt><dd>[\d :-]+<\/dd>.*retired are left out/s);
   expect(await page({ as_of: daysAgo(-2).slice(0, 10) })).toContain("still to come");
   expect(await page({ as_of: daysAgo(0).slice(0, 10) })).toContain("Later runs are left out");
+});
+
+it("gives a weakness's output line by line, and the sizes that keep it open after a smaller pass", async () => {
+  const made = testStore();
+  const run = (days: number, latency_ms: number, passed: boolean) =>
+    JSON.stringify({
+      chaosgraph_run: 1,
+      title: "Slow db",
+      started_at: daysAgo(days),
+      faults: [{ name: "add latency", services: ["db"], size: { latency_ms } }],
+      checks: [{ name: "answers", passed, observed: passed ? "ok" : "Timeout\n\tat <Client>" }],
+    });
+  await made.ingest({ "runs.jsonl": `${run(2, 800, false)}\n${run(1, 200, true)}` });
+  const [weaknesses] = /<table class="weaknesses">.*?<\/table>/s.exec(
+    reportPage(await gatherReport(made.workspace, {}), "1"),
+  );
+  expect(weaknesses).toMatch(/Timeout<\/bdi><br><bdi> at &\S+;Client/);
+  expect(weaknesses).toContain("holds at 200 ms, broke at 800 ms");
 });
 
 describeInBrowser("the report in Chromium", () => {

@@ -73,6 +73,18 @@ describeInBrowser("the explorer on 300 services", () => {
     });
     expect(await page.locator(".canvas").evaluate((canvas) => canvas._cyreg.cy.zoom())).toBeGreaterThanOrEqual(0.8);
     await texts(page.locator(".dependencies tbody tr")).toContain("s7 → s200 hidden ✕latency: broke");
+    const arrows = await page
+      .locator(".canvas")
+      .evaluate((canvas) =>
+        canvas._cyreg.cy.edges().map((one) => `${one.id()} ${one.style("line-style")} ${one.style("label")}`),
+      );
+    expect(arrows).toEqual(
+      expect.arrayContaining([
+        '["svc:s10","svc:s31"] solid ✕',
+        '["svc:s7","svc:s200"] dashed ✕',
+        '["svc:s10","svc:s32"] dotted ',
+      ]),
+    );
     await linkTo(page, "s10 → s31").click();
     await texts(page.locator("dd")).toContain("holds at 200 ms, broke at 800 ms");
   });
@@ -94,6 +106,15 @@ describeInBrowser("the explorer on 300 services", () => {
     await texts(page.locator("a.cell")).toEqual([expect.stringContaining("evidenced")]);
     await page.goBack();
     await eventually(() => page.getByLabel("As of").inputValue()).toBe("");
+  });
+
+  it("pages compliance to its end, with each control's totals over all the pages", async () => {
+    const page = await openPage(`${await estate()}#/compliance?page=6`);
+    await texts(page.locator(".pager .muted")).toEqual(["251–300 of 300"]);
+    const totals = page.locator(".controls-totals tr:has-text('Art. 25') .badge");
+    await texts(totals).toEqual(["✕2 broken", "–298 untested"]);
+    await page.getByLabel("Owner").selectOption("team1");
+    await texts(totals).toEqual(["✕1 broken", "–29 untested"]);
   });
 
   it("retries a failed search, finds states and controls, and keeps an unsent query", async () => {

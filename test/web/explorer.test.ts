@@ -171,6 +171,74 @@ describeInBrowser("the explorer in Chromium", () => {
     expect(await diagramOn(page)).toEqual({ ...moved, "svc:db": { ...moved["svc:db"], label: "✓ db" } });
   });
 
+  it("fits the map again after an import, and keeps the framework when a run breaks another", async () => {
+    const { page, url, ask, ingest } = await openShop("#/map", servedShop);
+    await eventually(() => idsOn(page)).toHaveLength(4);
+    for (let steps = 0; steps < 2; steps++) await page.getByRole("button", { name: "Zoom in" }).click();
+    const toml_content =
+      '[[service]]\nname = "edge"\ndepends_on = ["proxy"]\n[[service]]\nname = "proxy"\ndepends_on = ["web"]';
+    await ask("topology import", { toml_content, source: "front" });
+    await eventually(() => idsOn(page)).toHaveLength(6);
+    const frame = await page.locator(".canvas").boundingBox();
+    const isOutside = ({ x, y }) =>
+      x < frame.x || y < frame.y || x > frame.x + frame.width || y > frame.y + frame.height;
+    expect(Object.values(await diagramOn(page)).filter(isOutside)).toEqual([]);
+
+    await page.goto(`${url}#/compliance?environment=staging`);
+    const chosen = page.locator(".choice[aria-current]");
+    await texts(chosen).toEqual(["DORA"]);
+    const broke = {
+      chaosgraph_run: 1,
+      title: "Kill web",
+      environment: "staging",
+      started_at: daysAgo(1),
+      tags: ["SOC2:CC7.5"],
+      faults: [{ name: "kill", services: ["web"] }],
+      checks: [{ name: "answers", passed: false }],
+    };
+    await ingest({ "web.json": JSON.stringify(broke) });
+    await texts(page.getByRole("status")).toEqual(["6 runs"]);
+    await page.waitForSelector('main[aria-busy="false"]');
+    await texts(chosen).toEqual(["DORA"]);
+    await linkTo(page, "Compliance").click();
+    await texts(chosen).toEqual(["SOC2"]);
+  });
+
+  it("leads from a failed rollback to its run, and marks it in the history", async () => {
+    const made = testStore();
+    await made.addAll([
+      [SLOW_DB, [{ id: "db-1", at: daysAgo(1), rollbackFails: true }]],
+      [PAUSED_API, [{ id: "api-1", at: daysAgo(1) }]],
+    ]);
+    const page = await openPage((await serve(made)).url);
+    await linkTo(page.locator(".notice"), "run:db-1").click();
+    await texts(page.locator(".failures tbody tr")).toEqual(["undo no such container"]);
+    await linkTo(page, "History").click();
+    await texts(page.locator(".history td:first-child")).toEqual(["Slow database a rollback failed", "Paused API"]);
+    await page.getByLabel("Name").fill("slow");
+    await texts(page.locator(".heading .badge")).toEqual(["✓1 passing"]);
+  });
+
+  it("words its errors for a reader, and does not take a failed search for an empty one", async () => {
+    const { page, url } = await openShop("#/cypher", sharedShop, /ERR_FAILED/);
+    const messages = {
+      "history?as_of=soon": /^The date "soon" is not a date/,
+      "run?id=svc:db": /^This page cannot show svc:db, which is a service/,
+      "run?id=run:zzzzzzzzzz": /^Nothing is called "run:zzzzzzzzzz"\. Try the search\.$/,
+      "cypher?q=RETURN $n": /under Parameters/,
+    };
+    for (const [view, message] of Object.entries(messages)) {
+      await page.goto(`${url}#/${view}`);
+      await texts(page.locator(".problem")).toEqual([expect.stringMatching(message)]);
+      expect(await page.locator(".problem").innerText()).not.toMatch(/[a-z]_[a-z]/);
+    }
+    await page.route("**/api/query", (route) => route.abort());
+    await page.getByLabel("Search").fill("web");
+    await texts(page.locator(".problem")).toEqual([expect.stringContaining("cannot be reached")]);
+    await page.unrouteAll({ behavior: "ignoreErrors" });
+    await texts(page.locator(".plain .name").first()).toEqual(["web"]);
+  });
+
   it("says how to fill an empty store, and notices when it is", async () => {
     const made = testStore();
     const page = await openPage((await serve(made)).url);
@@ -287,7 +355,7 @@ describeInBrowser("the explorer in Chromium", () => {
     const download = page.waitForEvent("download");
     await page.getByRole("button", { name: "Download" }).click();
     expect((await download).suggestedFilename()).toBe(file_name);
-    expect(await overflowing(page)).toEqual([]);
+    expect([...(await overflowing(page)), ...(await seriousProblems(page))]).toEqual([]);
   });
 
   it("can be used by keyboard alone", async () => {

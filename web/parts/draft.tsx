@@ -42,7 +42,10 @@ function DraftFile({ of }: Props): VNode {
           <Text>{file_name}</Text>
         </code>
       </div>
-      <pre>{content}</pre>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it takes the focus so that the arrow keys can scroll it. */}
+      <pre class="file" tabIndex={0}>
+        {content}
+      </pre>
       {todo.length > 0 && (
         <>
           <p>Before it runs:</p>

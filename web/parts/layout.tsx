@@ -1,6 +1,8 @@
 import { type ComponentChildren, Fragment, type VNode } from "preact";
 import { RequestFailed } from "../client/api.ts";
 import { refreshAnswers } from "../client/store.ts";
+import { forReader } from "../client/wording.ts";
+import { WithRunLinks } from "./links.tsx";
 import { Prose } from "./text.tsx";
 
 interface Parent {
@@ -50,7 +52,7 @@ export function Notices({ of }: { readonly of: readonly { readonly notice?: stri
     <>
       {distinct.map((notice) => (
         <p key={notice} class="notice">
-          <Prose>{notice}</Prose>
+          <WithRunLinks>{forReader(notice)}</WithRunLinks>
         </p>
       ))}
     </>

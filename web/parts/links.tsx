@@ -100,6 +100,14 @@ export function Choice({
   );
 }
 
+/** A tool's notice, in which each run that it names is a link. */
+export function WithRunLinks({ children }: { readonly children: string }): VNode {
+  const items = children
+    .split(/(?<=^|[\s(])(run:[^\s(),]*[^\s(),.;:…])(?=[),.;:]*(?:\s|$))/)
+    .map((part, at) => (at % 2 ? <NodeLink key={at} id={part} label={part} /> : <Text key={at}>{part}</Text>));
+  return <Joined items={items} by="" />;
+}
+
 /** A tool's sentence, in which an id is for an agent to pass on. A reader gets a link or a name. */
 export function Sentence({ children }: { readonly children: string }): VNode {
   const parts = children.split(/(?<=\()(run:[^\s()]+)(?=\))/);

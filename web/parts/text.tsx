@@ -14,7 +14,8 @@ export function Text({ children }: OfText): VNode {
 
 /** Unlike a name, an output or a note keeps its lines. */
 export function Lines({ children }: OfText): VNode {
-  return <Joined items={children.split(/\r?\n/).map((line) => <Text key={line}>{line}</Text>)} by={<br />} />;
+  const lines = children.replaceAll("\t", "  ").split(/\r?\n/);
+  return <Joined items={lines.map((line) => <Text key={line}>{line}</Text>)} by={<br />} />;
 }
 
 /** A tool's notice or error. */

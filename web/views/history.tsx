@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { EXPERIMENT_STATES } from "../../src/model/states.ts";
-import { inPlace, limitsInWords, placeInWords } from "../../src/present/breaks.ts";
+import { clauses, inPlace, limitsInWords, placeInWords } from "../../src/present/breaks.ts";
 import { addressOf, currentOwnership, currentScope } from "../address.ts";
 import { ALL, type Result } from "../client/api.ts";
 import { askMap } from "../client/services.ts";
@@ -18,6 +18,7 @@ type Entry = Result<"history">["experiments"][number];
 
 const FILTERS = [...EXPERIMENT_STATES, "flaky"] as const;
 const STRIP = 24;
+const LONG_STRIP = 40;
 
 export const historyView: PageView = (visit) =>
   (visit.params.get("experiment") ? oneExperiment : allExperiments)(visit);
@@ -31,6 +32,10 @@ const allExperiments: PageView = async ({ params, ask }) => {
   const [{ map }, history] = await Promise.all([askMap(ask), ask("history", { ...question, offset, limit })]);
   const isNamed = nameFilter();
   const rows = history.experiments.filter(({ id }) => isNamed(shortName(id)));
+  const countOf = (counted: (typeof FILTERS)[number]): number =>
+    byName
+      ? rows.filter((one) => (counted === "flaky" ? one.flaky : one.state === counted)).length
+      : history.counts[counted];
   return (
     <div class="page">
       <Heading
@@ -46,7 +51,7 @@ const allExperiments: PageView = async ({ params, ask }) => {
       >
         <Muted>Regressions first. Each mark is a run, the newest on the right, and opens its explanation.</Muted>
         <Filters services={map.services} states={FILTERS} />
-        <Counts states={FILTERS} of={(one) => history.counts[one]} look={stateLook} />
+        <Counts states={FILTERS} of={countOf} look={stateLook} />
       </Heading>
       <Notices of={[history]} />
       {rows.length === 0 && history.experiments.length > 0 && <Muted>No experiment has that in its name.</Muted>}
@@ -57,7 +62,15 @@ const allExperiments: PageView = async ({ params, ask }) => {
         skipped={offset}
         keyOf={({ id }) => id}
         columns={[
-          { name: "Experiment", cell: ({ id }) => <ExperimentLink id={id} service={service} /> },
+          {
+            name: "Experiment",
+            cell: (one) => (
+              <>
+                <ExperimentLink id={one.id} service={service} />
+                <Caveat of={one} />
+              </>
+            ),
+          },
           { name: "State", cell: (one) => <EntryState of={one} /> },
           {
             name: "Since (UTC)",
@@ -83,7 +96,7 @@ const oneExperiment: PageView = async ({ params, ask }) => {
   const { offset, limit } = pageAsked();
   const history = await ask("history", { ...currentScope(), experiment, service, recent: offset + limit, limit: ALL });
   const [one] = history.experiments;
-  const latest = one?.recent?.slice(0, 2 * STRIP);
+  const latest = one?.recent?.slice(0, LONG_STRIP);
   const when = (at: string): VNode => (
     <>
       <Time at={at} /> UTC<Text>{inPlace(one ?? {})}</Text>
@@ -162,6 +175,16 @@ const oneExperiment: PageView = async ({ params, ask }) => {
     </div>
   );
 };
+
+/** What the marks cannot show: that later passes were smaller than the break, or that a pass left its fault behind. */
+function Caveat({ of }: { readonly of: Entry }): VNode | null {
+  const words = clauses(of.held_at && of.broke_at && limitsInWords(of), of.rollback_failed && "a rollback failed");
+  return words ? (
+    <p>
+      <small>{words}</small>
+    </p>
+  ) : null;
+}
 
 function EntryState({ of: { state, flaky } }: { readonly of: Entry }): VNode {
   return (

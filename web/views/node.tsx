@@ -43,7 +43,7 @@ export const nodeView: PageView = async ({ params, ask }) => {
         <Diagram
           label="Neighbourhood"
           picture={picture}
-          legend="Click a node to add its neighbours. Back undoes it."
+          legend={<p>Click a node to add its neighbours. Back undoes it.</p>}
           onChoose={(chosen) => typeof chosen === "string" && location.assign(opening(chosen))}
         />
       </div>

@@ -49,7 +49,7 @@ export const overviewView: PageView = async ({ ask }) => {
         <div class="stack">
           <h1>
             {gate.passed ? "The gate passes" : `The gate fails on ${count(failing, "finding")}`}
-            {waived > 0 && `, with ${count(waived)} waived`}
+            {waived > 0 && `, with ${count(waived)} ${gate.passed ? "" : "more "}waived`}
           </h1>
           <p class="chips">
             <a href={addressOf("map", currentOwnership())}>Services</a>
@@ -97,6 +97,7 @@ function BrokenByEnvironment({ history }: { readonly history: Result<"history"> 
   const places = [...indexBy(states, ({ place }) => [place])].sort(([a], [b]) => compareText(a, b));
   return (
     <Section title="What is broken">
+      {places.length === 0 && <Muted>No run is in scope, so nothing is known.</Muted>}
       {places.map(([place, all], at) => {
         const broken = all.filter(({ own }) => own.state === "regressed" || own.state === "failing");
         return (

@@ -1,10 +1,11 @@
-import { placeInWords } from "../../present/breaks.ts";
+import { limitsInWords, placeInWords } from "../../present/breaks.ts";
 import { isBreak } from "../../state/experiment-state.ts";
 import {
   environmentLine,
   isolated,
   nodeName,
   nodeNames,
+  outputLines,
   type ReportSection,
   runLine,
   stateBadge,
@@ -26,11 +27,11 @@ export function weaknessSection({ weaknesses, runs }: Report): ReportSection {
         html`<small>since ${timeInWords(one.since, one.undated)}</small>${environmentLine(one.environment)}`,
         elsewhere.map((other) => html`<small>also broken in ${isolated(placeInWords(other))}</small>`),
       ],
-      run && failure(run),
+      [run && failure(run), one.broke_at && html`<small>${limitsInWords(one)}</small>`],
       run && [timeInWords(run.started_at, run.undated), runLine(run.run)],
     ];
   });
-  const body = html`<p>${rows.length > 0 ? "Experiments that broke and have not passed since on the same service, whichever control they map to." : "No experiment broke in its last conclusive run."}</p>
+  const body = html`<p>${rows.length > 0 ? "Experiments that broke and have not passed since on the same service, whichever control they map to. A pass under a smaller fault does not count." : "No experiment broke in its last conclusive run."}</p>
 ${tableOf("weaknesses", ["Experiment", "State", "What failed", "Run"], rows)}`;
   return { title: "Open weaknesses", body };
 }
@@ -41,10 +42,10 @@ function failure({ reason, failed_checks, failed_rollbacks, caused_by, candidate
       "Check “",
       isolated(name),
       "” failed",
-      observed && [", saw ", isolated(observed)],
-      expected && [", expected ", isolated(expected)],
+      observed && [", saw ", outputLines(observed)],
+      expected && [observed?.includes("\n") ? html`<br>Expected ` : ", expected ", outputLines(expected)],
     ]),
-    failed_checks.length === 0 && reason && isolated(reason),
+    failed_checks.length === 0 && reason && outputLines(reason),
     caused_by.length > 0 && ["Caused by ", nodeNames(caused_by)],
     candidates && ["Caused by one of ", nodeNames(candidates)],
     ...failed_rollbacks.map(({ name }) => ["Rollback failed: ", isolated(name)]),
