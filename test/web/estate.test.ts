@@ -55,7 +55,9 @@ describeInBrowser("the explorer on 300 services", () => {
   it("opens on the gate, gives the report, and leads to a proof's sizes", async () => {
     const url = await estate();
     const page = await openPage(url);
-    await texts(page.locator("h1")).toEqual([expect.stringContaining("The gate fails")]);
+    await texts(page.locator("h1")).toEqual([
+      expect.stringMatching(/^The gate fails on \d+ findings, with \d+ more waived$/),
+    ]);
     await texts(page.locator(".environment .name")).toEqual(["Slow s31", "Slow s200"]);
     await page.getByLabel("Owner").selectOption("team1");
     await texts(page.locator(".environment .name")).toEqual(["Slow s31"]);

@@ -88,7 +88,8 @@ export function diagramStyle(): cytoscape.StylesheetJson {
         width: tone === "good" ? 1.6 : 2.6,
         "font-size": 13,
         "font-weight": 700,
-        "z-index": 2,
+        // Where arrows cross, a pass must not cover a worse mark.
+        "z-index": tone === "good" ? 1 : 2,
       },
     })),
     { selector: 'edge[tone = "none"]', style: { "line-style": "dotted", width: 1.4 } },

@@ -4,6 +4,7 @@ import { useAnswer } from "../client/answer.ts";
 import type { Result } from "../client/api.ts";
 import { Download } from "./download.tsx";
 import { Failure } from "./layout.tsx";
+import { Sentence } from "./links.tsx";
 import { Text } from "./text.tsx";
 
 interface Props {
@@ -52,7 +53,7 @@ function DraftFile({ of }: Props): VNode {
           <ul>
             {todo.map((task) => (
               <li key={task}>
-                <Text>{task}</Text>
+                <Sentence>{task}</Sentence>
               </li>
             ))}
           </ul>
