@@ -1,4 +1,4 @@
-// Makes the README's picture: the explorer's map of a made-up shop, with a broken dependency chosen.
+// Makes the README's picture: the explorer's map of a made-up shop, with a proof on most dependencies.
 import { execFileSync, spawn } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -16,9 +16,9 @@ const WEEK_MS = 7 * 86_400_000;
 
 const NEEDS: Readonly<Record<string, readonly string[]>> = {
   storefront: ["catalog", "checkout", "accounts"],
-  "mobile-api": ["checkout", "accounts"],
+  "mobile-api": ["checkout"],
   "back-office": ["refunds", "shipping"],
-  catalog: ["search", "stock"],
+  catalog: ["search"],
   checkout: ["stock", "cart", "payments"],
   accounts: ["accounts-db"],
   refunds: ["payments"],
@@ -28,53 +28,31 @@ const NEEDS: Readonly<Record<string, readonly string[]>> = {
   payments: ["ledger", "queue"],
 };
 
-/** A title, its service and action, and a letter a week: passed, broke, or no run. */
+/** A title, the service hit, the one watched, the kind of fault, and a letter a week: passed, broke, or no run. */
 const EXPERIMENTS = [
-  ["Payments survive a slow ledger", "ledger", "inject_latency", "pppppppppbbb"],
-  ["Payments survive a ledger restart", "ledger", "kill_process", "ppppbppppppp"],
-  ["Checkout survives slow payments", "payments", "inject_latency", "pppppppp"],
-  ["The cart survives the loss of its cache", "cache", "kill_process", "bbpppp"],
-  ["Checkout survives a restart", "checkout", "kill_process", "pppp"],
-  ["The storefront survives a busy CPU", "storefront", "stress_cpu", "ppp"],
-  ["Stock survives a failover", "stock-db", "kill_process", "ppp"],
-  ["The catalog survives slow search", "search", "inject_latency", "ppb"],
-  ["Orders survive a stopped queue", "queue", "kill_process", "pp----------------"],
+  ["Payments survive a slow ledger", "ledger", "payments", "latency", "pppppppppbbb"],
+  ["Checkout survives slow payments", "payments", "checkout", "latency", "pppppppp"],
+  ["The cart survives the loss of its cache", "cache", "cart", "outage", "bbpppp"],
+  ["Checkout survives a slow cart", "cart", "checkout", "latency", "pppp"],
+  ["The storefront survives a restart of checkout", "checkout", "storefront", "outage", "pppp"],
+  ["The storefront survives a slow catalog", "catalog", "storefront", "latency", "ppp"],
+  ["Stock survives a failover", "stock-db", "stock", "outage", "ppp"],
+  ["The catalog survives slow search", "search", "catalog", "latency", "ppp"],
+  ["Accounts survive the loss of the cache", "cache", "accounts", "outage", "ppb"],
+  ["Shipping survives a stopped queue", "queue", "shipping", "outage", "pp----------------"],
 ] as const;
 
-/** A Chaos Toolkit journal, which carries its experiment. */
-function journal([title, service, func]: (typeof EXPERIMENTS)[number], weeksAgo: number, met: boolean): JsonObject {
-  const start = new Date(Date.parse(TODAY) - (weeksAgo + 0.2) * WEEK_MS).toISOString();
-  const watched = Object.keys(NEEDS).find((caller) => NEEDS[caller]?.includes(service)) ?? service;
-  const probe = {
-    type: "probe",
-    name: "orders-succeed",
-    tolerance: 200,
-    provider: { type: "http", url: `http://${watched}/health` },
-  };
-  const action = {
-    type: "action",
-    name: func,
-    provider: { type: "python", module: "shop", func, arguments: { host: service } },
-  };
-  const hypothesis = (steady_state_met: boolean): JsonObject => ({
-    steady_state_met,
-    probes: [{ activity: probe, status: "succeeded", start, tolerance_met: steady_state_met }],
-  });
+function runRecord(
+  [title, hit, watched, category]: (typeof EXPERIMENTS)[number],
+  weeksAgo: number,
+  passed: boolean,
+): JsonObject {
   return {
-    "chaoslib-version": "1.44.0",
-    experiment: {
-      title,
-      tags: ["DORA:Art.25"],
-      "steady-state-hypothesis": { title, probes: [probe] },
-      method: [action],
-    },
-    start,
-    end: start,
-    status: "completed",
-    deviated: !met,
-    steady_states: { before: hypothesis(true), after: hypothesis(met) },
-    run: [{ activity: action, status: "succeeded", start }],
-    rollbacks: [],
+    chaosgraph_run: 1,
+    title,
+    started_at: new Date(Date.parse(TODAY) - (weeksAgo + 0.2) * WEEK_MS).toISOString(),
+    faults: [{ name: category, category, services: [hit] }],
+    checks: [{ name: "answers", services: [watched], phase: "during", passed }],
   };
 }
 
@@ -82,7 +60,7 @@ function fillStore(folder: string, store: string): void {
   const names = new Set([...Object.keys(NEEDS), ...Object.values(NEEDS).flat()]);
   const service = [...names].map((name) => ({ name, depends_on: NEEDS[name] ?? [] }));
   const journals = EXPERIMENTS.flatMap((one) =>
-    [...one[3]].reverse().flatMap((mark, weeksAgo) => (mark === "-" ? [] : journal(one, weeksAgo, mark === "p"))),
+    [...one[4]].reverse().flatMap((mark, weeksAgo) => (mark === "-" ? [] : runRecord(one, weeksAgo, mark === "p"))),
   );
   writeFileSync(join(folder, "topology.toml"), stringify({ service }));
   writeFileSync(join(folder, "journals.json"), JSON.stringify(journals));
@@ -94,9 +72,9 @@ function fillStore(folder: string, store: string): void {
 async function photograph(url: string): Promise<void> {
   const browser = await launchChromium();
   try {
-    const page = await browser.newPage({ viewport: { width: 1360, height: 760 } });
-    await page.goto(`${url}#/map?from=svc:payments&to=svc:ledger&as_of=${TODAY}`);
-    await page.getByRole("link", { name: "Payments survive a slow ledger" }).waitFor();
+    const page = await browser.newPage({ viewport: { width: 1360, height: 780 } });
+    await page.goto(`${url}#/map?as_of=${TODAY}`);
+    await page.getByRole("link", { name: "payments → ledger" }).waitFor();
     await page.screenshot({ path: PICTURE });
   } finally {
     await browser.close();

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { prove } from "../../demo/proof/claims.ts";
 import { states } from "../../demo/proof/stated.ts";
@@ -13,8 +14,10 @@ function tour() {
 
 const survivors = (stdout: string) => [...stdout.matchAll(/, process (\d+)/g)].map(([, pid]) => isAlive(Number(pid)));
 
+const withoutRunIds = (text: string) => text.replace(/run:[\da-f-]{36}/g, "run:…");
+
 describe("the demo", () => {
-  it("passes, deviates and halts for real, says why, and leaves a store but no process", async () => {
+  it("passes, deviates and halts for real, says why, gives the README's answer, and leaves a store but no process", async () => {
     const { folder, exited } = tour();
     const { code, stdout, stderr } = await exited;
     expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
@@ -23,6 +26,11 @@ describe("the demo", () => {
     expect(stdout).toMatch(/svc:cache unproven.*\$ chaosgraph draft cache .*svc:cache\s+latency: survived/s);
     expect(stdout).toMatch(/checkout survives a ledger slowed by 200 ms, and breaks at 2,000 ms\.\n$/);
     expect(survivors(stdout)).toEqual([false, false, false, false, false]);
+
+    const [, example] = /^```console\n(.+?)^```$/ms.exec(
+      readFileSync(new URL("../../README.md", import.meta.url), "utf8"),
+    );
+    expect(withoutRunIds(stdout)).toContain(`\n${withoutRunIds(example)}\nThe shop has closed.`);
 
     const explain = (title: string) => chaosgraphJson(folder, ["explain", `exp:${title}`, "--store", "graph.duckdb"]);
     expect(await explain("Checkout survives a slow ledger")).toMatchObject({
