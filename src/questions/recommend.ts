@@ -1,5 +1,5 @@
 import { BoundedCache, derived } from "../base/cache.ts";
-import { firstOfEach } from "../base/collections.ts";
+import { firstOfEach, indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import type { Article } from "../model/articles.ts";
 import type { InstalledPlugins } from "../model/plugins.ts";
@@ -46,6 +46,8 @@ export interface Recommendation extends Suggestion {
   readonly score: number;
   /** The tool in which `draft` could write it. */
   readonly drafter?: DraftTool;
+  /** For a rerun: the same one in each other place where it is due. */
+  readonly elsewhere?: readonly Suggestion[];
 }
 
 export interface RecommendFilter {
@@ -90,12 +92,13 @@ function rank(
     ...services.flatMap((id) => rerunsOfFailedChecks(scoped, id)),
     ...dependencyTests(scoped, knownActions, dependencies),
   ];
-  const aboutServices = services.flatMap((id) =>
-    [...reruns(scoped, id), ...untriedFaults(scoped, knownActions, id)]
+  const aboutServices = services.flatMap((id) => {
+    const own = [...reruns(scoped, id), ...untriedFaults(scoped, knownActions, id)]
       .flatMap(scored)
-      .sort((a, b) => +!a.run - +!b.run || b.score - a.score)
-      .map((recommendation, round) => ({ ...recommendation, round })),
-  );
+      .sort((a, b) => +!a.run - +!b.run || b.score - a.score);
+    const jobs = [...new Set(own.map(jobOf))];
+    return own.map((one) => ({ ...one, round: jobs.indexOf(jobOf(one)) }));
+  });
   // Asked about one service, its own first recommendation comes before new experiments on those that it needs.
   const roundOf = (one: Suggestion): number => Number(service !== undefined && one.service !== service && !one.run);
   const all = [...aboutPairs.flatMap(scored).map((one) => ({ ...one, round: roundOf(one) })), ...aboutServices].sort(
@@ -103,14 +106,19 @@ function rank(
   );
 
   // One rerun serves every service that its experiment hits or watches.
-  const identityOf = ({ run, service, category }: Suggestion): string =>
-    run ? experimentPlaceKey(run.series.outline) : `${service} ${category}`;
+  const distinct = firstOfEach(all, (one) => (one.run ? experimentPlaceKey(one.run.series.outline) : jobOf(one)));
+  const byJob = indexBy(distinct, (one) => [jobOf(one)]);
   let ceiling = Infinity;
-  return firstOfEach(all, identityOf).map((one) => {
+  return firstOfEach(distinct, jobOf).map((one) => {
     ceiling = Math.min(ceiling, one.score / (1 + one.round));
     const drafter = knownActions.drafterFor(one.service, one.category, one.tool);
-    return { ...one, drafter, score: Number(ceiling.toFixed(3)) };
+    return { ...one, drafter, elsewhere: byJob.get(jobOf(one))?.slice(1), score: Number(ceiling.toFixed(3)) };
   });
+}
+
+/** Equal for suggestions that differ only in where they are to be run. */
+function jobOf({ run, service, category }: Suggestion): string {
+  return `${service}\0${run ? run.series.outline.experiment : category}`;
 }
 
 /** Scores a suggestion, or drops it if it serves none of the controls asked about. */

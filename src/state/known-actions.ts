@@ -6,7 +6,15 @@ import type { InstalledPlugins } from "../model/plugins.ts";
 import type { Category } from "../model/run.ts";
 import type { ScopedRuns } from "./scope.ts";
 import { type DraftTool, isDraftTool, type Platform, stockFault } from "./stock-faults.ts";
-import { platformOf, platformOfPlugin, toolsInKubernetes, toolsUsed, toolsUsedOn } from "./tools-in-use.ts";
+import {
+  firstTool,
+  platformOf,
+  platformOfPlugin,
+  toolsInCluster,
+  toolsInKubernetes,
+  toolsUsed,
+  toolsUsedOn,
+} from "./tools-in-use.ts";
 import { type Action, actionOf, catalogOf } from "./untested-actions.ts";
 
 /** How well a team knows a plugin, best first. */
@@ -56,13 +64,15 @@ export class KnownActions {
   readonly #scoped: ScopedRuns;
   readonly #applied: ReadonlyMap<Category, readonly Option[]>;
   readonly #listed: ReadonlyMap<Category, readonly Option[]>;
+  readonly #plugins: InstalledPlugins;
   readonly #installed: ReadonlySet<string>;
   readonly #servicesOf = new Map<string, Set<string>>();
   readonly #settings = new Map<string, Setting>();
 
   constructor(scoped: ScopedRuns, installed: InstalledPlugins) {
     this.#scoped = scoped;
-    this.#installed = new Set(installed.plugins.map(({ name }) => name));
+    this.#plugins = installed;
+    this.#installed = new Set([...installed.plugins.map(({ name }) => name), ...toolsInCluster(scoped.graph)]);
     const applied: Option[] = [];
     for (const { tool, injections } of scoped.counted.map(({ series }) => series.outline)) {
       for (const injection of injections) {
@@ -122,19 +132,19 @@ export class KnownActions {
   }
 
   #settingOf(service: string): Setting {
-    const setting = this.#settings.get(service) ?? settingOf(this.#scoped, service);
+    const setting = this.#settings.get(service) ?? settingOf(this.#scoped, service, this.#plugins);
     this.#settings.set(service, setting);
     return setting;
   }
 }
 
-function settingOf(scoped: ScopedRuns, service: string): Setting {
+function settingOf(scoped: ScopedRuns, service: string, installed: InstalledPlugins): Setting {
   const platform = platformOf(scoped, service);
   const own = toolsUsedOn(scoped, service);
   const reachesIt = (tool: DraftTool): boolean =>
     tool === "tumult" || platform === "kubernetes" || (platform === "host" && toolsInKubernetes(scoped).has(tool));
   const used = [...new Set([...own, ...toolsUsed(scoped)])].filter(isDraftTool).filter(reachesIt);
-  const drafters = used.length > 0 ? used : (["tumult"] as const);
+  const drafters = used.length > 0 ? used : [firstTool(scoped.graph, platform, installed)];
   const usual = own.length > 0 ? own : toolsUsed(scoped).slice(0, 1);
   return { platform, drafters, tools: [...usual, ...drafters.slice(0, 1)] };
 }

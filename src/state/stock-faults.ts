@@ -14,6 +14,8 @@ export type Platform = "kubernetes" | "docker" | "host";
 
 type Faults = Readonly<Partial<Record<DraftCategory, readonly [plugin: string, action: string]>>>;
 
+// Left out: a network policy, which cuts off every pod and does nothing unless the cluster's network enforces it, and
+// block-dns for a pod or a container, which would not notice it.
 const TUMULT: Readonly<Record<Platform, Faults>> = {
   kubernetes: {
     latency: ["tumult-kubernetes", "pod_network_latency"],
@@ -30,8 +32,8 @@ const TUMULT: Readonly<Record<Platform, Faults>> = {
     latency: ["tumult-net", "inject_latency"],
     network: ["tumult-net", "terminate_connections"],
     outage: ["tumult-net", "terminate_connections"],
-    resource: ["tumult-pumba", "stress-container"],
-    // It changes the machine that runs it, which no pod or container would notice.
+    // These two change the machine that runs them.
+    resource: ["tumult-stress", "cpu-stress"],
     dns: ["tumult-network", "block-dns"],
   },
 };
@@ -43,6 +45,7 @@ const OTHERS: Readonly<Record<Exclude<DraftTool, "tumult">, Faults>> = {
     network: ["chaosk8s.chaosmesh.network.actions", "set_loss"],
     outage: ["chaosk8s.pod.actions", "terminate_pods"],
     resource: ["chaosk8s.chaosmesh.stress.actions", "stress_cpu"],
+    dns: ["chaosk8s.crd.actions", "create_custom_object"],
   },
   "chaos-mesh": {
     latency: ["chaos-mesh", "network-delay"],

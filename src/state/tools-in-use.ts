@@ -1,10 +1,13 @@
 import { derived } from "../base/cache.ts";
 import { indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
+import { nameOf } from "../model/graph.ts";
 import type { Hit, Injection } from "../model/outline.ts";
+import type { InstalledPlugins } from "../model/plugins.ts";
+import type { Graph } from "../view/graph.ts";
 import { countBefore, type RunRef } from "../view/series.ts";
 import { type ScopedRuns, servicesAimedAt } from "./scope.ts";
-import type { Platform } from "./stock-faults.ts";
+import type { DraftTool, Platform } from "./stock-faults.ts";
 import { actionOf } from "./untested-actions.ts";
 
 // Which chaos tools a team runs, and what its services run on.
@@ -23,11 +26,22 @@ export function namesContainer({ via }: Hit): boolean {
   return BY_CONTAINER.test(via);
 }
 
-/** What the topology shows, else the newest run that shows anything. */
+/** Kubernetes if the topology shows it; else what the newest run shows, of those that show anything; else Compose's. */
 export function platformOf(scoped: ScopedRuns, service: string): Platform {
   const { workload, selector, namespace } = scoped.graph.nodes.get(service)?.attrs ?? {};
-  return (workload ?? selector ?? namespace) ? "kubernetes" : (platformsShown(scoped).get(service) ?? "host");
+  if (workload ?? selector ?? namespace) return "kubernetes";
+  return platformsShown(scoped).get(service) ?? (linkedByCompose(scoped.graph).has(service) ? "docker" : "host");
 }
+
+/** A topology keeps the format that it came from only in the reasons for its dependencies. */
+const linkedByCompose = derived(
+  ({ edges }: Graph): ReadonlySet<string> =>
+    new Set(
+      edges.flatMap(({ src, rel, dst, attrs }) =>
+        rel === "depends_on" && String(attrs.via).startsWith("Compose ") ? [src, dst] : [],
+      ),
+    ),
+);
 
 const platformsShown = derived((scoped: ScopedRuns) => {
   const platforms = new Map<string, Platform>();
@@ -71,6 +85,27 @@ export const toolsInKubernetes = derived((scoped: ScopedRuns): ReadonlySet<strin
   const outlines = scoped.counted.map(({ series }) => series.outline);
   return new Set(outlines.filter(({ injections }) => injections.some(inKubernetes)).map(({ tool }) => tool));
 });
+
+/** The workloads that each tool's own installation puts in a cluster. */
+const OPERATORS: readonly (readonly [DraftTool, RegExp])[] = [
+  ["chaos-mesh", /(?:^|\/)(?:chaos-(?:controller-manager|daemon|dashboard)$|chaos-mesh-)/],
+  ["litmus", /(?:^|\/)(?:chaos-operator-ce$|litmus|chaos-litmus-)/],
+];
+
+/** The tools that the imported manifests show to be installed. */
+export const toolsInCluster = derived((graph: Graph): readonly DraftTool[] => {
+  const workloads = graph.ofKind("service").flatMap(({ id, attrs }) => (attrs.workload ? nameOf(id) : []));
+  return OPERATORS.flatMap(([tool, pattern]) => (workloads.some((name) => pattern.test(name)) ? tool : []));
+});
+
+/**
+ * For a service that no tool of the team's runs can reach. Where nothing is installed either, a cluster gets Chaos Mesh,
+ * whose drafts cover every category and need no account or further definition.
+ */
+export function firstTool(graph: Graph, platform: Platform, installed: InstalledPlugins): DraftTool {
+  if (platform !== "kubernetes") return "tumult";
+  return toolsInCluster(graph)[0] ?? (installed.plugins.length > 0 ? "tumult" : "chaos-mesh");
+}
 
 function toolsOf({ bound }: ScopedRuns, runs: readonly RunRef[]): string[] {
   const counts = new Map<string, number>();

@@ -1,5 +1,9 @@
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { stringify } from "yaml";
+import { manifests } from "../draft/support.ts";
 import { WRITERS } from "../support/pair-runs.ts";
+import { writeFiles } from "../support/scratch.ts";
 import { emptyStore, run, slow, topology } from "./support.ts";
 
 describe("recommendations", () => {
@@ -69,6 +73,63 @@ describe("recommendations", () => {
       new Set((await ask("topology recommend", { service, limit: 99 })).recommendations.map(({ plugin }) => plugin));
     expect(await pluginsFor("pod")).toEqual(new Set(["tumult-kubernetes"]));
     expect(await pluginsFor("other")).not.toContain("tumult-cloud");
+  });
+
+  it("name a rerun once for all its environments, and date a break by its first failure", async () => {
+    const { add, ask, ingest } = emptyStore();
+    await add(slow("db"), [
+      run("held", "06-01", "completed", "production"),
+      run("first", "06-08", "deviated", "production"),
+      run("last", "06-22", "deviated", "production"),
+      run("staged", "06-15", "deviated", "staging"),
+      run("old", "01-01", "completed", "dev"),
+    ]);
+    const [rerun, next] = (await ask("topology recommend")).recommendations;
+    expect(rerun.reasons).toEqual([
+      "broken since 2026-06-08 in production (last in run:last); a pass will show that it is fixed",
+      "broken in production and staging",
+      "it is also due in dev (stale)",
+    ]);
+    expect((await ask("history", { environment: "production" })).experiments[0].since).toContain("2026-06-08");
+    expect([next.experiment, next.score]).toEqual([undefined, 0.075]);
+
+    const broken = (environment, ms) =>
+      WRITERS.record({
+        id: environment,
+        title: "Slow mail",
+        hit: ["mail"],
+        watch: "web",
+        ms,
+        result: "failed",
+        environment,
+      });
+    await ingest({ ...broken("staging", 2000), ...broken("production", 300) });
+    const { recommendations } = await ask("topology recommend", { service: "mail" });
+    const reruns = recommendations.filter(({ experiment }) => experiment);
+    expect(reruns).toHaveLength(1);
+    expect(reruns[0].reasons).toContainEqual(expect.stringMatching(/^it is also due in \w+ \(broke at [\d,]+ ms\)$/));
+  });
+
+  it.each([
+    ["a cluster", manifests("db"), "chaos-mesh", "chaos-mesh", "no run shows which tool you use"],
+    [
+      "a cluster with Litmus",
+      [...manifests("db"), ...manifests("chaos-operator-ce")],
+      "litmus",
+      "litmus",
+      "litmus is installed",
+    ],
+    ["a Compose project", undefined, "tumult", "tumult-pumba", "no run shows which tool you use"],
+  ])("suit %s that has no runs, as its drafts do", async (_, items, tool, plugin, reason) => {
+    const { ask, folder } = emptyStore();
+    const compose = { services: { web: { image: "web", depends_on: ["db"] }, db: { image: "db" } } };
+    writeFiles(folder, { "map/compose.yaml": stringify(items ? { apiVersion: "v1", kind: "List", items } : compose) });
+    await ask("topology import", { path: join(folder, "map") });
+    const [first] = (await ask("topology recommend", { service: "db" })).recommendations;
+    expect(first).toMatchObject({ plugin, draft: { tool } });
+    expect(first.reasons.at(-1)).toContain(reason);
+    const drafted = await ask("draft", { service: "db", category: first.category });
+    expect(drafted).toMatchObject({ tool, content: expect.stringContaining(first.action) });
   });
 
   it("put a much-used service's unproven dependency before a further category", async () => {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { quote } from "shell-quote";
 import { z } from "zod";
 import { nameOf } from "../../model/graph.ts";
@@ -8,23 +9,30 @@ import {
   brokenInWords,
   clauses,
   failureInWords,
+  inPlace,
+  placeInWords,
   sizeInWords,
   someOf,
   whenAndWhere,
 } from "../../present/breaks.ts";
 import { heldInWords } from "../../present/service-state.ts";
-import { inEnvironment } from "../../present/wording.ts";
+import { dayOf, inEnvironment } from "../../present/wording.ts";
 import { type Recommendation, recommendations } from "../../questions/recommend.ts";
+import type { Suggestion } from "../../questions/suggestions.ts";
+import { runsOfTrack } from "../../state/breaks.ts";
 import { cellOf } from "../../state/control-state.ts";
-import { whyInconclusive } from "../../state/experiment-state.ts";
+import { firstRunInState, isBreak, stateOfTrack, whyInconclusive } from "../../state/experiment-state.ts";
 import type { Familiarity } from "../../state/known-actions.ts";
 import { belongingTo } from "../../state/ownership.ts";
 import type { ScopedRuns } from "../../state/scope.ts";
 import { stateOfService } from "../../state/service-state.ts";
 import { isDraftCategory } from "../../state/stock-faults.ts";
+import { toolsUsed } from "../../state/tools-in-use.ts";
 import { runNodeId } from "../../view/graph.ts";
 import { findArticles, findService } from "../../view/lookup.ts";
+import { placeOf } from "../../view/place.ts";
 import { articlesOf } from "../../view/policy-rows.ts";
+import { type RunRef, timeOfRun } from "../../view/series.ts";
 import { servicesFailed } from "../../view/watch-rows.ts";
 import { pluginsOf } from "../annotated.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
@@ -124,6 +132,7 @@ export function recommendationResult(scoped: ScopedRuns, one: Recommendation): z
   const { service, plugin, action, category, watching, run, article, score, dependents, brokenNeed, familiarity } = one;
   const reasons = [
     ...needInWords(scoped, one),
+    elsewhereInWords(one),
     one.risks.length > 0 &&
       `its manifests show ${someOf(
         one.risks.map((risk) => RISKS_IN_WORDS[risk]),
@@ -131,7 +140,9 @@ export function recommendationResult(scoped: ScopedRuns, one: Recommendation): z
       )}`,
     dependents > 0 && (dependents === 1 ? "1 service depends on it" : `${dependents} services depend on it`),
     brokenNeed && `it depends on ${brokenNeed}, which broke`,
-    familiarity && `${plugin} ${FAMILIARITY_IN_WORDS[familiarity]}`,
+    familiarity === "new" && toolsUsed(scoped).length === 0
+      ? `no run${inEnvironment(scoped.scope.environment)} shows which tool you use; draft also writes for others`
+      : familiarity && `${plugin} ${FAMILIARITY_IN_WORDS[familiarity]}`,
     evidenceInWords(scoped, one),
   ];
   return {
@@ -180,7 +191,7 @@ function needInWords(
   if (need === "broke") {
     const breaks = stateOfService(scoped, watching ?? service).breaks.map((one) => one.run);
     return [
-      `it broke ${when}; a pass${heldInWords(scoped, run) ? " at that size" : ""} will show that it is fixed`,
+      `${brokenSince(scoped, run)}; a pass${heldInWords(scoped, run) ? " at that size" : ""} will show that it is fixed`,
       clauses(failureInWords(outline), heldInWords(scoped, run)),
       brokenInWords(brokenIn(breaks.filter(({ series }) => series.outline.experiment === outline.experiment))),
     ];
@@ -190,6 +201,28 @@ function needInWords(
   const cure =
     outline.status === "completed" && outline.injections.some(({ applied }) => applied) ? "; add a check first" : "";
   return [`the run ${when} is inconclusive: ${whyInconclusive(outline)}${cure}`];
+}
+
+/** Dated as `history` dates it, by the first of the failures that are still open. `run` is the last. */
+function brokenSince(scoped: ScopedRuns, run: RunRef): string {
+  const [newest = run, ...earlier] = runsOfTrack(scoped, run);
+  const shown = stateOfTrack(scoped, [newest, ...earlier]);
+  const first = isBreak(shown.state) ? firstRunInState(shown) : run;
+  const day = first.series.outline.undated ? "an unknown date" : dayOf(timeOfRun(first));
+  const last = `${first.key === run.key ? "" : "last in "}${runNodeId(run)}`;
+  return `broken since ${day}${inPlace(placeOf(run.series.outline))} (${last})`;
+}
+
+const MOST_OTHER_PLACES = 4;
+
+/** `it is also due in dev (stale) and staging (broke at 2,000 ms)`. A like break is among those of `brokenIn`. */
+function elsewhereInWords({ elsewhere = [], ...first }: Recommendation): string | false {
+  const why = ({ need, size }: Suggestion): string =>
+    need === "broke" && size ? `broke at ${sizeInWords(size)}` : need === "unchecked" ? "inconclusive" : need;
+  const places = elsewhere
+    .filter(({ need, size }) => need !== "broke" || first.need !== "broke" || !isDeepStrictEqual(size, first.size))
+    .flatMap((one) => (one.run ? `${placeInWords(placeOf(one.run.series.outline))} (${why(one)})` : []));
+  return places.length > 0 && `it is also due in ${someOf(places, MOST_OTHER_PLACES)}`;
 }
 
 function evidenceInWords(scoped: ScopedRuns, { article, service, run }: Recommendation): string | undefined {
