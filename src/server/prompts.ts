@@ -36,9 +36,10 @@ const JOBS: readonly Job[] = [
     steps: (node) => [
       node
         ? `Explain the break of ${node}.`
-        : "Explain the worst open break: tumult_chaosgraph_history lists it first.",
+        : "Explain the worst open break. tumult_chaosgraph_history, with the state broken, lists it first. " +
+          "If it lists none, say so and stop.",
       "1. Call tumult_chaosgraph_history for its experiment: when it began, where, and whether it is flaky.",
-      "2. Call tumult_chaosgraph_explain for the run that broke, which need not be the latest: " +
+      "2. Call tumult_chaosgraph_explain for the run that broke (shown_by if there is one, else last_run): " +
         "the failed checks, the fault, and what differs from the last pass.",
       "3. Call tumult_chaosgraph_blast_radius for the service hit.",
       "Say what was hit and how hard, whose check failed, and whether a rollback failed. " +
@@ -52,12 +53,16 @@ const JOBS: readonly Job[] = [
     argument: { name: "service", description: "Look only at this service", required: false },
     steps: (service) => [
       `Close the next gap${service ? ` of the service ${service}` : ""}.`,
-      "1. Call tumult_recommend_injection, and take the first. If it names an experiment, that is the one to rerun.",
-      "2. Otherwise call tumult_chaosgraph_draft with its draft arguments, and save content as file_name.",
+      `1. Call tumult_recommend_injection${service ? " for that service" : ""}, and take the first. ` +
+        "If it names an experiment, rerun that one, at its size and in the environment given. " +
+        "If its last run was inconclusive, mend the cause first.",
+      "2. Otherwise call tumult_chaosgraph_draft with its draft arguments, and save content as file_name. " +
+        "If it has none, tell me, and take the next.",
       "3. Work through todo. Take values from the project's files or ask me; invent none.",
-      "4. Show me the experiment and how it will be run. It injects a real fault, so run it only when I agree.",
+      "4. Show me the experiment, its commands (run_with), and the cluster or host that they will reach. " +
+        "It injects a real fault, so run it only when I agree.",
       "5. Once the run is ingested, call tumult_chaosgraph_explain for it and tumult_chaosgraph_dependencies for the " +
-        "service watched. If it is inconclusive, the gap is still open: say why.",
+        "service watched, if any. If it is inconclusive, the gap is still open: say why.",
     ],
   },
 ];

@@ -13,6 +13,10 @@ it.each(["1.x", "2.x on the 2026 protocol"] as const)("offers a %s client prompt
     expect(tools.map((tool) => tool.name)).toEqual(expect.arrayContaining(text.match(/tumult_\w+/g)));
   }
   expect((await client.getPrompt({ name: "close_next_gap" })).messages[0].content.text).toContain("only when I agree");
+  const explaining = (await client.getPrompt({ name: "explain_break" })).messages[0].content.text;
+  const history = JSON.stringify(tools.find(({ name }) => name === "tumult_chaosgraph_history"));
+  for (const word of ["broken", "shown_by", "last_run"])
+    expect([explaining, history]).toEqual(Array(2).fill(expect.stringContaining(word)));
   await expect(client.getPrompt({ name: "review_service" })).rejects.toThrow("service is required");
   await expect(client.getPrompt({ name: "review" })).rejects.toThrow("There are: review_service");
 });
