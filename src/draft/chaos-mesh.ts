@@ -1,13 +1,11 @@
 import type { JsonObject } from "../base/json.ts";
-import { clusterCommands, manifestText, manifestTodo, warnIfUnnamed } from "./manifest.ts";
-import { amountsOf, CHECKING, checkOf, descriptionOf, namespaceFor, type Written } from "./parts.ts";
+import { clusterCommands, manifestText, manifestTodo, SPARE_SECONDS, warnIfUnnamed } from "./manifest.ts";
+import { amountsOf, CHECKING, checkOf, descriptionOf, namespaceFor, unknownLabel, type Written } from "./parts.ts";
 import type { DraftPlan } from "./plan.ts";
 import type { Todo } from "./todo.ts";
-import { plainName } from "./values.ts";
 
 /** How long the check goes on after the fault. */
 const AFTERWARDS_SECONDS = 30;
-const SPARE_SECONDS = 240;
 
 export function chaosMeshDraft(plan: DraftPlan): Written {
   const todo = manifestTodo();
@@ -59,7 +57,7 @@ export function chaosMeshDraft(plan: DraftPlan): Written {
   return {
     extension: "yaml",
     content: manifestText(workflow),
-    runWith: (file) => clusterCommands(file, todo, run),
+    runWith: clusterCommands(plan, todo, run),
     todo,
   };
 }
@@ -67,8 +65,8 @@ export function chaosMeshDraft(plan: DraftPlan): Written {
 function labelsFor(plan: DraftPlan, todo: Todo): JsonObject {
   const { selector } = plan.target;
   if (selector === undefined) {
-    const label = todo.variable("label", `a label that names the pods of ${plainName(plan.hit)}, such as app`);
-    return { [label]: todo.variable("label_value", "the value that only they have for it") };
+    const [label, value] = unknownLabel(plan.hit, todo);
+    return { [label]: value };
   }
   warnIfUnnamed(plan, selector, todo);
   return Object.fromEntries(selector.split(",").map((label) => label.split("=")));

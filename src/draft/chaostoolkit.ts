@@ -4,28 +4,36 @@ import {
   CHECKING,
   checkOf,
   descriptionOf,
-  journalAssignment,
+  environmentFlag,
+  journalCommands,
   namespaceFor,
   selectorFor,
   selectorNamesHit,
   serviceFlag,
+  unknownLabel,
   type Written,
 } from "./parts.ts";
 import type { DraftPlan } from "./plan.ts";
 import { Todo } from "./todo.ts";
 import { plainName } from "./values.ts";
 
+const DNS_CHAOS = { group: "chaos-mesh.org", version: "v1alpha1", plural: "dnschaos" };
+
 export function chaosToolkitDraft(plan: DraftPlan): Written {
-  const { category, fault, name, target } = plan;
+  const { category, fault, target } = plan;
   const todo = new Todo((variable) => `\${${variable}}`);
-  const [ns, selector] = [namespaceFor(plan, todo), selectorFor(plan, todo)];
+  const ns = namespaceFor(plan, todo);
+  // A DNS fault is a whole object, which holds each label apart from its value, and which names no service to a reader.
+  const isObject = category === "dns";
+  const selector = isObject ? (target.selector ?? unknownLabel(plan.hit, todo).join("=")) : selectorFor(plan, todo);
   const { url, status } = checkOf(plan, todo, "here");
-  const service = target.selector === undefined || selectorNamesHit(plan, selector) ? "" : serviceFlag(plan, todo);
+  const namesHit = !isObject && (target.selector === undefined || selectorNamesHit(plan, selector));
+  const flags = (namesHit ? "" : serviceFlag(plan, todo)) + environmentFlag(plan, todo);
   const usesMesh = category !== "outage";
   todo.add(
     usesMesh
-      ? "Install chaostoolkit-kubernetes, and Chaos Mesh in the cluster. The journal shows only that the fault was " +
-          "created, so look at its events during the first run."
+      ? `Install chaostoolkit-kubernetes, and Chaos Mesh${isObject ? " with its DNS server" : ""} in the cluster. ` +
+          "The journal shows only that the fault was created, so look at its events during the first run."
       : "Install chaostoolkit-kubernetes.",
   );
 
@@ -42,7 +50,6 @@ export function chaosToolkitDraft(plan: DraftPlan): Written {
     tolerance: { type: "range", range: [1, 100_000] },
     provider: python("chaosk8s.pod.probes", "count_pods", { ns, label_selector: selector }),
   };
-  const undo = python(fault.plugin, category === "resource" ? "delete_stressor" : "delete_network_fault", { name, ns });
   const experiment = {
     title: plan.title,
     description: descriptionOf(plan),
@@ -60,14 +67,13 @@ export function chaosToolkitDraft(plan: DraftPlan): Written {
         pauses: { after: amountsOf(plan).seconds },
       },
     ],
-    rollbacks: usesMesh ? [{ type: "action", name: "remove-fault", provider: undo }] : [],
+    rollbacks: usesMesh ? [{ type: "action", name: "remove-fault", provider: removalOf(plan, ns) }] : [],
   };
-  const runWith = (file: string): string =>
-    [
-      journalAssignment(plan, "json"),
-      `${todo.guard}chaos run ${file} --fail-fast --hypothesis-frequency ${CHECKING.everySeconds} --journal-path "$journal"`,
-      `chaosgraph ingest "$journal"${service}${todo.ingestFlags}`,
-    ].join("\n");
+  const runWith = (file: string, store: string): string =>
+    todo.script(
+      ...journalCommands(plan, "json", `chaos run ${file} --fail-fast --hypothesis-frequency ${CHECKING.everySeconds}`),
+      `chaosgraph ingest "$journal"${flags}${todo.ingestFlags}${store}`,
+    );
   return { extension: "json", content: `${JSON.stringify(experiment, null, 2)}\n`, runWith, todo };
 }
 
@@ -75,8 +81,33 @@ function python(module: string, func: string, input: JsonObject): JsonObject {
   return { type: "python", module, func, arguments: input };
 }
 
+function removalOf({ category, fault, name }: DraftPlan, ns: string): JsonObject {
+  if (category === "dns") return python(fault.plugin, "delete_custom_object", { ...DNS_CHAOS, name, ns });
+  return python(fault.plugin, category === "resource" ? "delete_stressor" : "delete_network_fault", { name, ns });
+}
+
+/** The extension has no function for it. Variables are filled into values and never into keys, hence the expressions. */
+function dnsChaos(plan: DraftPlan, ns: string, selector: string): JsonObject {
+  const expressionSelectors = selector.split(",").map((label) => {
+    const [key = "", ...values] = label.split("=");
+    return { key, operator: "In", values };
+  });
+  return {
+    apiVersion: `${DNS_CHAOS.group}/${DNS_CHAOS.version}`,
+    kind: "DNSChaos",
+    metadata: { name: plan.name, namespace: ns },
+    spec: {
+      action: "error",
+      mode: "one",
+      selector: { namespaces: [ns], expressionSelectors },
+      duration: `${amountsOf(plan).seconds}s`,
+    },
+  };
+}
+
 function argumentsOf(plan: DraftPlan, ns: string, selector: string): JsonObject {
   if (plan.category === "outage") return { ns, label_selector: selector, qty: 1, rand: true };
+  if (plan.category === "dns") return { ...DNS_CHAOS, ns, resource: dnsChaos(plan, ns, selector) };
   const { milliseconds, percent, workers, seconds } = amountsOf(plan);
   const aim = { name: plan.name, ns, namespaces_selectors: ns, label_selectors: selector, mode: "one" };
   if (plan.category === "resource") return { ...aim, workers, load: percent, duration: `${seconds}s` };

@@ -1,8 +1,10 @@
 import { quote } from "shell-quote";
 import { shorten } from "../base/text.ts";
 import { nameOf } from "../model/graph.ts";
+import { risksIn } from "../model/topology.ts";
 import type { ScopedRuns } from "../state/scope.ts";
-import type { DraftTool } from "../state/stock-faults.ts";
+import { DRAFT_TOOLS, type DraftTool } from "../state/stock-faults.ts";
+import { dependenciesOf } from "../view/dependency-graph.ts";
 import { chaosMeshDraft } from "./chaos-mesh.ts";
 import { chaosToolkitDraft } from "./chaostoolkit.ts";
 import type { ReadRecords } from "./known.ts";
@@ -10,8 +12,9 @@ import { litmusDraft } from "./litmus.ts";
 import type { Written } from "./parts.ts";
 import { type DraftPlan, type DraftRequest, planDraft } from "./plan.ts";
 import { tumultDraft } from "./tumult.ts";
+import { plainName } from "./values.ts";
 
-export interface Draft {
+export interface DraftedExperiment {
   readonly tool: DraftTool;
   readonly watching: string;
   readonly file_name: string;
@@ -27,13 +30,19 @@ const WRITERS: Readonly<Record<DraftTool, (plan: DraftPlan) => Written>> = {
   litmus: litmusDraft,
 };
 
-/** An experiment that would close a gap. `file` is where it will be kept, if that has been decided. */
+/** Where a draft will be kept, and the store that its run belongs in, if these are not the usual ones. */
+export interface DraftPaths {
+  readonly file?: string;
+  readonly store?: string;
+}
+
+/** An experiment that would close a gap. */
 export async function draftExperiment(
   scoped: ScopedRuns,
   request: DraftRequest,
   read: ReadRecords,
-  file?: string,
-): Promise<Draft> {
+  { file, store }: DraftPaths,
+): Promise<DraftedExperiment> {
   const plan = await planDraft(scoped, request, read);
   const { extension, content, runWith, todo } = WRITERS[plan.tool](plan);
   const file_name = file ?? `${plan.name}.${extension}`;
@@ -42,8 +51,8 @@ export async function draftExperiment(
     watching: plan.watched,
     file_name,
     content,
-    run_with: runWith(quote([file_name.replace(/^-/, "./-")])),
-    todo: [...todo.lines, ...breakTasks(plan), ...environmentTasks(plan)],
+    run_with: runWith(quote([file_name.replace(/^-/, "./-")]), store ? ` --store ${quote([store])}` : ""),
+    todo: [...doubts(plan), ...todo.lines, ...breakTasks(plan)],
   };
 }
 
@@ -63,8 +72,23 @@ function breakTasks({ breaks, brokeAt, category, fault, title, name }: DraftPlan
   ].filter((task) => typeof task === "string");
 }
 
-function environmentTasks({ environments, fault }: DraftPlan): string[] {
-  if (environments.length === 0) return [];
-  const how = fault.plugin === "tumult-net" ? "Set target.environment" : "Add --env to the ingest line";
-  return [`${how}, to say where it ran. Earlier runs were in: ${shorten(environments.join(", "), 80)}.`];
+/** Reasons why this may not be the experiment that its reader wants. */
+function doubts({ graph, tool, isToolAssumed, platform, category, hit, watched }: DraftPlan): string[] {
+  const name = plainName(hit);
+  const needs = (from: string, to: string): boolean => dependenciesOf(graph).needs.get(from)?.includes(to) ?? false;
+  const others = DRAFT_TOOLS.filter((other) => other !== tool).join(", ");
+  return [
+    isToolAssumed &&
+      platform === "kubernetes" &&
+      `No run shows that you use ${tool}. Install it, or give a tool: ${others}.`,
+    tool !== "tumult" &&
+      platform !== "kubernetes" &&
+      `This needs Kubernetes, and nothing shows that ${name} runs there. If it does not, give the tool tumult.`,
+    needs(hit, watched) &&
+      !needs(watched, hit) &&
+      `${name} depends on ${plainName(watched)}, and not the reverse. To test that dependency, swap the two.`,
+    category === "outage" &&
+      risksIn(graph.nodes.get(hit)?.attrs ?? {}).includes("single_replica") &&
+      `Mind that ${name} has a single replica, so this takes all of it down.`,
+  ].filter((doubt) => typeof doubt === "string");
 }

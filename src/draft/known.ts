@@ -16,6 +16,7 @@ import type { ScopedRuns } from "../state/scope.ts";
 import { namesContainer, runsAimedAt } from "../state/tools-in-use.ts";
 import type { MappedRun } from "../store/runs.ts";
 import type { Graph } from "../view/graph.ts";
+import { type Place, placeOf } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { isHost, isHostAndPort, isNamespace, isPlainUrl, isSelector } from "./values.ts";
 
@@ -38,6 +39,9 @@ export interface KnownTarget {
   readonly listen?: string;
   /** `host:port` of its health URL. */
   readonly healthAddress?: string;
+  /** Where the runs that gave `container` and `upstream` took place. */
+  readonly containerFrom?: Place;
+  readonly upstreamFrom?: Place;
 }
 
 /** A GET request, and the status that it should get. */
@@ -47,6 +51,8 @@ export interface KnownCheck {
   readonly status: number;
   readonly source: "run" | "health";
   readonly hadSecret?: boolean;
+  /** Of the run that it comes from. */
+  readonly place?: Place;
 }
 
 /** Whether a run that names these would count for this service, and for no other. */
@@ -59,12 +65,12 @@ export function countsFor({ aliases }: Graph, service: string, found: readonly S
 export async function knownTarget(scoped: ScopedRuns, service: string, read: ReadRecords): Promise<KnownTarget> {
   const { graph } = scoped;
   const attrs = graph.nodes.get(service)?.attrs ?? {};
-  const faults = (await recordsOf(runsAimedAt(scoped, service), read)).flatMap(({ run, record }) => {
+  const faults = (await recordsOf(runsAimedAt(scoped, service), read)).flatMap(({ run, record, place }) => {
     const variables = variablesOf(run, record.corrections ?? {});
     return faultsOf(run, record.corrections ?? {}, variables).flatMap(({ step: { provider }, injection }) => {
       const hits = injection.hits.filter((hit) => graph.aliases.service(hit) === service);
       const input = provider?.type === "plugin" ? substituteIn(provider.arguments, variables) : {};
-      return hits.length > 0 ? [{ hits, input, applied: injection.applied }] : [];
+      return hits.length > 0 ? [{ hits, input, applied: injection.applied, place }] : [];
     });
   });
   const hits = faults.flatMap((fault) => fault.hits);
@@ -74,14 +80,21 @@ export async function knownTarget(scoped: ScopedRuns, service: string, read: Rea
   const selectors = faults
     .flatMap(({ input, applied }) => (applied ? selectorsIn(input) : []))
     .filter((selector) => countsFor(graph, service, servicesOfSelector(selector, namespace)));
-  const proxied = faults.find(({ input }) => textsOf(input.upstream).some(isHostAndPort))?.input;
+  const proxied = faults.find(({ input }) => textsOf(input.upstream).some(isHostAndPort));
+  const [boxed] = faults.flatMap(({ hits, place }) =>
+    hits.flatMap((hit) =>
+      namesContainer(hit) && isHost(nameOf(hit.service)) ? { name: nameOf(hit.service), place } : [],
+    ),
+  );
   return {
     namespace,
     selector: (attrs.selector === undefined ? selectors : textsOf(attrs.selector)).find(isSelector),
     workload: WORKLOAD_KINDS.find((kind) => kind === attrs.workload),
-    container: hits.flatMap((hit) => (namesContainer(hit) ? nameOf(hit.service) : [])).find(isHost),
-    upstream: textsOf(proxied?.upstream)[0],
-    listen: textsOf(proxied?.listen).find(isHostAndPort),
+    container: boxed?.name,
+    containerFrom: boxed?.place,
+    upstream: textsOf(proxied?.input.upstream).find(isHostAndPort),
+    upstreamFrom: proxied?.place,
+    listen: textsOf(proxied?.input.listen).find(isHostAndPort),
     healthAddress: textsOf(attrs.health)
       .flatMap((url) => serviceAt(url, "url")[0]?.endpoint ?? [])
       .find(isHostAndPort),
@@ -99,11 +112,11 @@ function selectorsIn(input: JsonObject): string[] {
 
 /** By service, newest first: the runs in which a request may have checked it, and the names of those checks. */
 const requestsByService = derived((scoped: ScopedRuns) => {
-  const found = new Map<string, { key: RunKey; name: string }[]>();
+  const found = new Map<string, { key: RunKey; name: string; place: Place }[]>();
   for (const { key, series } of scoped.counted) {
     for (const { name, services } of series.outline.checks ?? []) {
       for (const { service, via } of services)
-        if (via === "url" || via === "watches") append(found, service, { key, name });
+        if (via === "url" || via === "watches") append(found, service, { key, name, place: placeOf(series.outline) });
     }
   }
   return found;
@@ -113,13 +126,14 @@ const requestsByService = derived((scoped: ScopedRuns) => {
 export async function knownChecks(scoped: ScopedRuns, service: string, read: ReadRecords): Promise<KnownCheck[]> {
   const requests = requestsByService(scoped).get(service)?.slice(0, MOST_RUNS) ?? [];
   const records = await read([...new Set(requests.map(({ key }) => key))]);
-  const earlier = requests.flatMap(({ key, name }) => {
+  const earlier = requests.flatMap(({ key, name, place }) => {
     const mapped = records.get(runIdOf(key));
     const [check, ...again] = mapped?.run.checks.filter((one) => one.name === name && one.provider) ?? [];
     // One name may stand for probes of several services.
     const isOne = again.every(({ provider }) => isDeepStrictEqual(provider, check?.provider));
     if (!mapped || !check || !isOne) return [];
-    return requestOf(check, variablesOf(mapped.run, mapped.record.corrections ?? {})) ?? [];
+    const request = requestOf(check, variablesOf(mapped.run, mapped.record.corrections ?? {}));
+    return request ? { ...request, place } : [];
   });
   const health = textsOf(scoped.graph.nodes.get(service)?.attrs.health).map(
     (url): KnownCheck => ({ url: isPlainUrl(url) ? url : undefined, status: 200, source: "health" }),
@@ -142,8 +156,11 @@ function requestOf({ provider, expected }: Check, variables: Variables | undefin
   };
 }
 
-async function recordsOf(runs: readonly RunRef[], read: ReadRecords): Promise<MappedRun[]> {
-  const keys = runs.slice(0, MOST_RUNS).map(({ key }) => key);
-  const records = await read(keys);
-  return keys.flatMap((key) => records.get(runIdOf(key)) ?? []);
+async function recordsOf(runs: readonly RunRef[], read: ReadRecords): Promise<(MappedRun & { place: Place })[]> {
+  const newest = runs.slice(0, MOST_RUNS);
+  const records = await read(newest.map(({ key }) => key));
+  return newest.flatMap(({ key, series }) => {
+    const mapped = records.get(runIdOf(key));
+    return mapped ? { ...mapped, place: placeOf(series.outline) } : [];
+  });
 }

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../base/json.ts";
 import { textsOf } from "../mapping/services/values.ts";
-import { clusterCommands, manifestText, manifestTodo, warnIfUnnamed } from "./manifest.ts";
+import { clusterCommands, manifestText, manifestTodo, SPARE_SECONDS, warnIfUnnamed } from "./manifest.ts";
 import {
   amountsOf,
   CHECKING,
@@ -16,6 +16,7 @@ import type { Todo } from "./todo.ts";
 import { plainName } from "./values.ts";
 
 const PROBES = { "answers-before": "SOT", "keeps-answering": "Continuous", "answers-after": "EOT" };
+const POLL_SECONDS = 5;
 
 export function litmusDraft(plan: DraftPlan): Written {
   const todo = manifestTodo();
@@ -58,15 +59,17 @@ export function litmusDraft(plan: DraftPlan): Written {
     },
   };
   const state = `kubectl get "$created" -n ${namespace} -o jsonpath='{.status.engineStatus}'`;
+  const polls = Math.ceil((amountsOf(plan).seconds + SPARE_SECONDS) / POLL_SECONDS);
   const run = {
     namespace,
-    wait: `until ${state} | grep -Eq 'completed|stopped'; do sleep 5; done`,
+    // An engine that no operator takes up never ends.
+    wait: `for _ in $(seq ${polls}); do ${state} | grep -Eq 'completed|stopped' && break; sleep ${POLL_SECONDS}; done`,
     kinds: "chaosengines,chaosresults",
   };
   return {
     extension: "yaml",
     content: manifestText(engine),
-    runWith: (file) => clusterCommands(file, todo, run),
+    runWith: clusterCommands(plan, todo, run),
     todo,
   };
 }

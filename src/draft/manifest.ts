@@ -1,6 +1,6 @@
 import { Document, Scalar, visit } from "yaml";
 import type { JsonObject } from "../base/json.ts";
-import { selectorNamesHit } from "./parts.ts";
+import { environmentFlag, selectorNamesHit, type Written } from "./parts.ts";
 import type { DraftPlan } from "./plan.ts";
 import { envName, Todo } from "./todo.ts";
 import { plainName } from "./values.ts";
@@ -23,23 +23,33 @@ export function manifestText(object: JsonObject): string {
   return document.toString({ lineWidth: 0, directives: false });
 }
 
+/** How much longer than its fault a run may take, to pull images and to check. */
+export const SPARE_SECONDS = 240;
+
 export interface ClusterRun {
   readonly namespace: string;
-  /** A command that waits until `$created` has ended. */
+  /** A command that waits until `$created` has ended, or has had the time to. */
   readonly wait: string;
   /** What to export for the run to be read. */
   readonly kinds: string;
 }
 
 /** `kubectl apply` would refuse the `generateName` that gives each run an object of its own. */
-export function clusterCommands(file: string, todo: Todo, { namespace, wait, kinds }: ClusterRun): string {
+export function clusterCommands(
+  plan: DraftPlan,
+  todo: Todo,
+  { namespace, wait, kinds }: ClusterRun,
+): Written["runWith"] {
   const names = todo.variables.map((name) => `$${envName(name)}`).join(" ");
-  const create = names ? `envsubst '${names}' < ${file} | kubectl create -f -` : `kubectl create -f ${file}`;
-  return [
-    `${todo.guard}created=$(${create} -o name) &&`,
-    `${wait} &&`,
-    `kubectl get ${kinds} -n ${namespace} -o json | chaosgraph ingest -`,
-  ].join("\n");
+  const environment = environmentFlag(plan, todo);
+  return (file, store) => {
+    const create = names ? `envsubst '${names}' < ${file} | kubectl create -f -` : `kubectl create -f ${file}`;
+    return todo.script(
+      `created=$(${create} -o name)`,
+      wait,
+      `kubectl get ${kinds} -n ${namespace} -o json | chaosgraph ingest -${environment}${store}`,
+    );
+  };
 }
 
 /** An export holds other runs too, so `ingest --service` cannot say which service this one hit. */

@@ -1,18 +1,20 @@
+import { shorten } from "../base/text.ts";
 import { isLoopback, serviceAt } from "../mapping/services/address.ts";
 import { servicesOfSelector } from "../mapping/services/kubernetes.ts";
 import { textsOf } from "../mapping/services/values.ts";
+import type { Place } from "../view/place.ts";
 import { countsFor, type KnownCheck } from "./known.ts";
 import type { DraftPlan } from "./plan.ts";
-import type { Todo } from "./todo.ts";
+import { envName, type Todo } from "./todo.ts";
 import { isNamespace, plainName } from "./values.ts";
 
 // What the drafts of several tools have in common.
 
-/** One tool's draft. `file` is ready for a shell. */
+/** One tool's draft. `file` is ready for a shell, and `store` is the flag that names the store, if one is needed. */
 export interface Written {
   readonly extension: string;
   readonly content: string;
-  readonly runWith: (file: string) => string;
+  readonly runWith: (file: string, store: string) => string;
   readonly todo: Todo;
 }
 
@@ -59,11 +61,19 @@ export function checkOf(plan: DraftPlan, todo: Todo, from: "here" | "cluster"): 
   const { host, hostname } = new URL(url);
   if (!countsFor(plan.graph, plan.watched, serviceAt(url, "url")))
     todo.add(`Add "${host}" to the aliases of ${name} in the topology, or the check will not count for it.`);
+  warnOfOrigin(plan, "The check's URL", check.place, todo);
   if (check.hadSecret) todo.add(`The earlier check of ${name} sent a secret, which is not copied. Add it if needed.`);
   if (from === "here" && /\.svc(?:\.|$)/.test(hostname)) todo.add(`Run it where ${hostname} resolves: in the cluster.`);
   if (check.source === "health" && plan.watched !== plan.hit)
     todo.add(`Make sure that the check's URL calls ${plainName(plan.hit)}. A health page may pass without it.`);
   return { url, status };
+}
+
+/** A fault in staging that is checked in production would always pass, and the reverse would do harm. */
+export function warnOfOrigin({ target }: DraftPlan, what: string, place: Place | undefined, todo: Todo): void {
+  const { environment, namespace } = place ?? {};
+  const origin = environment ?? (namespace && namespace !== target.namespace ? `namespace ${namespace}` : undefined);
+  if (origin) todo.add(`${what} is from a run in ${shorten(origin, 60)}. Change it if this one is for somewhere else.`);
 }
 
 /** A controller in another namespace finds a service only by its full name. Undefined if it could not reach the URL. */
@@ -88,6 +98,14 @@ export function unknownSelector(service: string, todo: Todo): string {
   return todo.variable("selector", `one label, as key=value, that only the pods of ${name} have and that names it`);
 }
 
+/** For a selector that is written as a map. */
+export function unknownLabel(service: string, todo: Todo): [label: string, value: string] {
+  return [
+    todo.variable("label", `a label that names the pods of ${plainName(service)}, such as app`),
+    todo.variable("label_value", "the value that only they have for it"),
+  ];
+}
+
 export function selectorNamesHit({ graph, hit, target }: DraftPlan, selector: string): boolean {
   return countsFor(graph, hit, servicesOfSelector(selector, target.namespace));
 }
@@ -103,7 +121,20 @@ export function aliasTask(alias: string): string {
   return `Add "${alias}" to the aliases of the service hit in the topology, or the run will not count for it.`;
 }
 
-/** A name for a run's journal that the next run will not take. */
-export function journalAssignment({ name }: DraftPlan, extension: string): string {
-  return `journal=${name}-$(date +%s).journal.${extension}`;
+/** What the variable `environment` stands for, where earlier runs have one. */
+export function environmentMeaning({ environments }: DraftPlan): string {
+  return `where it runs. Earlier runs were in: ${shorten(environments.join(", "), 80)}`;
+}
+
+/** For `ingest`. It is required where earlier runs have an environment, since a run without one would count for none. */
+export function environmentFlag(plan: DraftPlan, todo: Todo): string {
+  if (plan.environments.length > 0) return ` --env ${todo.shellVariable("environment", environmentMeaning(plan))}`;
+  const name = envName("environment");
+  todo.add(`If you have several environments, export ${name}, such as staging.`);
+  return ` \${${name}:+--env="$${name}"}`;
+}
+
+/** Runs a tool that writes `$journal`, under a name that the next run will not take. It exits 1 on a break. */
+export function journalCommands({ name }: DraftPlan, extension: string, run: string): string[] {
+  return [`journal=${name}-$(date +%s).journal.${extension}`, `{ ${run} --journal-path "$journal" || true; }`];
 }

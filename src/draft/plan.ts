@@ -1,12 +1,20 @@
 import { ChaosGraphError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import { nameOf } from "../model/graph.ts";
+import type { InstalledPlugins } from "../model/plugins.ts";
 import { type FaultSize, SIZE_UNITS } from "../model/size.ts";
 import { proofsOf, suffered } from "../state/proofs.ts";
 import type { ScopedRuns } from "../state/scope.ts";
 import { appliedTo, coverageOf } from "../state/service-state.ts";
-import { DRAFT_TOOLS, type DraftCategory, type DraftTool, isDraftTool, stockFault } from "../state/stock-faults.ts";
-import { platformOf, runsAimedAt, toolsUsed, toolsUsedOn } from "../state/tools-in-use.ts";
+import {
+  DRAFT_TOOLS,
+  type DraftCategory,
+  type DraftTool,
+  isDraftTool,
+  type Platform,
+  stockFault,
+} from "../state/stock-faults.ts";
+import { firstTool, platformOf, runsAimedAt, toolsUsed, toolsUsedOn } from "../state/tools-in-use.ts";
 import type { Action } from "../state/untested-actions.ts";
 import { dependenciesOf, distances } from "../view/dependency-graph.ts";
 import type { Graph } from "../view/graph.ts";
@@ -21,12 +29,16 @@ export interface DraftRequest {
   readonly watching?: string;
   readonly category: DraftCategory;
   readonly tool?: DraftTool;
+  readonly installed: InstalledPlugins;
 }
 
 /** All that is decided about a draft before any tool's syntax comes into it. */
 export interface DraftPlan {
   readonly graph: Graph;
   readonly tool: DraftTool;
+  /** Whether neither the request nor a run named the tool. */
+  readonly isToolAssumed: boolean;
+  readonly platform: Platform;
   readonly category: DraftCategory;
   readonly fault: Action;
   readonly hit: string;
@@ -54,7 +66,8 @@ const FAULT_IN_TITLE: Readonly<Record<DraftCategory, string>> = {
 
 export async function planDraft(scoped: ScopedRuns, request: DraftRequest, read: ReadRecords): Promise<DraftPlan> {
   const { service: hit, category } = request;
-  const { tool, fault } = chooseTool(scoped, request);
+  const platform = platformOf(scoped, hit);
+  const choice = chooseTool(scoped, request, platform);
   const watched = request.watching ?? (await nearestChecked(scoped, hit, read)) ?? hit;
   const breaks = breaksToRepeat(scoped, hit, watched, category);
   const sizes = breaks.flatMap((run) => appliedTo(hit, run).filter((one) => one.category === category));
@@ -62,9 +75,9 @@ export async function planDraft(scoped: ScopedRuns, request: DraftRequest, read:
   const earlier = runsAimedAt(scoped, hit).length > 0 ? runsAimedAt(scoped, hit) : scoped.counted;
   return {
     graph: scoped.graph,
-    tool,
+    ...choice,
+    platform,
     category,
-    fault,
     hit,
     watched,
     title: `${plainName(watched)} survives ${FAULT_IN_TITLE[category]} ${plainName(hit)}`,
@@ -78,20 +91,25 @@ export async function planDraft(scoped: ScopedRuns, request: DraftRequest, read:
 }
 
 /** The tool asked for; else the first with a way among those used on the service, and then in the store. */
-function chooseTool(scoped: ScopedRuns, request: DraftRequest): Pick<DraftPlan, "tool" | "fault"> {
+function chooseTool(
+  scoped: ScopedRuns,
+  request: DraftRequest,
+  platform: Platform,
+): Pick<DraftPlan, "tool" | "fault" | "isToolAssumed"> {
   const { service, category } = request;
-  const platform = platformOf(scoped, service);
   const elsewhere = toolsUsed(scoped).filter((tool) => tool === "tumult" || platform !== "docker");
   const used = request.tool ? [request.tool] : [...toolsUsedOn(scoped, service), ...elsewhere].filter(isDraftTool);
-  for (const tool of used.length > 0 ? used : (["tumult"] as const)) {
+  for (const tool of used.length > 0 ? used : [firstTool(scoped.graph, platform, request.installed)]) {
     const fault = stockFault(tool, platform, category);
-    if (fault) return { tool, fault };
+    if (fault) return { tool, fault, isToolAssumed: used.length === 0 };
   }
-  const able = DRAFT_TOOLS.filter((tool) => stockFault(tool, platform, category));
-  const where = (used[0] ?? "tumult") === "tumult" ? ` in ${platform === "docker" ? "Docker" : "Kubernetes"}` : "";
+  // Only Tumult lacks a way, and only for pods and containers.
+  const able = DRAFT_TOOLS.filter((tool) => stockFault(tool, platform, category)).join(", ");
+  const problem = `tumult has no ${category} fault to draft for ${shorten(service, 80)}`;
   throw new ChaosGraphError(
-    `${used[0] ?? "tumult"} has no ${category} fault to draft for ${shorten(service, 80)}${where}. ` +
-      `Give a tool that has: ${able.join(", ")}.`,
+    platform === "docker"
+      ? `${problem} in Docker. These have one, but only in Kubernetes: ${able}.`
+      : `${problem} in Kubernetes. Give a tool that has: ${able}.`,
   );
 }
 

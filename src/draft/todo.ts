@@ -1,6 +1,8 @@
 /** What a draft leaves to its reader: variables without a default, and things to see to. */
 export class Todo {
   readonly #variables = new Map<string, string>();
+  /** Those that only the commands use, and not the file. */
+  readonly #shellVariables = new Map<string, string>();
   readonly #tasks: string[] = [];
   readonly #refer: (name: string) => string;
 
@@ -15,6 +17,12 @@ export class Todo {
     return this.#refer(name);
   }
 
+  /** Declares a variable that only the commands use, and gives a shell's reference to it. */
+  shellVariable(name: string, meaning: string): string {
+    this.#shellVariables.set(name, meaning);
+    return `"$${envName(name)}"`;
+  }
+
   add(task: string): void {
     this.#tasks.push(task);
   }
@@ -24,7 +32,8 @@ export class Todo {
   }
 
   get lines(): string[] {
-    return [...[...this.#variables].map(([name, meaning]) => `Export ${envName(name)}: ${meaning}.`), ...this.#tasks];
+    const declared = [...this.#variables, ...this.#shellVariables];
+    return [...declared.map(([name, meaning]) => `Export ${envName(name)}: ${meaning}.`), ...this.#tasks];
   }
 
   /** Entries for a `configuration`, which Tumult and Chaos Toolkit write alike. Undefined without a variable. */
@@ -33,11 +42,14 @@ export class Todo {
     return entries.length > 0 ? Object.fromEntries(entries) : undefined;
   }
 
-  /** Goes before a shell command, and stops it if a variable is unset or empty: an empty selector matches everything. */
-  get guard(): string {
-    return this.#variables.size > 0
-      ? `: ${this.variables.map((name) => `"\${${envName(name)}:?}"`).join(" ")} &&\n`
-      : "";
+  /**
+   * Commands that each wait for the one before, and that never start with a variable unset or empty: an empty selector
+   * matches everything. The variables are exported, since to envsubst one that was only set is empty.
+   */
+  script(...commands: readonly string[]): string {
+    const names = [...this.#variables.keys(), ...this.#shellVariables.keys()].map(envName);
+    const guard = `export ${names.map((name) => `${name}="\${${name}:?}"`).join(" ")}`;
+    return [...(names.length > 0 ? [guard] : []), ...commands].join(" &&\n");
   }
 
   /** A journal keeps references as they are written, so `ingest` must be told what they stood for. */

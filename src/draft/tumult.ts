@@ -9,12 +9,15 @@ import {
   CHECKING,
   checkOf,
   descriptionOf,
-  journalAssignment,
+  environmentFlag,
+  environmentMeaning,
+  journalCommands,
   namespaceFor,
   selectorFor,
   selectorNamesHit,
   serviceFlag,
   type Written,
+  warnOfOrigin,
 } from "./parts.ts";
 import type { DraftPlan } from "./plan.ts";
 import { Todo } from "./todo.ts";
@@ -43,11 +46,15 @@ export function tumultDraft(plan: DraftPlan): Written {
     provider: { type: "process", path: "curl", arguments: curl },
     tolerance: { type: "exact", value: status },
   });
-  const service = namesHit ? "" : serviceFlag(plan, todo);
+  // Our own runner stores its run, so there is no `ingest` line to give the environment.
+  const isOurs = plan.fault.plugin === "tumult-net";
+  const flags = isOurs ? "" : (namesHit ? "" : serviceFlag(plan, todo)) + environmentFlag(plan, todo);
+  const environment =
+    isOurs && plan.environments.length > 0 ? todo.variable("environment", environmentMeaning(plan)) : undefined;
   const experiment = compact({
     title: plan.title,
     description: descriptionOf(plan),
-    target: { system: plainName(plan.hit) },
+    target: compact({ system: plainName(plan.hit), environment }),
     configuration: todo.configuration,
     steady_state_hypothesis: { title: `${plainName(plan.watched)} answers`, probes: [probe("answers")] },
     // A hypothesis that misses during the method stops nothing.
@@ -55,14 +62,13 @@ export function tumultDraft(plan: DraftPlan): Written {
     method,
     rollbacks: rollbacks.length > 0 ? rollbacks : undefined,
   });
-  const runWith = (file: string): string =>
-    plan.fault.plugin === "tumult-net"
-      ? `${todo.guard}chaosgraph run ${file} --rollback-strategy always`
-      : [
-          journalAssignment(plan, "toon"),
-          `${todo.guard}tumult run ${file} --rollback-strategy always --journal-path "$journal"`,
-          `chaosgraph ingest ${file} "$journal"${service}${todo.ingestFlags}`,
-        ].join("\n");
+  const runWith = (file: string, store: string): string =>
+    isOurs
+      ? todo.script(`chaosgraph run ${file} --rollback-strategy always${store}`)
+      : todo.script(
+          ...journalCommands(plan, "toon", `tumult run ${file} --rollback-strategy always`),
+          `chaosgraph ingest ${file} "$journal"${flags}${todo.ingestFlags}${store}`,
+        );
   return { extension: "toon", content: plainToon(experiment), runWith, todo };
 }
 
@@ -85,6 +91,8 @@ function stepsOf(plan: DraftPlan, todo: Todo): Steps {
       return podSteps(plan, todo);
     case "tumult-pumba":
       return containerSteps(plan, todo);
+    case "tumult-stress":
+      return stressSteps(plan, todo);
     default:
       return dnsSteps(plan, todo);
   }
@@ -106,6 +114,7 @@ function proxySteps(plan: DraftPlan, todo: Todo): Steps {
     known ?? todo.variable("upstream", `the host:port of ${name}. The host must be loopback, that name or an alias`);
   const listen = target.listen ?? todo.variable("listen", "a free host:port for the proxy");
   if (known && !target.upstream) todo.add(`Make sure that ${name} serves its clients at ${known}, as its health URL.`);
+  warnOfOrigin(plan, "The upstream", target.upstreamFrom, todo);
   const found = serviceAt(known ?? "localhost", "upstream");
   const named = found.map((one) => (isLoopback(one) ? { ...one, name } : one));
   if (!countsFor(plan.graph, plan.hit, named)) todo.add(aliasTask(known ?? name));
@@ -149,6 +158,7 @@ function containerSteps(plan: DraftPlan, todo: Todo): Steps {
     category === "outage" ? BRIEF_SECONDS : undefined,
   );
   const container = target.container ?? todo.variable("container", `one Docker container of ${plainName(plan.hit)}`);
+  warnOfOrigin(plan, "The container's name", target.containerFrom, todo);
   const sizes: Partial<Record<DraftPlan["category"], JsonObject>> = {
     latency: { delay_ms: milliseconds },
     network: { loss_pct: percent },
@@ -160,6 +170,13 @@ function containerSteps(plan: DraftPlan, todo: Todo): Steps {
     rollbacks: category === "outage" ? [unpause] : [],
     namesHit: target.container !== undefined,
   };
+}
+
+function stressSteps(plan: DraftPlan, todo: Todo): Steps {
+  const { workers, percent, seconds } = amountsOf(plan);
+  todo.add(`Run it on a host of ${plainName(plan.hit)}, with stress-ng installed. It loads that machine alone.`);
+  const input = { workers, load: percent, timeout: seconds };
+  return { method: [action("resource", call("script", plan, input))], rollbacks: [], namesHit: false };
 }
 
 function dnsSteps(plan: DraftPlan, todo: Todo): Steps {

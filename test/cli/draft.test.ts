@@ -5,13 +5,14 @@ import { expect, it } from "vitest";
 import { draftCommand } from "../../src/cli/draft.ts";
 import { DRAFT_TOOLS } from "../../src/state/stock-faults.ts";
 import { callTool } from "../../src/tools/tool.ts";
+import { withWorkspace } from "../../src/tools/workspace.ts";
 import { shopWith, VALUES } from "../draft/support.ts";
 import { madeOnce } from "../support/lifetime.ts";
 import { scratch } from "../support/scratch.ts";
 
 const shop = madeOnce(() => shopWith());
 const draft = async (args) =>
-  callTool(draftCommand, { service: "db", category: "latency", ...args }, (await shop()).workspace);
+  callTool(draftCommand, { service: "db", category: "latency", tool: "tumult", ...args }, (await shop()).workspace);
 
 it("writes a file only with --out, and replaces one only with --force", async () => {
   const folder = scratch();
@@ -32,22 +33,53 @@ it("writes a file only with --out, and replaces one only with --force", async ()
   expect(readFileSync(out, "utf8")).toBe(result.content);
 });
 
-it.each(DRAFT_TOOLS)("gives lines for %s that a shell runs, unless a variable is empty", async (tool) => {
-  const { result } = await draft({ service: "bare", category: "resource", tool });
-  // Each program only notes that it was called.
-  const programs = ["tumult", "chaos", "kubectl", "envsubst", "chaosgraph"];
-  const stub = '#!/bin/sh\necho "${0##*/} $1" >> calls\necho completed\n';
+/** Runs a draft's lines in a shell in which every program only notes how it was called, and does what `scripts` say. */
+function callsOf({ file_name, run_with }, before: string, scripts: Record<string, string> = {}) {
+  const programs = ["tumult", "chaos", "kubectl", "envsubst", "chaosgraph", "sleep"];
+  const stub = (name) => `#!/bin/sh\necho "${name} $*" >> calls\n${scripts[name] ?? "echo completed"}\n`;
   const folder = scratch({
-    [result.file_name]: "",
+    [file_name]: "",
     calls: "",
-    ...Object.fromEntries(programs.map((one) => [one, stub])),
+    ...Object.fromEntries(programs.map((one) => [one, stub(one)])),
   });
   for (const program of programs) chmodSync(join(folder, program), 0o755);
-  const callsWith = (more) => {
-    const env = { PATH: `${folder}:${process.env.PATH}`, ...VALUES, DRAFT_CONTAINER: "bare", ...more };
-    spawnSync("sh", ["-c", result.run_with], { cwd: folder, env });
-    return readFileSync(join(folder, "calls"), "utf8");
-  };
-  expect(callsWith({ DRAFT_CHECK_URL: "" })).toBe("");
-  expect(callsWith({})).toMatch(/^(?:tumult run|chaos run|kubectl create)$.*^chaosgraph ingest$/ms);
+  spawnSync("sh", ["-ec", `${before}\n${run_with}`], { cwd: folder, env: { PATH: `${folder}:${process.env.PATH}` } });
+  return readFileSync(join(folder, "calls"), "utf8");
+}
+
+/** Sets the variables without exporting them. */
+const set = (more = {}) =>
+  Object.entries({ ...VALUES, ...more })
+    .map((pair) => pair.join("="))
+    .join(" ");
+
+it.each(DRAFT_TOOLS)("gives lines for %s that a shell runs, unless a variable is empty", async (tool) => {
+  const { result } = await draft({ service: "bare", category: "resource", tool });
+  expect(callsOf(result, set({ DRAFT_CHECK_URL: "" }))).toBe("");
+  // Tumult and Chaos Toolkit exit 1 on a break, which is the run most worth keeping.
+  const calls = callsOf(result, set(), { tumult: "exit 1", chaos: "exit 1" });
+  expect(calls).toMatch(/^(?:tumult run|chaos run|kubectl create) .*^chaosgraph ingest /ms);
+  expect(calls).toContain(` --store ${(await shop()).store}\n`);
+  expect(calls).not.toContain("--env");
+  expect(callsOf(result, set({ DRAFT_ENVIRONMENT: "staging" }))).toContain(" --env=staging ");
+});
+
+it("hands envsubst a selector that was set and not exported, and gives up on an engine that never ends", async () => {
+  const { result } = await draft({ service: "bare", tool: "litmus" });
+  const calls = callsOf(result, set(), {
+    envsubst: 'echo "saw $DRAFT_SELECTOR" >> calls',
+    kubectl: "echo initialized",
+  });
+  expect(calls).toContain("saw app=bare\n");
+  expect(calls.match(/^sleep 5$/gm)).toHaveLength(54);
+  expect(calls).toMatch(/^chaosgraph ingest /m);
+});
+
+it("keeps a server's paths from its remote clients", async () => {
+  const { store } = await shop();
+  const { result } = await withWorkspace({ store, confineStore: true }, (workspace) =>
+    callTool(draftCommand, { service: "db", category: "latency" }, workspace),
+  );
+  expect(JSON.stringify(result)).not.toContain(store);
+  expect(result.todo.at(-1)).toContain("ingest --server");
 });

@@ -48,7 +48,7 @@ it.each(
       expect(checks[0].statusCheck.http.url).toMatch(/^http:\/\/\w+\.shop\.svc\b/),
     "stresses no memory": ({ fault }) => expect(fault.stressors?.memory).toBeUndefined(),
     "is created, and exported with the nodes and events that outlive its faults": ({ run_with }) =>
-      expect(run_with).toMatch(/kubectl create .*\n.*wait.*\n.*workflownodes\S*,events .*\| chaosgraph ingest -$/),
+      expect(run_with).toMatch(/kubectl create .*\n.*wait.*\n.*workflownodes\S*,events .*\| chaosgraph ingest - /),
   }),
 )("every draft %s", async (_, holds) => {
   for (const draft of await drafts()) holds(draft);

@@ -3,7 +3,7 @@ import { madeOnce } from "../support/lifetime.ts";
 import { everyDraft } from "./support.ts";
 
 const drafts = madeOnce(async () =>
-  (await everyDraft("chaostoolkit", ["latency", "network", "outage", "resource"])).map((draft) => {
+  (await everyDraft("chaostoolkit")).map((draft) => {
     const experiment = JSON.parse(draft.content);
     const { probes } = experiment["steady-state-hypothesis"];
     return { ...draft, experiment, probes, input: experiment.method[0].provider.arguments };
@@ -30,16 +30,21 @@ it.each(
       expect(run_with).toContain("--fail-fast");
     },
     "always removes the fault that it created": ({ experiment, input, category }) => {
-      const func = category === "resource" ? "delete_stressor" : "delete_network_fault";
-      const removal = { provider: { func, arguments: { name: input.name, ns: input.ns } } };
+      const func = { resource: "delete_stressor", dns: "delete_custom_object" }[category] ?? "delete_network_fault";
+      const { name = input.resource?.metadata.name, ns, plural } = input;
+      const removal = { provider: { func, arguments: { name, ns, ...(plural && { plural }) } } };
       expect(experiment.rollbacks).toMatchObject(category === "outage" ? [] : [removal]);
       expect(experiment.runtime.rollbacks.strategy).toBe("always");
     },
     "hits one selected pod, and all its traffic": ({ input, category, service }) => {
       const selector = service === "db" ? "app=db" : "${selector}";
-      expect(input).toMatchObject(
-        category === "outage" ? { qty: 1, label_selector: selector } : { mode: "one", label_selectors: selector },
-      );
+      const [key, value] = service === "db" ? ["app", "db"] : ["${label}", "${label_value}"];
+      const expressionSelectors = [{ key, operator: "In", values: [value] }];
+      const aims = {
+        outage: { qty: 1, label_selector: selector },
+        dns: { resource: { spec: { mode: "one", duration: "30s", selector: { expressionSelectors } } } },
+      };
+      expect(input).toMatchObject(aims[category] ?? { mode: "one", label_selectors: selector });
       expect(input.target_mode).toBe(category === "latency" || category === "network" ? null : undefined);
     },
     "declares each variable without a default, and tells ingest of it": ({ experiment, content, run_with }) => {

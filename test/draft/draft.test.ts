@@ -36,7 +36,33 @@ const draft = async (service, more = {}) => (await store()).ask("draft", { servi
 it("drafts in the tool used on the service, else in the one most used", async () => {
   const tools = await Promise.all(["prices", "ledger", "bare"].map(async (service) => (await draft(service)).tool));
   expect(tools).toEqual(["chaostoolkit", "tumult", "litmus"]);
-  await expect(draft("prices", { category: "dns", tool: "chaostoolkit" })).rejects.toThrow("chaos-mesh, litmus");
+});
+
+it("says when it may not be the experiment that was meant", async () => {
+  const todoOf = async (...args) => (await draft(...args)).todo.join("\n");
+  const doubts = /needs Kubernetes|swap the two|single replica|No run shows/g;
+  expect((await todoOf("db")).match(doubts)).toBeNull();
+  expect((await todoOf("bare")).match(doubts)).toEqual(["needs Kubernetes"]);
+  expect((await todoOf("api", { watching: "db" })).match(doubts)).toEqual(["swap the two"]);
+  expect((await todoOf("db", { category: "outage" })).match(doubts)).toEqual(["single replica"]);
+  const fresh = await (await shopWith()).ask("draft", { service: "db", category: "dns" });
+  expect(fresh.todo[0]).toMatch(/^No run shows that you use chaos-mesh/);
+});
+
+it("says which environment's addresses it copied, and asks where it will run", async () => {
+  const { ask, ingest, add } = await shopWith();
+  await ingest(slowed("tumult", "Slow", "ledger", "payments"), { environment: "production" });
+  await add({ title: "Box", faults: ["sh docker pause box"] }, [
+    { id: "box", at: "2026-01-01T00:00:00Z", environment: "dev" },
+  ]);
+  const proxied = await ask("draft", { service: "ledger", category: "latency", watching: "payments" });
+  const boxed = await ask("draft", { service: "box", category: "latency" });
+  expect([proxied, boxed].map(({ todo }) => todo.join("\n").match(/^.* is from a run in \w+/gm))).toEqual([
+    ["The upstream is from a run in production", "The check's URL is from a run in production"],
+    ["The container's name is from a run in dev"],
+  ]);
+  expect(documentOf(proxied).target.environment).toBe("${config.environment}");
+  expect(boxed.run_with).toMatch(/DRAFT_ENVIRONMENT:\?.* --env "\$DRAFT_ENVIRONMENT"/s);
 });
 
 it("watches the nearest dependent with a known check, else the service itself", async () => {
@@ -72,7 +98,7 @@ it("repeats the size of another experiment's break only for the service that fel
 
 it("says what else its result needs to count", async () => {
   expect((await draft("hidden")).todo).toContainEqual(expect.stringContaining('Add "shop.example.com" to the aliases'));
-  expect((await draft("mail")).todo).toContainEqual(expect.stringMatching(/--env .* staging/));
+  expect((await draft("mail")).todo).toContainEqual(expect.stringMatching(/^Export DRAFT_ENVIRONMENT.* staging/));
   expect((await draft("unnamed")).todo).toContainEqual(expect.stringContaining("does not name unnamed"));
   expect((await draft("unnamed", { tool: "chaostoolkit" })).run_with).toContain("--service unnamed");
 });

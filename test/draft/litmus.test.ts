@@ -39,7 +39,7 @@ it.each(
     "mentions the runtime's socket where it is needed": ({ todo, name }) =>
       expect(todo.join().includes("SOCKET_PATH")).toBe(name !== "pod-delete"),
     "waits for either ending, and exports the engine with its result": ({ run_with }) =>
-      expect(run_with).toMatch(/kubectl create .*\n.*completed\|stopped.*\n.*chaosengines,chaosresults .*ingest -$/),
+      expect(run_with).toMatch(/kubectl create .*\n.*completed\|stopped.*\n.*chaosengines,chaosresults .*ingest - /),
   }),
 )("every draft %s", async (_, holds) => {
   for (const draft of await drafts()) holds(draft);

@@ -17,11 +17,17 @@ const suffixOf = (at: number) => `b7xq${"bcdfghjklm"[at]}`;
 /** Drafts for each case, and ingests all their results at once. */
 async function closeGaps(store, cases, variables = {}) {
   const files = {};
+  let corrected: string | undefined;
   for (const [at, { service, category, tool, ...ending }] of cases.entries()) {
     const draft = await store.ask("draft", { service, category, tool });
+    // What `run_with` tells `ingest` is part of the draft.
+    corrected = draft.run_with.match(/--service (\S+)/)?.[1];
     Object.assign(files, RESULTS[tool](draft, { pod: `${service}-7c9b6d4f58-m4tzw`, ...ending }, suffixOf(at)));
   }
-  expect(await store.ingest(files, { variables })).toMatchObject({ ingested: cases.length, refused: [] });
+  expect(await store.ingest(files, { variables, service: cases.length === 1 ? corrected : undefined })).toMatchObject({
+    ingested: cases.length,
+    refused: [],
+  });
 }
 
 it.each(DRAFT_TOOLS)(
@@ -39,9 +45,9 @@ it.each(DRAFT_TOOLS)(
     const store = await shopWith([...manifests("front", services), ...services.flatMap((name) => manifests(name))]);
     expect(proofsIn(await store.ask("dependencies", { limit: 99 }))).toEqual({});
 
-    // Tumult deletes a pod by its name, which differs from one case to the next.
+    // These need a pod's name or `--service`, which differ from one case to the next.
     const [byName, rest] = [true, false].map((is) =>
-      cases.filter((one) => (tool + one.category === "tumultoutage") === is),
+      cases.filter((one) => ["tumult outage", "chaostoolkit dns"].includes(`${tool} ${one.category}`) === is),
     );
     await closeGaps(store, rest);
     for (const one of byName) await closeGaps(store, [one], { pod: `${one.service}-7c9b6d4f58-m4tzw` });
@@ -68,12 +74,12 @@ it("reads back Tumult's drafts for a host, and for a container that an earlier r
   const cases = (service, categories) =>
     categories.map((category) => ({ tool: "tumult", service, category, held: true }));
   await closeGaps(store, [
-    ...cases("cache", ["latency", "network", "outage", "dns"]),
+    ...cases("cache", DRAFT_CATEGORIES),
     ...cases("queue", ["latency", "network", "outage", "resource"]),
   ]);
   const survived = (...categories) => categories.map((category) => `${category} survived during`);
   expect(proofsIn(await store.ask("dependencies"))).toEqual({
-    "svc:web svc:cache": survived("latency", "network", "outage", "dns"),
+    "svc:web svc:cache": survived("latency", "network", "outage", "resource", "dns"),
     "svc:front svc:queue": survived("latency", "network", "outage", "resource"),
   });
 });

@@ -27,4 +27,14 @@ describeCorpus("against the maker's schema", () => {
     }
     expect(validate(filledIn({ ...drafts[0], content: drafts[0].content.replace("url:", "uri:") }))).toBe(false);
   });
+
+  it("so is the DNS fault that Chaos Toolkit creates", async () => {
+    const schema = closed(JSON.parse(readFileSync(`${CORPUS}/schemas/chaos-mesh-workflow.json`, "utf8")));
+    const { dnsChaos } = schema.properties.spec.properties.templates.items.properties;
+    const validate = new Ajv({ strict: false, validateFormats: false }).compile(dnsChaos);
+    for (const { content } of await everyDraft("chaostoolkit", ["dns"])) {
+      validate(JSON.parse(content).method[0].provider.arguments.resource.spec);
+      expect(validate.errors).toBeNull();
+    }
+  });
 });

@@ -52,10 +52,16 @@ it.each(
     "has none of the nested tables that came to TOON after Tumult's version of it": ({ content }) =>
       expect(content).not.toMatch(/\]\{|_unfolded/),
     "lasts seconds": ({ fault }) =>
-      expect([10, 30]).toContain(fault.pause_after_s ?? Number.parseInt(fault.provider.arguments.duration, 10)),
-    "says whom the proxy and block-dns touch": ({ fault, todo }) => {
+      expect([10, 30]).toContain(
+        fault.pause_after_s ??
+          fault.provider.arguments.timeout ??
+          Number.parseInt(fault.provider.arguments.duration, 10),
+      ),
+    "needs Docker only for a container": ({ fault, service }) =>
+      expect(fault.provider.plugin === "tumult-pumba").toBe(service === "queue"),
+    "says whom the proxy and the faults of a host touch": ({ fault, todo }) => {
       expect(todo.join().includes("no connection crossed")).toBe(fault.provider.plugin === "tumult-net");
-      expect(todo.join().includes("that machine alone")).toBe(fault.provider.function === "block-dns");
+      expect(todo.join().includes("that machine alone")).toBe(/block-dns|cpu-stress/.test(fault.provider.function));
     },
   }),
 )("every draft %s", async (_, holds) => {
@@ -76,6 +82,7 @@ it("passes a dry run wherever the runner supports it, but not before each variab
   const runnable = (await drafts()).filter(({ service }) => service !== "db");
   const folder = scratch({
     ...plugin("tumult-pumba", ["netem-delay", "netem-loss", "pause-container", "stress-container"]),
+    ...plugin("tumult-stress", ["cpu-stress"]),
     ...plugin("tumult-network", ["block-dns", "block-dns-rollback"]),
     ...Object.fromEntries(runnable.map(({ file_name, content }) => [file_name, content])),
   });
@@ -83,14 +90,14 @@ it("passes a dry run wherever the runner supports it, but not before each variab
     const check = (given) => prepare(join(folder, file_name), given, { folder, permit: (path) => path });
     const values = Object.keys(experiment.configuration).map((name, at) => [`config.${name}`, `localhost:${at + 1}`]);
     expect(check(Object.fromEntries(values)).method).toHaveLength(experiment.method.length);
-    expect(() => check({}), file_name).toThrow(/DRAFT_\w+ is not set/);
+    if (values.length > 0) expect(() => check({}), file_name).toThrow(/DRAFT_\w+ is not set/);
   }
 });
 
 it.each([
   ["db", "network", "in Kubernetes. Give a tool that has: chaostoolkit, chaos-mesh, litmus."],
-  ["db", "dns", "in Kubernetes. Give a tool that has: chaos-mesh, litmus."],
-  ["queue", "dns", "in Docker."],
+  ["db", "dns", "in Kubernetes. Give a tool that has: chaostoolkit, chaos-mesh, litmus."],
+  ["queue", "dns", "in Docker. These have one, but only in Kubernetes: chaostoolkit,"],
 ])("has no way for %s and %s, and names the tools that have", async (service, category, message) => {
   await expect((await store()).ask("draft", { service, category })).rejects.toThrow(message);
 });

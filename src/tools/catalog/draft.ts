@@ -1,8 +1,10 @@
 import { z } from "zod";
-import type { Draft } from "../../draft/draft.ts";
+import type { DraftedExperiment } from "../../draft/draft.ts";
 import { runsInScope } from "../../state/scope.ts";
 import { DRAFT_CATEGORIES, DRAFT_TOOLS } from "../../state/stock-faults.ts";
+import { isAddress, locateStore } from "../../store/locate.ts";
 import { findNode } from "../../view/lookup.ts";
+import { pluginsOf } from "../annotated.ts";
 import { service, storePath } from "../params.ts";
 import { defineTool } from "../tool.ts";
 import type { ToolCall } from "../workspace.ts";
@@ -39,16 +41,36 @@ export const draft = defineTool({
 });
 
 /** `file` is the name under which the caller will save it. */
-export async function draftFor(args: z.output<typeof draftArguments>, call: ToolCall, file?: string): Promise<Draft> {
+export async function draftFor(
+  args: z.output<typeof draftArguments> & { store_path?: string },
+  call: ToolCall,
+  file?: string,
+): Promise<DraftedExperiment> {
   const { draftExperiment } = await import("../../draft/draft.ts");
   const view = call.view();
   const graph = await call.graphOf(view);
   const idOf = (typed: string): string => findNode(graph, typed, ["service"]).id;
-  const request = { ...args, service: idOf(args.service), watching: args.watching ? idOf(args.watching) : undefined };
-  return draftExperiment(runsInScope(graph), request, (keys) => view.records(keys), file);
+  const watching = args.watching ? idOf(args.watching) : undefined;
+  const request = { ...args, service: idOf(args.service), watching, installed: pluginsOf(call) };
+  const { store, task } = wayToStore(args.store_path, call);
+  const result = await draftExperiment(runsInScope(graph), request, (keys) => view.records(keys), { file, store });
+  return task ? { ...result, todo: [...result.todo, task] } : result;
 }
 
-export function nextStepLines({ todo, run_with }: Draft): string[] {
+/** How a run gets into the store that was asked, which may not be the one that the reader's shell would use. */
+function wayToStore(
+  storePath: string | undefined,
+  { workspace: { options } }: ToolCall,
+): { store?: string; task?: string } {
+  if (options.confineStore) return { task: "Send the result to this server, with chaosgraph ingest --server URL." };
+  const named = storePath?.trim() ? storePath : options.store;
+  if (!named) return {};
+  // An address may hold a password.
+  if (isAddress(named)) return { task: "Export CHAOSGRAPH_STORE: the address of this graph's database." };
+  return { store: locateStore(named).store };
+}
+
+export function nextStepLines({ todo, run_with }: DraftedExperiment): string[] {
   return [
     ...(todo.length > 0 ? ["todo:", ...todo.map((task) => `  - ${task}`)] : []),
     "run with:",

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { topology } from "../../questions/support.ts";
 import { freePort } from "../../runner/support.ts";
+import { database, describePostgres } from "../../support/postgres.ts";
 import { writeFiles } from "../../support/scratch.ts";
 import { testStore } from "../../support/test-store.ts";
 
@@ -54,4 +55,15 @@ it("drafts what `run` can run, which proves nothing until a client crosses the p
   // The guard cuts this one short.
   await draftAndRun("outage", 60);
   expect(await proofs()).toEqual(["outage broke", "latency survived"]);
+});
+
+describePostgres("with a database for its store", () => {
+  it("asks for the address, which may hold a password, and does not repeat it", async () => {
+    const address = await database();
+    const { ask, declare } = testStore(address);
+    await declare(topology({ cache: [] }));
+    const result = await ask("draft", { service: "cache", category: "latency" });
+    expect(JSON.stringify(result)).not.toContain(new URL(address).pathname);
+    expect(result.todo.at(-1)).toContain("Export CHAOSGRAPH_STORE");
+  });
 });
