@@ -1,11 +1,11 @@
 import { plural } from "../base/text.ts";
 import type { BreakRole, ServiceState } from "../model/states.ts";
-import { faultNotRepeated, sizeLimitsOf } from "../state/breaks.ts";
-import { whyInconclusive } from "../state/experiment-state.ts";
+import { faultNotRepeated, runsOfTrack, sizeLimitsOf } from "../state/breaks.ts";
+import { firstRunInState, isBreak, stateOfTrack, whyInconclusive } from "../state/experiment-state.ts";
 import { broke, type ScopedRuns } from "../state/scope.ts";
 import type { ShownState } from "../state/service-state.ts";
 import { brokeAs } from "../state/service-state.ts";
-import type { RunRef } from "../view/series.ts";
+import { type RunRef, timeOfRun } from "../view/series.ts";
 import {
   brokenIn,
   brokenInWords,
@@ -15,7 +15,7 @@ import {
   notRepeatedInWords,
   whenAndWhere,
 } from "./breaks.ts";
-import { inEnvironment } from "./wording.ts";
+import { dayOf, inEnvironment } from "./wording.ts";
 
 /** Why a service is in its state. A break names the service that failed, the one that was hit, and every environment. */
 export function reasonForState(scoped: ScopedRuns, { state, run, breaks }: ShownState): string {
@@ -27,10 +27,20 @@ export function reasonForState(scoped: ScopedRuns, { state, run, breaks }: Shown
   const experiments = new Set(breaks.map((one) => one.run.series.outline.experiment));
   return clauses(
     `${outline.experiment} ${broke(run) ? "broke" : "ran"} ${whenAndWhere(run)}${failure ? `: ${failure}` : ""}`,
+    brokenSinceInWords(scoped, run),
     heldInWords(scoped, run),
     experiments.size > 1 && `and ${plural(experiments.size - 1, "more experiment")}`,
     brokenInWords(brokenIn(breaks.map((one) => one.run))),
   );
+}
+
+/** For a break that began on an earlier day than the run that shows it. `history` gives the same date. */
+export function brokenSinceInWords(scoped: ScopedRuns, broken: RunRef): string | undefined {
+  const [last, ...earlier] = runsOfTrack(scoped, broken);
+  const shown = last && stateOfTrack(scoped, [last, ...earlier]);
+  if (!shown || !isBreak(shown.state) || broken.series.outline.undated) return undefined;
+  const day = dayOf(timeOfRun(firstRunInState(shown)));
+  return day < dayOf(timeOfRun(broken)) ? `broken since ${day}` : undefined;
 }
 
 /** `holds at 200 ms, broke at 2,000 ms`, for a break whose experiment has passed with a smaller fault, or without one. */

@@ -15,6 +15,7 @@ import { isKnown, wasClearedSince } from "../state/known-findings.ts";
 import { runsInScope, type ScopedRuns, servicesAimedAt } from "../state/scope.ts";
 import { servicesInScope, stateOfService } from "../state/service-state.ts";
 import { namesService, waiverFor, waiverHolds } from "../state/waivers.ts";
+import { dependenciesOf } from "../view/dependency-graph.ts";
 import type { Graph } from "../view/graph.ts";
 import { experimentPlaceKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
@@ -53,6 +54,14 @@ export function withBrokenNamesakes(scoped: ScopedRuns, services: readonly strin
     ...servicesInScope(scoped).filter((id) => aliases.namesakesOf(id).some((other) => chosen.has(other))),
   ];
   return [...new Set([...services, ...namesakes.filter((id) => stateOfService(scoped, id).state === "broke")])];
+}
+
+/** The broken services outside `services` on which one of them depends directly. */
+export function brokenDependencies(scoped: ScopedRuns, services: readonly string[]): string[] {
+  const { needs } = dependenciesOf(scoped.graph);
+  const chosen = new Set(services);
+  const needed = new Set(services.flatMap((id) => needs.get(id) ?? []));
+  return [...needed].filter((id) => !chosen.has(id) && stateOfService(scoped, id).state === "broke");
 }
 
 /** A policy held against the runs in a scope. */

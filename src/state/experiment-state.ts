@@ -91,8 +91,13 @@ export function sinceOf(scoped: ScopedRuns, shown: ShownExperimentState): bigint
 
 export function isFlaky(scoped: ScopedRuns, track: RunsNewestFirst): boolean {
   if (track.every(broke) || !track.some(broke)) return false;
-  const verdicts = slice(newestFirst(seriesOf(track), scoped.bound), 0, FLAKY.within).map(broke);
+  const verdicts = recentRuns(scoped, track).map(broke);
   return verdicts.filter((verdict, at) => at > 0 && verdict !== verdicts[at - 1]).length >= FLAKY.flips;
+}
+
+/** The runs by which a track is judged flaky, newest first. */
+export function recentRuns(scoped: ScopedRuns, track: RunsNewestFirst): RunRef[] {
+  return slice(newestFirst(seriesOf(track), scoped.bound), 0, FLAKY.within);
 }
 
 export function worstExperimentFirst(a: ShownExperimentState, b: ShownExperimentState): number {

@@ -22,7 +22,7 @@ const QUESTIONS = [
   [
     "What is flaky, and where?",
     ["history", { state: "flaky" }],
-    [/exp:Search loses its index .*flaky in staging/],
+    [/exp:Search loses its index .*flaky in staging/, /\d of its last 10 runs in staging broke/],
     { "exp:": 1 },
   ],
   [
@@ -54,6 +54,7 @@ const QUESTIONS = [
     [
       /distance 1:\n {2}svc:ledger broke; impact: survived outage\n {2}svc:invoices untested; impact: unproven/,
       /distance 4:\n {2}svc:gateway/,
+      /^.*dependents: 1 seen to hold, 4 unproven\n/,
     ],
     { "  svc:": 6 },
   ],
@@ -132,6 +133,9 @@ it("leaves no false comfort where a question misses what is open", async () => {
     ["changes", { kind: "rollback_failed" }, /may still be in place: the rollback of exp:Mail .* on 2026-06-15/],
     ["changes", { kind: "fixed", since: "2026-04-01" }, /exp:Stock fails over .*fixed on 2026-06-29/],
     ["history", { experiment: ledger }, /passed at 200 ms.*in production/],
+    ["changes", { kind: "fixed" }, /hit svc:stock-db, watched svc:stock/],
+    ["check", { service: ["payments"] }, /broke on 2026-06-15 in production.*broken since 2026-06-08/],
+    ["check", { service: ["checkout"] }, /^check passed.*not part of this check: svc:cart and svc:payments/s],
     ["history", { state: "failing" }, /the state broken lists both/],
     ["explain", { node_id: ledger, environment: "production" }, /does not clear the break .*broke at 800 ms/],
   ]) {

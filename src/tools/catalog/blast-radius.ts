@@ -20,6 +20,16 @@ const WHY_NONE: Readonly<Record<string, string>> = {
   fault: "No run in scope applied this fault to a named service.",
 };
 
+const IMPACT_GROUPS = ["seen to fall", "may have fallen", "held long ago", "seen to hold", "unproven"] as const;
+const GROUP_OF_IMPACT: Readonly<Record<ProofState, (typeof IMPACT_GROUPS)[number]>> = {
+  broke: "seen to fall",
+  recovered: "seen to fall",
+  suspected: "may have fallen",
+  stale: "held long ago",
+  survived: "seen to hold",
+  unproven: "unproven",
+};
+
 const affected = z.object({
   id: z.string(),
   state: z.enum(SERVICE_STATES),
@@ -80,11 +90,16 @@ export const blastRadius = defineTool({
       services: services.slice(offset, offset + size),
       ...(undeclared.length > offset && { undeclared: undeclared.slice(offset, offset + size) }),
       ...continuation(offset + size, total),
+      forText: tally(
+        IMPACT_GROUPS,
+        [...services, ...undeclared].flatMap(({ impact }) => (impact ? GROUP_OF_IMPACT[impact] : [])),
+      ),
     }));
   },
 
   render: (result) => [
-    `${result.node_id} reaches ${plural(result.count, "service")}: ${countsInWords(result.counts)}`,
+    // A dependent's own state says nothing of this failure, so the first line counts impacts.
+    `${result.node_id} reaches ${plural(result.count, "service")}; dependents: ${countsInWords(result.forText ?? {})}`,
     ...[...indexBy(result.services, ({ distance }) => [distance])].flatMap(([distance, services]) => [
       distance === 0 ? "hit:" : `at distance ${distance}:`,
       ...services.map(lineOf),

@@ -32,6 +32,7 @@ const change = z.object({
   experiment: z.string(),
   ...place,
   services: z.array(z.string()).describe(`The first ${MOST_SERVICES} of those that the run hit or watched`),
+  watched: z.array(z.string()).optional().describe("Those of them that it only watched"),
   at: z.string(),
   run: z.string(),
   reason: z.string().optional().describe("For a break: whose check failed, and under what"),
@@ -158,11 +159,14 @@ function servicesOf(outline: Outline): string[] {
 
 function changeResult({ kind, at, run, flaky, times = 1, recovery, fix }: Change): z.output<typeof change> {
   const { outline } = run.series;
+  const services = servicesOf(outline).slice(0, MOST_SERVICES);
+  const watched = services.filter((id) => !servicesAimedAt(outline).includes(id));
   return {
     kind,
     experiment: outline.experiment,
     ...placeOf(outline),
-    services: servicesOf(outline).slice(0, MOST_SERVICES),
+    services,
+    watched: watched.length > 0 ? watched : undefined,
     at: formatTime(at),
     run: runNodeId(run),
     reason: kind === "broke" ? failureInWords(outline) : undefined,
@@ -176,9 +180,21 @@ function changeResult({ kind, at, run, flaky, times = 1, recovery, fix }: Change
   };
 }
 
+function rolesInWords({ services, watched = [] }: z.output<typeof change>): string {
+  const role = (verb: string, ids: readonly string[]): string[] =>
+    ids.length > 0 ? [`${verb} ${ids.join(", ")}`] : [];
+  return [
+    ...role(
+      "hit",
+      services.filter((id) => !watched.includes(id)),
+    ),
+    ...role("watched", watched),
+  ].join(", ");
+}
+
 function lineOf(one: z.output<typeof change>): string {
   const detail = clauses(
-    one.reason ?? one.services.join(", "),
+    one.reason ?? rolesInWords(one),
     one.steps &&
       `rollback ${one.steps.map((name) => `'${name}'`).join(", ")} failed${one.times ? ` in ${one.times} runs` : ""}`,
     one.to_s !== undefined && `from ${one.from_s} s to ${one.to_s} s`,

@@ -9,7 +9,14 @@ import { findingInWords } from "../../present/findings.ts";
 import { breakFields, reasonForState, stateInWords } from "../../present/service-state.ts";
 import { countsInWords } from "../../present/wording.ts";
 import type { JudgedFinding } from "../../questions/check.ts";
-import { failedRollbacks, fails, findingsFor, gateFor, withBrokenNamesakes } from "../../questions/check.ts";
+import {
+  brokenDependencies,
+  failedRollbacks,
+  fails,
+  findingsFor,
+  gateFor,
+  withBrokenNamesakes,
+} from "../../questions/check.ts";
 import { servicesByDependents } from "../../questions/coverage.ts";
 import { policyWarnings } from "../../questions/policy-warnings.ts";
 import { FINDING_KINDS } from "../../state/findings.ts";
@@ -114,6 +121,11 @@ export const check = defineTool({
     const left = failedRollbacks(scoped, named || belongs ? ids : undefined).map(runNodeId);
     if (left.length > 0)
       call.notices.push(`A rollback failed, so its fault may still be in place: ${someOf(left, 3)}.`);
+    const brokenNeeds = named || belongs ? brokenDependencies(scoped, ids) : [];
+    if (brokenNeeds.length > 0)
+      call.notices.push(
+        `Broke, and needed by what was checked, but not part of this check: ${someOf(brokenNeeds, 3)}.`,
+      );
     if (policy_toml !== undefined)
       call.notices.push(
         ...policyWarnings(scoped, policy)

@@ -19,14 +19,14 @@ import { countsInWords, tenths } from "../../present/wording.ts";
 import type { UnclearedBreak } from "../../questions/history.ts";
 import { type History, historiesOf, unclearedBreaks } from "../../questions/history.ts";
 import { faultNotRepeated, sizeLimitsOf } from "../../state/breaks.ts";
-import { isBreak, whyInconclusive } from "../../state/experiment-state.ts";
+import { isBreak, recentRuns, whyInconclusive } from "../../state/experiment-state.ts";
 import { belongingTo, narrowed } from "../../state/ownership.ts";
 import { judgedFaults } from "../../state/repeats.ts";
-import type { ScopedRuns } from "../../state/scope.ts";
+import { broke, type ScopedRuns } from "../../state/scope.ts";
 import { runNodeId } from "../../view/graph.ts";
 import { findNode, findService, oneOf } from "../../view/lookup.ts";
 import { placeOf } from "../../view/place.ts";
-import { newestFirst, type RunRef, timeOfRun } from "../../view/series.ts";
+import { newestFirst, timeOfRun } from "../../view/series.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
 import {
   commaList,
@@ -63,7 +63,12 @@ const entry = z.object({
   left_out: z.int().optional().describe("Environments cut from that list; a limit shows them"),
   shown_by: z.string().optional().describe("The run that shows the state, when that is not the last"),
   last_pass_at: z.string().optional().describe("For one that regressed or is stale"),
-  reason: z.string().optional().describe("Whose check failed in a broken one, or why an unproven one proves nothing"),
+  reason: z
+    .string()
+    .optional()
+    .describe(
+      "Whose check failed in a broken one, how often a flaky one breaks, or why an unproven one proves nothing",
+    ),
   held_at: faultSize.optional().describe("For a broken one: a smaller fault that it passed with"),
   broke_at: faultSize.optional(),
   rollback_failed: z
@@ -212,7 +217,7 @@ function entryOf(scoped: ScopedRuns, history: History, recent: number, mostPlace
     left_out: places.length - environments.length || undefined,
     shown_by: run === last ? undefined : runNodeId(run),
     last_pass_at: lastPass && state !== "passing" ? timeOfRun(lastPass) : undefined,
-    reason: state === "unproven" ? whyInconclusive(outline) : isBreak(state) ? whyBroken(scoped, run) : undefined,
+    reason: reasonFor(scoped, history) || undefined,
     held_at: limits.heldAt,
     broke_at: limits.brokeAt,
     rollback_failed: rollbacks.length > 0 ? rollbacks : undefined,
@@ -221,9 +226,17 @@ function entryOf(scoped: ScopedRuns, history: History, recent: number, mostPlace
   };
 }
 
-function whyBroken(scoped: ScopedRuns, run: RunRef): string | undefined {
-  const dropped = faultNotRepeated(scoped, run);
-  return clauses(failureInWords(run.series.outline), dropped && notRepeatedInWords(dropped)) || undefined;
+function reasonFor(scoped: ScopedRuns, { state, run, places }: History): string {
+  if (state === "unproven") return whyInconclusive(run.series.outline);
+  const dropped = isBreak(state) && faultNotRepeated(scoped, run);
+  const flaky = places.find((one) => one.flaky);
+  const recent = flaky ? recentRuns(scoped, flaky.track) : [];
+  return clauses(
+    isBreak(state) && failureInWords(run.series.outline),
+    dropped && notRepeatedInWords(dropped),
+    flaky &&
+      `${recent.filter(broke).length} of its last ${recent.length} runs${inPlace(placeOf(flaky.run.series.outline))} broke`,
+  );
 }
 
 function sizeOf(outline: Outline): FaultSize | undefined {

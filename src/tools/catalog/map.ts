@@ -162,6 +162,7 @@ export const map = defineTool({
         "depends on",
         needs.get(id)?.flatMap((pair) => pair.slice(1)),
       );
+    const lacking = services.find(listsNoControl)?.untested.map(nameOf) ?? [];
     const earlier = [...needs.keys()].filter((id) => !services.some((one) => one.id === id));
     return [
       `services: ${countsInWords(result.counts)}`,
@@ -172,6 +173,7 @@ export const map = defineTool({
         ...listLine("risks", one.risks),
         ...controlLines(one),
       ]),
+      ...(lacking.length > 0 ? [`services that list no control have no evidence for: ${lacking.join(", ")}`] : []),
       ...earlier.flatMap((id) => [id, ...needsOf(id)]),
       ...(recommendations.length > 0 ? ["run next:", ...recommendationLines(recommendations)] : []),
       ...(result.notes ?? []).map((note) => noteInWords(note)),
@@ -222,7 +224,14 @@ function headingOf({ id, run_state, broke_as, shown_by, tier, owner }: z.output<
   return `${id}${remarks ? ` (${remarks})` : ""} ${stateInWords(run_state, broke_as)}${shown_by ? `, shown by ${shown_by}` : ""}`;
 }
 
-function controlLines({ broken, evidenced, stale = [], untested, left_out }: z.output<typeof mapped>): string[] {
+function listsNoControl({ broken, evidenced, left_out }: z.output<typeof mapped>): boolean {
+  return broken.length + evidenced.length === 0 && !left_out;
+}
+
+function controlLines(one: z.output<typeof mapped>): string[] {
+  // Most services have no evidence at all, and one line at the end says so for them.
+  if (listsNoControl(one)) return [];
+  const { broken, evidenced, stale = [], untested, left_out } = one;
   return [
     ...broken.map((one) => `  broken: ${nameOf(one.article_id)} in run:${one.run_id}, ${causeInWords(one)}`),
     ...(left_out ? [`  broken: ${left_out} more`] : []),
