@@ -3,10 +3,12 @@ import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { judgeSlowest, printTimings, QUESTIONS, type Subject, TARGETED, timeQuestions } from "./answers.ts";
+import { measureBreadth } from "./breadth.ts";
 import { compareDesigns } from "./comparison.ts";
 import { measureCypher } from "./cypher.ts";
 import { withPostgresCopy } from "./postgres.ts";
 import { rival, serve, startServer, timed } from "./processes.ts";
+import { measurePush } from "./push.ts";
 import { storeOf } from "./stores.ts";
 import { Budgets, figure, median, printTable } from "./table.ts";
 import { measureTraces } from "./traces.ts";
@@ -106,6 +108,8 @@ const PARTS: Readonly<Record<string, () => Promise<unknown>>> = {
   answers: async () => withPostgresCopy(await storeOf(100_000), measureAnswers),
   endurance: measureEndurance,
   writes: async () => others.push(...(await measureSmallWrites(budgets))),
+  push: () => measurePush(budgets),
+  breadth: () => measureBreadth(budgets),
   traces: () => measureTraces(budgets),
   cypher: () => measureCypher(budgets),
   ingest: async () => others.push(...(await measureIngest(budgets, flags.million ?? false))),
@@ -116,8 +120,7 @@ if (!chosen.every((part) => part in PARTS)) throw new Error(`--only takes some o
 console.log(
   `Node ${process.versions.node} on ${process.platform}, ${availableParallelism()} cores of ${cpus()[0]?.model}.`,
 );
-// The ingest alone needs no store to be made.
-for (const runs of chosen.some((part) => part !== "ingest") ? sizes : [])
+for (const runs of chosen.includes("answers") ? sizes : [])
   others.push([`Store of ${nameOf(runs)}`, `${figure(statSync(await storeOf(runs)).size / 2 ** 20)} MB`]);
 for (const part of chosen) await PARTS[part]?.();
 budgets.print();

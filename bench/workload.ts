@@ -24,7 +24,7 @@ function chance(item: number, salt: number): number {
   return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
 }
 
-const pick = (count: number, item: number, salt: number): number => Math.floor(chance(item, salt) * count);
+export const pick = (count: number, item: number, salt: number): number => Math.floor(chance(item, salt) * count);
 const nth = (words: string, index: number): string => words.split(" ")[index % words.split(" ").length] ?? "";
 
 const DOMAINS =
