@@ -5,6 +5,7 @@ import type { Injection } from "../model/outline.ts";
 import { type FaultSize, isSmaller } from "../model/size.ts";
 import { experimentPlaceKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
+import { LargestFaults, type RunOfItem } from "./largest-faults.ts";
 import { judgedFaults, type Shortfall, shortfallOf } from "./repeats.ts";
 import { broke, isConclusive, type ScopedRuns } from "./scope.ts";
 
@@ -18,16 +19,22 @@ export interface SizeLimits {
   readonly brokeAt?: FaultSize;
 }
 
-/** The breaks among `newestFirst` that nothing later has cleared. */
-export function openBreaks<Item>(
+/** The breaks among the conclusive runs of one track, given newest first, that no later pass has cleared. */
+export function openBreaks(track: readonly RunRef[]): RunRef[] {
+  return uncleared(track, (run) => [run], broke, clearsBreak);
+}
+
+export function uncleared<Item>(
   newestFirst: readonly Item[],
+  runOf: RunOfItem<Item>,
   isBreak: (item: Item) => boolean,
   clears: (later: Item, broken: Item) => boolean,
 ): Item[] {
-  const later: Item[] = [];
+  if (!newestFirst.some(isBreak)) return [];
+  const later = new LargestFaults(runOf);
   return newestFirst.filter((item) => {
     if (isBreak(item)) return !later.some((one) => clears(one, item));
-    later.push(item);
+    later.add(item);
     return false;
   });
 }
@@ -44,7 +51,7 @@ export function clearsBreak(pass: RunRef, broken: RunRef): boolean {
 export function decidingRuns(runs: readonly RunRef[]): RunRef[] {
   const tracks = indexBy(runs.filter(isConclusive), ({ series }) => [experimentPlaceKey(series.outline)]);
   return [...tracks.values()]
-    .flatMap((track) => openBreaks(track, broke, clearsBreak)[0] ?? track.slice(0, 1))
+    .flatMap((track) => openBreaks(track)[0] ?? track.slice(0, 1))
     .sort((a, b) => compareText(b.key, a.key));
 }
 
@@ -54,8 +61,8 @@ export function sizeLimitsOf(scoped: ScopedRuns, broken: RunRef): SizeLimits {
   const runs = runsOfTrack(scoped, broken);
   const breaks = runs.filter(broke);
   let limits: SizeLimits = { brokeAt: judgedFaults(outline).find(({ size }) => size)?.size };
-  for (const pass of runs) {
-    const shortfall = pass.series.outline.verdict === "passed" ? shortfallOfRun(pass, broken) : undefined;
+  for (const pass of runs.filter(({ series }) => series.outline.verdict === "passed")) {
+    const shortfall = shortfallOfRun(pass, broken);
     if (!shortfall?.heldAt || scoped.isStale(pass) || isSmaller(shortfall.heldAt, limits.heldAt)) continue;
     if (breaks.some((later) => later.key > pass.key && clearsBreak(pass, later))) continue;
     limits = { heldAt: shortfall.heldAt, brokeAt: shortfall.fault.size };

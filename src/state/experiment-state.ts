@@ -7,6 +7,7 @@ import { EXPERIMENT_STATES, type ExperimentState } from "../model/states.ts";
 import { experimentPlaceKey, placeKey } from "../view/place.ts";
 import { firstAfter, newestFirst, type RunRef, type Series } from "../view/series.ts";
 import { clearsBreak, openBreaks } from "./breaks.ts";
+import { withoutOutdone } from "./largest-faults.ts";
 import { broke, isConclusive, type ScopedRuns } from "./scope.ts";
 
 const FLAKY = { flips: 3, within: 10 };
@@ -61,7 +62,7 @@ export function stateOfTrack(scoped: ScopedRuns, runs: RunsNewestFirst): ShownEx
   const [last, ...earlier] = runs.filter(isConclusive);
   if (!last) return { state: "unproven", run: runs[0], track: runs };
   const track = [last, ...earlier] as const;
-  const [broken] = openBreaks(track, broke, clearsBreak);
+  const [broken] = openBreaks(track);
   if (!broken) return { state: scoped.isStale(last) ? "stale" : "passing", run: last, track };
   const firstPass = firstAfter(seriesOf(track.filter((run) => !broke(run))));
   return { state: firstPass && firstPass.key < broken.key ? "regressed" : "failing", run: broken, track };
@@ -75,10 +76,12 @@ export function isBreak(state: ExperimentState | undefined): boolean {
 export function firstRunInState({ state, run, track }: ShownExperimentState): RunRef {
   if (state === "unproven") return firstAfter(seriesOf(track)) ?? run;
   const passes = track.filter((one) => !broke(one));
+  const largest = withoutOutdone(passes);
+  const lastClearing = (broken: RunRef): RunRef | undefined => largest.find((pass) => clearsBreak(pass, broken));
   const clearing = (broken: RunRef): RunRef[] => passes.filter((pass) => clearsBreak(pass, broken));
   const turns = isBreak(state)
-    ? openBreaks(track, broke, clearsBreak).map((broken) => firstAfter([broken.series], clearing(broken)[0]?.key))
-    : track.filter(broke).map((broken) => firstAfter(seriesOf(clearing(broken)), broken.key));
+    ? openBreaks(track).map((broken) => firstAfter([broken.series], lastClearing(broken)?.key))
+    : withoutOutdone(track.filter(broke)).map((broken) => firstAfter(seriesOf(clearing(broken)), broken.key));
   const inOrder = turns.flatMap((turn) => turn ?? []).sort((a, b) => compareText(a.key, b.key));
   return inOrder.at(isBreak(state) ? 0 : -1) ?? firstAfter(seriesOf(passes)) ?? run;
 }

@@ -4,7 +4,7 @@ import { type CheckResult, faultsBefore } from "../model/outline.ts";
 import { experimentPlaceKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { servicesFailed } from "../view/watch-rows.ts";
-import { clearsBreak, openBreaks } from "./breaks.ts";
+import { clearsBreak, uncleared } from "./breaks.ts";
 import { isOn, shortfallOf } from "./repeats.ts";
 import type { ScopedRuns } from "./scope.ts";
 
@@ -30,7 +30,9 @@ export const openFailedChecks = derived((scoped: ScopedRuns): ReadonlyMap<string
   const open = new Map<string, RunCheck[]>();
   for (const [service, checks] of byService) {
     const alike = indexBy(checks, ({ run, check }) => [`${experimentPlaceKey(run.series.outline)}\0${check.name}`]);
-    const failed = new Set([...alike.values()].flatMap((some) => openBreaks(some, hasFailed, repeatsAndHolds)));
+    const failed = new Set(
+      [...alike.values()].flatMap((some) => uncleared(some, runOfCheck, hasFailed, repeatsAndHolds)),
+    );
     if (failed.size > 0)
       open.set(
         service,
@@ -39,6 +41,10 @@ export const openFailedChecks = derived((scoped: ScopedRuns): ReadonlyMap<string
   }
   return open;
 });
+
+function runOfCheck({ run, check }: RunCheck): [RunRef, number | undefined] {
+  return [run, run.series.outline.checks?.indexOf(check)];
+}
 
 function hasFailed({ check }: RunCheck): boolean {
   return check.outcome === "failed";

@@ -8,7 +8,7 @@ import { dependenciesOf } from "../view/dependency-graph.ts";
 import { experimentPlaceKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { servicesFailed } from "../view/watch-rows.ts";
-import { clearsBreak, decidingRuns, openBreaks, runsOfTrack } from "./breaks.ts";
+import { decidingRuns, openBreaks, runsOfTrack } from "./breaks.ts";
 import { proofsOf, suffered } from "./proofs.ts";
 import { judgedFaults } from "./repeats.ts";
 import { broke, isConclusive, type ScopedRuns } from "./scope.ts";
@@ -69,7 +69,7 @@ export function withBreaksBehind(finding: Finding): Finding[] {
   const isAlike = ({ series }: RunRef): boolean =>
     experimentPlaceKey(series.outline) === experimentPlaceKey(run.series.outline);
   const runs = service === undefined ? runsOfTrack(scoped, run) : runsOn(scoped, service).filter(isAlike);
-  const hit = openBreaks(runs.filter(isConclusive), broke, clearsBreak).map((one) => ({ run: one, check: undefined }));
+  const hit = openBreaks(runs.filter(isConclusive)).map((one) => ({ run: one, check: undefined }));
   const watched = service === undefined ? [] : stateOfService(scoped, service).breaks.filter(({ check }) => check);
   const others = [...watched.filter((one) => isAlike(one.run)), ...hit].filter(
     (one) => one.run.key !== run.key || one.check !== finding.check,

@@ -8,6 +8,7 @@ import { PROOF_STATES, type ProofState } from "../model/states.ts";
 import { experimentPlaceKey, placeKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import type { SizeLimits } from "./breaks.ts";
+import { LargestFaults } from "./largest-faults.ts";
 import { withoutSiblings } from "./repeats.ts";
 import type { ScopedRuns } from "./scope.ts";
 
@@ -100,12 +101,13 @@ function proofFrom(scoped: ScopedRuns, all: readonly Observed[]): Proof | undefi
 
 /** Of one experiment in one place: its last run, and each miss whose check has not met such a fault again. */
 function decidingObservations(track: readonly Observed[]): Observed[] {
-  const later: (readonly Trial[])[] = [];
+  if (track.length === 1) return [...track];
+  const later = new LargestFaults(({ run }: Observed) => [run]);
   return track.flatMap((one, at) => {
     const open = one.trials.filter(
-      (trial) => suffered(trial.state) && !later.some((run) => isRepeatedIn(run, trial, one.trials)),
+      (trial) => suffered(trial.state) && !later.some(({ trials }) => isRepeatedIn(trials, trial, one.trials)),
     );
-    later.push(one.trials);
+    later.add(one);
     return at === 0 ? one : open.length > 0 ? { ...summaryOf(open), run: one.run } : [];
   });
 }

@@ -8,8 +8,8 @@ import { noteInWords } from "../../present/notes.ts";
 import { heldInWords } from "../../present/service-state.ts";
 import { tenths } from "../../present/wording.ts";
 import { adjacentRuns, differences, lastPass, runOf } from "../../questions/explain.ts";
-import { clearsBreak, openBreaks, runsOfTrack } from "../../state/breaks.ts";
-import { broke, isConclusive, runsInScope, type ScopedRuns, servicesAimedAt } from "../../state/scope.ts";
+import { openBreaks, runsOfTrack } from "../../state/breaks.ts";
+import { isConclusive, runsInScope, type ScopedRuns, servicesAimedAt } from "../../state/scope.ts";
 import type { MappedRun } from "../../store/runs.ts";
 import { StoreBusyError } from "../../store/store.ts";
 import { runNodeId } from "../../view/graph.ts";
@@ -216,7 +216,7 @@ export const explain = defineTool({
 
 function breakLeftOpen(scoped: ScopedRuns, pass: RunRef): string[] {
   const track = runsOfTrack(scoped, pass).filter(isConclusive);
-  const open = openBreaks(track, broke, clearsBreak).find(({ key }) => key < pass.key);
+  const open = openBreaks(track).find(({ key }) => key < pass.key);
   return open
     ? [`${clauses(`This pass does not clear the break of ${runNodeId(open)}`, heldInWords(scoped, open))}.`]
     : [];
