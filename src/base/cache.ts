@@ -2,12 +2,26 @@ import { LRUCache } from "lru-cache";
 
 // Every cache is made here, so that each either dies with the object that it describes or has a stated size.
 
+/**
+ * For objects that may be short-lived, and of which much is derived. What a `WeakMap` holds for them would outlive
+ * them until the next full collection, and by then the heap has grown to several times what is in use.
+ */
+export class HoldsDerived {
+  readonly derivedValues = new Map<object, unknown>();
+}
+
 /** Works something out once for each object that it is given, and keeps it for as long as that object lives. */
 export function derived<Source extends object, Value>(compute: (source: Source) => Value): (source: Source) => Value {
-  const values = new WeakMap<Source, Value>();
+  const bySource = new WeakMap<object, unknown>();
   return (source) => {
-    if (!values.has(source)) values.set(source, compute(source));
-    return values.get(source) as Value;
+    const isHolder = source instanceof HoldsDerived;
+    const values = isHolder ? source.derivedValues : bySource;
+    const key = isHolder ? compute : source;
+    const known = values.get(key);
+    if (known !== undefined || values.has(key)) return known as Value;
+    const value = compute(source);
+    values.set(key, value);
+    return value;
   };
 }
 

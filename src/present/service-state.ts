@@ -1,7 +1,7 @@
 import { plural } from "../base/text.ts";
 import type { BreakRole, ServiceState } from "../model/states.ts";
-import { faultNotRepeated, runsOfTrack, sizeLimitsOf } from "../state/breaks.ts";
-import { firstRunInState, isBreak, stateOfTrack, whyInconclusive } from "../state/experiment-state.ts";
+import { faultNotRepeated, sizeLimitsOf } from "../state/breaks.ts";
+import { firstOpenBreak, whyInconclusive } from "../state/experiment-state.ts";
 import { broke, type ScopedRuns } from "../state/scope.ts";
 import type { ShownState } from "../state/service-state.ts";
 import { brokeAs } from "../state/service-state.ts";
@@ -35,12 +35,10 @@ export function reasonForState(scoped: ScopedRuns, { state, run, breaks }: Shown
 }
 
 /** For a break that began on an earlier day than the run that shows it. `history` gives the same date. */
-export function brokenSinceInWords(scoped: ScopedRuns, broken: RunRef): string | undefined {
-  const [last, ...earlier] = runsOfTrack(scoped, broken);
-  const shown = last && stateOfTrack(scoped, [last, ...earlier]);
-  if (!shown || !isBreak(shown.state) || broken.series.outline.undated) return undefined;
-  const day = dayOf(timeOfRun(firstRunInState(shown)));
-  return day < dayOf(timeOfRun(broken)) ? `broken since ${day}` : undefined;
+function brokenSinceInWords(scoped: ScopedRuns, broken: RunRef): string | undefined {
+  const first = firstOpenBreak(scoped, broken);
+  const day = dayOf(timeOfRun(first));
+  return !first.series.outline.undated && day < dayOf(timeOfRun(broken)) ? `broken since ${day}` : undefined;
 }
 
 /** `holds at 200 ms, broke at 2,000 ms`, for a break whose experiment has passed with a smaller fault, or without one. */

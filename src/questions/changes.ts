@@ -1,4 +1,4 @@
-import { derived } from "../base/cache.ts";
+import { BoundedCache, derived } from "../base/cache.ts";
 import { compareText } from "../base/text.ts";
 import type { RunKey } from "../model/run-key.ts";
 import { startOf } from "../model/run-key.ts";
@@ -54,30 +54,30 @@ export interface Changes {
 
 /** What differs between the state in `before` and that in `now`, and what the runs in between left behind. */
 export function changesBetween(before: ScopedRuns, now: ScopedRuns): Changes {
-  return comparisons(now)(before);
+  return comparisons(now).remember(before.bound ?? "", () => compare(before, now));
 }
 
-const comparisons = derived((now: ScopedRuns) =>
-  derived((before: ScopedRuns): Changes => {
-    const since = before.bound ?? "";
-    const earlier = new Map(byTrack(before.counted).map((runs) => [experimentPlaceKey(runs[0].series.outline), runs]));
-    const changes: Change[] = [];
-    const passingBreaks: Change[] = [];
-    for (const runs of byTrack(now.counted)) {
-      const earlierRuns = earlier.get(experimentPlaceKey(runs[0].series.outline));
-      const [was, is] = [earlierRuns && stateOfTrack(before, earlierRuns).state, stateOfTrack(now, runs)];
-      changes.push(...changesOfState(now, was, is), ...failedRollbacks(now, runs, since));
-      const recovery = is.state === "unproven" ? undefined : slowerRecovery(now, is.track, since);
-      if (recovery) changes.push({ kind: "slower_recovery", ...startedBy(recovery.run), recovery });
-      const lastBreak = isBreak(was) || isBreak(is.state) ? undefined : runs.find(broke);
-      if (lastBreak && lastBreak.key >= since) {
-        const fix = firstRunInState(is);
-        passingBreaks.push({ kind: "broke", ...startedBy(lastBreak), flaky: isFlaky(now, is.track), fix });
-      }
+const comparisons = derived((_: ScopedRuns) => new BoundedCache<Changes>(4));
+
+function compare(before: ScopedRuns, now: ScopedRuns): Changes {
+  const since = before.bound ?? "";
+  const earlier = new Map(byTrack(before.counted).map((runs) => [experimentPlaceKey(runs[0].series.outline), runs]));
+  const changes: Change[] = [];
+  const passingBreaks: Change[] = [];
+  for (const runs of byTrack(now.counted)) {
+    const earlierRuns = earlier.get(experimentPlaceKey(runs[0].series.outline));
+    const [was, is] = [earlierRuns && stateOfTrack(before, earlierRuns).state, stateOfTrack(now, runs)];
+    changes.push(...changesOfState(now, was, is), ...failedRollbacks(now, runs, since));
+    const recovery = is.state === "unproven" ? undefined : slowerRecovery(now, is.track, since);
+    if (recovery) changes.push({ kind: "slower_recovery", ...startedBy(recovery.run), recovery });
+    const lastBreak = isBreak(was) || isBreak(is.state) ? undefined : runs.find(broke);
+    if (lastBreak && lastBreak.key >= since) {
+      const fix = firstRunInState(is);
+      passingBreaks.push({ kind: "broke", ...startedBy(lastBreak), flaky: isFlaky(now, is.track), fix });
     }
-    return { changes: changes.sort(worstThenNewest), passingBreaks: passingBreaks.sort(worstThenNewest) };
-  }),
-);
+  }
+  return { changes: changes.sort(worstThenNewest), passingBreaks: passingBreaks.sort(worstThenNewest) };
+}
 
 function changesOfState(now: ScopedRuns, was: ExperimentState | undefined, is: ShownExperimentState): Change[] {
   if (is.state === "unproven") return [];

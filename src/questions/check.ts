@@ -12,7 +12,7 @@ import {
   withBreaksBehind,
 } from "../state/findings.ts";
 import { isKnown, wasClearedSince } from "../state/known-findings.ts";
-import { runsInScope, type ScopedRuns, servicesAimedAt } from "../state/scope.ts";
+import { runsInScope, type Scope, type ScopedRuns, servicesAimedAt } from "../state/scope.ts";
 import { servicesInScope, stateOfService } from "../state/service-state.ts";
 import { namesService, waiverFor, waiverHolds } from "../state/waivers.ts";
 import { dependenciesOf } from "../view/dependency-graph.ts";
@@ -82,13 +82,15 @@ export class Gate {
     const { graph, scope } = scoped;
     this.#baseline =
       baseline === undefined ? undefined : new Gate(runsInScope(graph, { ...scope, asOf: baseline }), policy, baseline);
+    const nameOf = ({ environment, maxAgeDays }: Scope): string => JSON.stringify([environment, maxAgeDays]);
+    const scopes = new Map([[nameOf(scope), scoped]]);
     for (const rule of policy.rules) {
       const environment = scope.environment ?? rule.environment;
       if ((rule.environment ?? environment) !== environment) continue;
-      this.#ruleScopes.set(
-        rule,
-        runsInScope(graph, { ...scope, environment, maxAgeDays: rule.max_age_days ?? scope.maxAgeDays }),
-      );
+      const own = { asOf: scope.asOf, environment, maxAgeDays: rule.max_age_days ?? scope.maxAgeDays };
+      const runs = scopes.get(nameOf(own)) ?? runsInScope(graph, own);
+      scopes.set(nameOf(own), runs);
+      this.#ruleScopes.set(rule, runs);
     }
     this.hasRules = this.#ruleScopes.size > 0 && servicesInScope(scoped).some((id) => this.rulesFor(id).length > 0);
   }
@@ -112,7 +114,7 @@ export class Gate {
     const judge = (finding: Finding): JudgedFinding => {
       const waiver = waiverFor(finding, this.#policy.waivers);
       const waived = waiver !== undefined && waiverHolds(waiver, this.#now);
-      return { ...finding, waiver, waived, known: isKnown(finding, earlier) };
+      return { waiver, waived, known: isKnown(finding, earlier), ...finding };
     };
     return this.#find(service).map((finding) => {
       const judged = judge(finding);

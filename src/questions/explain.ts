@@ -2,7 +2,7 @@ import { ChaosGraphError } from "../base/errors.ts";
 import { canonicalJson, type Json } from "../base/json.ts";
 import { shorten, wellFormed } from "../base/text.ts";
 import { hitsOf } from "../mapping/rows.ts";
-import type { GraphNode } from "../model/graph.ts";
+import { type GraphNode, nameOf } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
 import type { Run, Step, Verdict } from "../model/run.ts";
 import type { Graph } from "../view/graph.ts";
@@ -57,8 +57,11 @@ export interface Compared {
 export function differences(then: Compared, now: Compared): string[] {
   const bothRead = then.run !== undefined && now.run !== undefined;
   const [before, after] = [traitsOf(then, bothRead), traitsOf(now, bothRead)];
+  const hasArguments = bothRead && [then, now].every(({ run }) => run?.steps.some(({ provider }) => provider));
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((trait) => {
     const [was, is] = [before.get(trait), after.get(trait)];
+    // Arguments say the same as a size, and in the user's own terms.
+    if (trait.startsWith("size ") && (hasArguments || was === undefined || is === undefined)) return [];
     if (was === is || (trait.startsWith("argument ") && !(knows(then, trait) && knows(now, trait)))) return [];
     return [`${shorten(trait, 80)}: ${whereTheyDiffer(was ?? "none", is ?? "none").join(" → ")}`];
   });
@@ -84,6 +87,9 @@ function traitsOf({ outline, run }: Compared, withRecord: boolean): Map<string, 
     ["faults applied", listOf(outline.injections.filter(({ applied }) => applied).map(({ fault }) => fault))],
     ["services", listOf(hitsOf(outline).map(({ service }) => service))],
   ]);
+  for (const { fault, size = {} } of outline.injections) {
+    for (const [unit, amount] of Object.entries(size)) traits.set(`size ${nameOf(fault)}.${unit}`, String(amount));
+  }
   if (!run || !withRecord) return traits;
   traits.set("version", run.target?.version);
   for (const [name, value] of Object.entries(run.variables ?? {})) traits.set(`argument \${${name}}`, value);

@@ -108,17 +108,20 @@ function historiesIn(scoped: ScopedRuns, runs: readonly RunRef[]): History[] {
 
 function historyOf(scoped: ScopedRuns, runs: RunsNewestFirst): History {
   const dated = (shown: ShownExperimentState): PlaceHistory => ({
-    ...shown,
     flaky: isFlaky(scoped, shown.track),
     since: sinceOf(scoped, shown),
+    ...shown,
   });
   const places = statesByPlace(scoped, runs).map(dated);
   const worst =
     places.find(({ state }) => state !== "unproven") ?? dated({ state: "unproven", run: runs[0], track: runs });
   const series = seriesOf(runs);
   return {
-    ...worst,
     id: experimentOf(runs),
+    state: worst.state,
+    run: worst.run,
+    track: worst.track,
+    since: worst.since,
     flaky: places.some(({ flaky }) => flaky),
     places,
     runs: series.reduce((sum, one) => sum + countBefore(one, scoped.bound), 0),

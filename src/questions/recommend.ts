@@ -1,5 +1,5 @@
 import { BoundedCache, derived } from "../base/cache.ts";
-import { firstOfEach, indexBy } from "../base/collections.ts";
+import { firstOfEach } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import type { Article } from "../model/articles.ts";
 import type { InstalledPlugins } from "../model/plugins.ts";
@@ -34,20 +34,39 @@ const NEAR_A_BREAK = 1.1;
 /** Under a framework, for a rerun that maps to none of its controls. */
 const UNMAPPED = 0.4;
 
-export interface Recommendation extends Suggestion {
-  readonly dependents: number;
+interface Scored {
+  readonly suggestion: Suggestion;
+  /** Equal for suggestions that differ only in where they are to be run. */
+  readonly job: string;
   /** A service that broke, and that this one depends on directly. */
   readonly brokenNeed: string | undefined;
   /** Those of its risks that no run has tested, and that this one would. */
   readonly risks: readonly Risk[];
   readonly article: Article | undefined;
   /** How many of the service's recommendations come before this one. */
-  readonly round: number;
+  round: number;
   readonly score: number;
+}
+
+export interface Recommendation extends Suggestion, Omit<Scored, "suggestion" | "job" | "round"> {
+  readonly dependents: number;
   /** The tool in which `draft` could write it. */
   readonly drafter?: DraftTool;
   /** For a rerun: the same one in each other place where it is due. */
   readonly elsewhere?: readonly Suggestion[];
+}
+
+/** Thousands are ranked and a few are shown, so each is filled in only when it is asked for. */
+export interface Ranking {
+  readonly length: number;
+  slice(from: number, to: number): Recommendation[];
+}
+
+interface Ranked {
+  readonly scored: Scored;
+  /** Never above that of the one before. */
+  readonly score: number;
+  readonly elsewhere: Suggestion[];
 }
 
 export interface RecommendFilter {
@@ -61,28 +80,37 @@ export interface RecommendFilter {
 const rankings = derived((scoped: ScopedRuns) =>
   derived((installed: InstalledPlugins) => ({
     knownActions: new KnownActions(scoped, installed),
-    byFilter: new BoundedCache<readonly Recommendation[]>(64),
+    byFilter: new BoundedCache<readonly Ranked[]>(64),
   })),
 );
 
 /** What to run next, best first. Every service's first recommendation comes before any service's second. */
-export function recommendations(
-  scoped: ScopedRuns,
-  installed: InstalledPlugins,
-  filter: RecommendFilter,
-): readonly Recommendation[] {
+export function recommendations(scoped: ScopedRuns, installed: InstalledPlugins, filter: RecommendFilter): Ranking {
   const { knownActions, byFilter } = rankings(scoped)(installed);
   const { service, belongs } = filter;
   const key = filter.articles?.map(({ id }) => id).join() ?? "any";
   const ranked = byFilter.remember(`${key} ${service}`, () => rank(scoped, knownActions, filter));
-  return belongs ? ranked.filter((one) => belongs(one.service) || belongs(one.watching ?? one.service)) : ranked;
+  const concerns = ({ scored: { suggestion: one } }: Ranked): boolean =>
+    !belongs || belongs(one.service) || belongs(one.watching ?? one.service);
+  const kept = belongs ? ranked.filter(concerns) : ranked;
+  const filledIn = ({
+    scored: { suggestion, brokenNeed, risks, article },
+    score,
+    elsewhere,
+  }: Ranked): Recommendation => ({
+    brokenNeed,
+    risks,
+    article,
+    elsewhere,
+    score: Number(score.toFixed(3)),
+    dependents: dependentsOf(scoped.graph, suggestion.service),
+    drafter: knownActions.drafterFor(suggestion.service, suggestion.category, suggestion.tool),
+    ...suggestion,
+  });
+  return { length: kept.length, slice: (from, to) => kept.slice(from, to).map(filledIn) };
 }
 
-function rank(
-  scoped: ScopedRuns,
-  knownActions: KnownActions,
-  { service, articles }: RecommendFilter,
-): Recommendation[] {
+function rank(scoped: ScopedRuns, knownActions: KnownActions, { service, articles }: RecommendFilter): Ranked[] {
   const scored = scorer(scoped, articles);
   const services = service === undefined ? servicesInScope(scoped) : [service];
   const dependencies = allDependencies(scoped).filter(
@@ -91,41 +119,43 @@ function rank(
   const aboutPairs = [
     ...services.flatMap((id) => rerunsOfFailedChecks(scoped, id)),
     ...dependencyTests(scoped, knownActions, dependencies),
-  ];
+  ].flatMap(scored);
+  // Asked about one service, its own first recommendation comes before new experiments on those that it needs.
+  for (const one of aboutPairs)
+    one.round = Number((service ?? one.suggestion.service) !== one.suggestion.service && !one.suggestion.run);
   const aboutServices = services.flatMap((id) => {
     const own = [...reruns(scoped, id), ...untriedFaults(scoped, knownActions, id)]
       .flatMap(scored)
-      .sort((a, b) => +!a.run - +!b.run || b.score - a.score);
-    const jobs = [...new Set(own.map(jobOf))];
-    return own.map((one) => ({ ...one, round: jobs.indexOf(jobOf(one)) }));
+      .sort((a, b) => +!a.suggestion.run - +!b.suggestion.run || b.score - a.score);
+    const rounds = new Map<string, number>();
+    for (const one of own) {
+      one.round = rounds.get(one.job) ?? rounds.size;
+      rounds.set(one.job, one.round);
+    }
+    return own;
   });
-  // Asked about one service, its own first recommendation comes before new experiments on those that it needs.
-  const roundOf = (one: Suggestion): number => Number(service !== undefined && one.service !== service && !one.run);
-  const all = [...aboutPairs.flatMap(scored).map((one) => ({ ...one, round: roundOf(one) })), ...aboutServices].sort(
-    (a, b) => a.round - b.round || b.score - a.score || compareText(a.service, b.service),
+  const all = [...aboutPairs, ...aboutServices].sort(
+    (a, b) => a.round - b.round || b.score - a.score || compareText(a.suggestion.service, b.suggestion.service),
   );
 
   // One rerun serves every service that its experiment hits or watches.
-  const distinct = firstOfEach(all, (one) => (one.run ? experimentPlaceKey(one.run.series.outline) : jobOf(one)));
-  const byJob = indexBy(distinct, (one) => [jobOf(one)]);
+  const distinct = firstOfEach(all, ({ suggestion: { run }, job }) =>
+    run ? experimentPlaceKey(run.series.outline) : job,
+  );
+  const byJob = new Map<string, Ranked>();
   let ceiling = Infinity;
-  return firstOfEach(distinct, jobOf).map((one) => {
+  for (const one of distinct) {
+    const first = byJob.get(one.job);
+    first?.elsewhere.push(one.suggestion);
+    if (first) continue;
     ceiling = Math.min(ceiling, one.score / (1 + one.round));
-    const drafter = knownActions.drafterFor(one.service, one.category, one.tool);
-    return { ...one, drafter, elsewhere: byJob.get(jobOf(one))?.slice(1), score: Number(ceiling.toFixed(3)) };
-  });
-}
-
-/** Equal for suggestions that differ only in where they are to be run. */
-function jobOf({ run, service, category }: Suggestion): string {
-  return `${service}\0${run ? run.series.outline.experiment : category}`;
+    byJob.set(one.job, { scored: one, score: ceiling, elsewhere: [] });
+  }
+  return [...byJob.values()];
 }
 
 /** Scores a suggestion, or drops it if it serves none of the controls asked about. */
-function scorer(
-  scoped: ScopedRuns,
-  articles: readonly Article[] | undefined,
-): (suggestion: Suggestion) => Recommendation[] {
+function scorer(scoped: ScopedRuns, articles: readonly Article[] | undefined): (suggestion: Suggestion) => Scored[] {
   const { graph } = scoped;
   const most = scoped.services.reduce((count, service) => Math.max(count, dependentsOf(graph, service)), 1);
   const strongest = (articles ?? graph.articles).toSorted((a, b) => STRENGTHS[b.strength] - STRENGTHS[a.strength]);
@@ -144,6 +174,7 @@ function scorer(
       ? risksIn(graph.nodes.get(service)?.attrs ?? {}).filter((risk) => TESTED_BY[risk] === suggestion.category)
       : [];
     const score = NEEDS[need] * centrality * (1 + PER_RISK * risks.length) * (brokenNeed ? NEAR_A_BREAK : 1) * worth;
-    return [{ ...suggestion, dependents: dependentsOf(graph, service), brokenNeed, risks, article, round: 0, score }];
+    const job = `${service}\0${run ? run.series.outline.experiment : suggestion.category}`;
+    return [{ suggestion, job, brokenNeed, risks, article, round: 0, score }];
   };
 }

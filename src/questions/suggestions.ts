@@ -72,7 +72,7 @@ function rerunOf(
   const injection = ordered.find(({ fault }) => causes.some((cause) => cause.fault === fault)) ?? ordered[0];
   if (!injection) return [];
   const action = actionOf(injection) || { plugin: tool, action: nameOf(injection.fault) };
-  return [{ ...action, ...aim, tool, category: injection.category, size: injection.size, run }];
+  return [{ tool, category: injection.category, size: injection.size, run, ...action, ...aim }];
 }
 
 /** A fault for each category that was never applied to a service, those at hand first. */
@@ -83,7 +83,9 @@ export function untriedFaults(scoped: ScopedRuns, knownActions: KnownActions, se
     familiarity === "new" ? 0 : familiarity === "installed" ? 1 : 2;
   return CATEGORY_ORDER.flatMap((category): Suggestion[] => {
     const choice = coverage.get(category)?.state === "untested" && knownActions.choose(service, category);
-    return choice ? [{ ...choice, need, service, category }] : [];
+    if (!choice) return [];
+    const { plugin, action, tool, familiarity } = choice;
+    return [{ plugin, action, tool, familiarity, need, service, category }];
   }).sort((a, b) => atHand(b) - atHand(a));
 }
 
@@ -106,9 +108,9 @@ export function dependencyTests(
     .sort((a, b) => dependentsOf(scoped.graph, b.from) - dependentsOf(scoped.graph, a.from));
   const firstTests = firstOfEach(unproven, ({ to }) => to).flatMap(({ from, to }): Suggestion[] => {
     const [untried] = untriedFaults(scoped, knownActions, to);
-    if (untried?.need === "untested") return [{ ...untried, watching: from }];
+    if (untried?.need === "untested") return [{ watching: from, ...untried }];
     const outage = knownActions.choose(to, "outage");
-    return outage ? [{ ...outage, need: "unproven", service: to, category: "outage", watching: from }] : [];
+    return outage ? [{ need: "unproven", service: to, category: "outage", watching: from, ...outage }] : [];
   });
   return [...recovered, ...firstTests];
 }

@@ -1,4 +1,4 @@
-import { shorten } from "../base/text.ts";
+import { shorten, shortenInside } from "../base/text.ts";
 import { type ActivityResult, type HypothesisResult, type Journal, succeeded } from "./journal.ts";
 import { UNCROSSED } from "./tumult-net.ts";
 
@@ -10,7 +10,7 @@ export function summaryOf(journal: Journal): string[] {
   const phase = (title: string, results: readonly ActivityResult[] = []): string[] =>
     results.map(({ name, status, output, error }) => {
       const details = status === "failed" ? [output && `got ${output}`, error] : [];
-      const detail = details.flatMap((text) => (text ? shorten(text, DETAIL_LENGTH) : [])).join("; ");
+      const detail = details.flatMap((text) => (text ? shortenInside(text, DETAIL_LENGTH) : [])).join("; ");
       return `  ${title.padEnd(8)} ${status === "failed" ? "FAILED" : "ok    "} ${name}${detail && `: ${detail}`}`;
     });
   const observed = shorten(halt?.observed ?? "nothing", DETAIL_LENGTH);
@@ -31,7 +31,7 @@ export function summaryOf(journal: Journal): string[] {
 
 /** The journal with its outputs cut short, and no more than `most` results in a list, failures before the rest. */
 export function abridgeJournal(journal: Journal, most: number): Journal {
-  const cut = (text: string | undefined): string | undefined => text && shorten(text, DETAIL_LENGTH);
+  const cut = (text: string | undefined): string | undefined => text && shortenInside(text, DETAIL_LENGTH);
   const few = (results: readonly ActivityResult[]): ActivityResult[] => {
     const kept = new Set(results.toSorted((a, b) => Number(succeeded(a)) - Number(succeeded(b))).slice(0, most));
     return results

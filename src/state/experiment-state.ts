@@ -6,7 +6,7 @@ import { startOf } from "../model/run-key.ts";
 import { EXPERIMENT_STATES, type ExperimentState } from "../model/states.ts";
 import { experimentPlaceKey, placeKey } from "../view/place.ts";
 import { firstAfter, newestFirst, type RunRef, type Series } from "../view/series.ts";
-import { clearsBreak, openBreaks } from "./breaks.ts";
+import { clearsBreak, openBreaks, runsOfTrack } from "./breaks.ts";
 import { withoutOutdone } from "./largest-faults.ts";
 import { broke, isConclusive, type ScopedRuns } from "./scope.ts";
 
@@ -84,6 +84,13 @@ export function firstRunInState({ state, run, track }: ShownExperimentState): Ru
     : withoutOutdone(track.filter(broke)).map((broken) => firstAfter(seriesOf(clearing(broken)), broken.key));
   const inOrder = turns.flatMap((turn) => turn ?? []).sort((a, b) => compareText(a.key, b.key));
   return inOrder.at(isBreak(state) ? 0 : -1) ?? firstAfter(seriesOf(passes)) ?? run;
+}
+
+/** The first of the breaks that are still open in the experiment and place of `broken`. */
+export function firstOpenBreak(scoped: ScopedRuns, broken: RunRef): RunRef {
+  const [newest = broken, ...earlier] = runsOfTrack(scoped, broken);
+  const shown = stateOfTrack(scoped, [newest, ...earlier]);
+  return isBreak(shown.state) ? firstRunInState(shown) : broken;
 }
 
 /** When an experiment came into its state. */

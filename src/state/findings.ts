@@ -79,14 +79,15 @@ export function withBreaksBehind(finding: Finding): Finding[] {
 
 /** What a service lacks, other than by being broken. Without a rule, or one that lists nothing, it must have passed. */
 export function ruleFindings(scoped: ScopedRuns, service: string, rule?: Rule): Finding[] {
-  const about = { service, rule, scoped };
   const { categories = [], dependencies = [] } = rule ?? {};
   const coverage = categories.length > 0 ? coverageOf(scoped, service) : undefined;
   const isBare = categories.length + dependencies.length === 0;
   const unmet = (isBare ? [undefined] : categories).flatMap((category): Finding[] => {
     const shown = category ? coverage?.get(category) : stateOfOwnFaults(scoped, service);
     const state = shown?.state ?? "untested";
-    return state === "passed" || state === "broke" ? [] : [{ ...about, kind: state, category, run: shown?.run }];
+    return state === "passed" || state === "broke"
+      ? []
+      : [{ service, rule, scoped, kind: state, category, run: shown?.run }];
   });
 
   const needs =
@@ -106,7 +107,9 @@ export function ruleFindings(scoped: ScopedRuns, service: string, rule?: Rule): 
     if (proof && (proof.state === "survived" || isShownAsBreak(proof.run))) return [];
     return [
       {
-        ...about,
+        service,
+        rule,
+        scoped,
         kind: "dependency",
         category,
         run: proof?.run,
@@ -129,13 +132,12 @@ function recoveryFindings(scoped: ScopedRuns, service: string, rule: Rule, provi
     [...decidingRuns(runsOn(scoped, service)).filter(isRequired), ...proving],
     ({ key }) => key,
   ).filter((run) => !broke(run));
-  const about = { service, rule, scoped };
   const [first] = passes;
   if (first && passes.every(({ key }) => recoveryOf(key) === undefined))
-    return [{ ...about, kind: "no_recovery_time", run: first }];
+    return [{ service, rule, scoped, kind: "no_recovery_time", run: first }];
   return passes
     .filter(({ key }) => (recoveryOf(key) ?? 0) > limit)
-    .map((run) => ({ ...about, kind: "slow_recovery", run }));
+    .map((run) => ({ service, rule, scoped, kind: "slow_recovery", run }));
 }
 
 /** Equal for the findings of two dates that are the same shortcoming, though later runs may show it. */

@@ -40,6 +40,11 @@ interface Setting {
   readonly drafters: readonly DraftTool[];
 }
 
+/** A setting with the actions chosen for it, which services that are alike in every way that counts share. */
+interface Choices extends Setting {
+  readonly chosen: Map<Category, KnownAction | undefined>;
+}
+
 /** Actions for one product, and how services of that product tend to be named. */
 const PRODUCTS: readonly (readonly [action: RegExp, service: RegExp])[] = [
   [/postgres/, /postgres|(?<![a-z])pg(?![a-z])/i],
@@ -67,7 +72,8 @@ export class KnownActions {
   readonly #plugins: InstalledPlugins;
   readonly #installed: ReadonlySet<string>;
   readonly #servicesOf = new Map<string, Set<string>>();
-  readonly #settings = new Map<string, Setting>();
+  readonly #byService = new Map<string, Choices>();
+  readonly #byLikeness = new Map<string, Choices>();
 
   constructor(scoped: ScopedRuns, installed: InstalledPlugins) {
     this.#scoped = scoped;
@@ -83,7 +89,7 @@ export class KnownActions {
         this.#servicesOf.set(used.plugin, services);
         // An action that runs whatever it is given, such as a remote command, is no way to name a fault.
         const category = categoryOf(used.plugin, used.action);
-        if (category === injection.category) applied.push({ ...used, tool, category });
+        if (category === injection.category) applied.push({ plugin: used.plugin, action: used.action, tool, category });
       }
     }
     const keyOf = ({ plugin, action, tool }: Option): string => `${plugin}::${action} ${tool}`;
@@ -101,10 +107,16 @@ export class KnownActions {
 
   /** The most familiar action of a category that suits a service, if any does. */
   choose(service: string, category: Category): KnownAction | undefined {
-    const { platform, tools, drafters } = this.#settingOf(service);
+    const { chosen } = this.#choicesFor(service);
+    if (!chosen.has(category)) chosen.set(category, this.#best(service, category));
+    return chosen.get(category);
+  }
+
+  #best(service: string, category: Category): KnownAction | undefined {
+    const { platform, tools, drafters } = this.#choicesFor(service);
     const stock = drafters.flatMap((tool) => {
       const fault = stockFault(tool, platform, category);
-      return fault ? [{ ...fault, tool }] : [];
+      return fault ? [{ tool, ...fault }] : [];
     });
     let best: KnownAction | undefined;
     const listed = this.#listed.get(category) ?? [];
@@ -120,7 +132,7 @@ export class KnownActions {
 
   /** The tool to draft in, in place of an action of `preferred`. Undefined if none of the team's has a way. */
   drafterFor(service: string, category: Category, preferred: string): DraftTool | undefined {
-    const { platform, drafters } = this.#settingOf(service);
+    const { platform, drafters } = this.#choicesFor(service);
     const able = drafters.filter((tool) => stockFault(tool, platform, category));
     return able.find((tool) => tool === preferred) ?? able[0];
   }
@@ -131,10 +143,16 @@ export class KnownActions {
     return this.#installed.has(plugin) ? "installed" : "new";
   }
 
-  #settingOf(service: string): Setting {
-    const setting = this.#settings.get(service) ?? settingOf(this.#scoped, service, this.#plugins);
-    this.#settings.set(service, setting);
-    return setting;
+  #choicesFor(service: string): Choices {
+    const known = this.#byService.get(service);
+    if (known) return known;
+    const setting = settingOf(this.#scoped, service, this.#plugins);
+    const usedOnIt = [...this.#servicesOf.values()].map((services) => services.has(service));
+    const likeness = JSON.stringify([setting, usedOnIt, PRODUCTS.map(([, names]) => names.test(nameOf(service)))]);
+    const choices = this.#byLikeness.get(likeness) ?? { chosen: new Map(), ...setting };
+    this.#byLikeness.set(likeness, choices);
+    this.#byService.set(service, choices);
+    return choices;
   }
 }
 

@@ -25,7 +25,7 @@ export type RunOfItem<Item> = (item: Item) => readonly [run: RunRef, detail?: nu
 export class LargestFaults<Item> {
   readonly #runOf: RunOfItem<Item>;
   readonly #few: Item[] = [];
-  readonly #byShape = new Map<string, Item[]>();
+  #byShape: Map<string, Item[]> | undefined;
 
   constructor(runOf: RunOfItem<Item>) {
     this.#runOf = runOf;
@@ -36,6 +36,7 @@ export class LargestFaults<Item> {
     if (this.#few.length < FEW) return this.#few.push(item) > 0;
     const [run, detail = ""] = this.#runOf(item);
     const shape = detail + shapeOf(run.series.outline);
+    this.#byShape ??= new Map();
     const alike = this.#byShape.get(shape) ?? [];
     if (alike.some((one) => isAtLeast(this.#runOf(one)[0], run))) return false;
     this.#byShape.set(shape, [...alike.filter((one) => !isAtLeast(run, this.#runOf(one)[0])), item]);
@@ -43,7 +44,8 @@ export class LargestFaults<Item> {
   }
 
   some(holds: (item: Item) => boolean): boolean {
-    return this.#few.some(holds) || [...this.#byShape.values()].some((alike) => alike.some(holds));
+    if (this.#few.some(holds)) return true;
+    return this.#byShape !== undefined && [...this.#byShape.values()].some((alike) => alike.some(holds));
   }
 }
 

@@ -53,11 +53,17 @@ export const proofsByPair = derived(
   (scoped: ScopedRuns): ReadonlyMap<string, ReadonlyMap<string, readonly Proof[]>> => {
     const observed = new Map<string, Observed[]>();
     for (const run of scoped.counted) {
-      for (const [key, one] of observationsOf(run.series.outline)) {
-        append(observed, key, {
-          ...one,
+      for (const { from, to, category, state, checked, size, trials } of observationsOf(run.series.outline)) {
+        const aged = state === "survived" && scoped.isOld(run) ? "stale" : state;
+        append(observed, `${from}\0${to}\0${category}`, {
+          from,
+          to,
+          category,
+          state: aged,
+          checked,
+          size,
+          trials,
           run,
-          state: one.state === "survived" && scoped.isOld(run) ? "stale" : one.state,
         });
       }
     }
@@ -92,11 +98,11 @@ function proofFrom(scoped: ScopedRuns, all: readonly Observed[]): Proof | undefi
   const deciding = [...tracks.values()].flatMap(decidingObservations).sort(worstThenNewest);
   const [worst] = deciding;
   if (!worst) return undefined;
-  const { size, trials: _, ...shown } = worst;
-  const breaks = deciding.filter(hasFailed).map(({ run }) => run);
-  if (!suffered(worst.state)) return { ...shown, breaks, heldAt: size };
-  const here = all.filter(({ run }) => placeKey(run.series.outline) === placeKey(worst.run.series.outline));
-  return { ...shown, breaks, brokeAt: size, heldAt: largestHeld(scoped, here, size) };
+  const { from, to, category, state, checked, size, run } = worst;
+  const breaks = deciding.filter(hasFailed).map((one) => one.run);
+  if (!suffered(state)) return { from, to, category, state, checked, run, breaks, heldAt: size };
+  const here = all.filter((one) => placeKey(one.run.series.outline) === placeKey(run.series.outline));
+  return { from, to, category, state, checked, run, breaks, brokeAt: size, heldAt: largestHeld(scoped, here, size) };
 }
 
 /** Of one experiment in one place: its last run, and each miss whose check has not met such a fault again. */
@@ -108,7 +114,7 @@ function decidingObservations(track: readonly Observed[]): Observed[] {
       (trial) => suffered(trial.state) && !later.some(({ trials }) => isRepeatedIn(trials, trial, one.trials)),
     );
     later.add(one);
-    return at === 0 ? one : open.length > 0 ? { ...summaryOf(open), run: one.run } : [];
+    return at === 0 ? one : open.length > 0 ? { run: one.run, ...summaryOf(open) } : [];
   });
 }
 
@@ -139,7 +145,7 @@ function worstThenNewest(a: Observed, b: Observed): number {
 }
 
 /** One for each watched service, hit service and category. */
-const observationsOf = derived((outline: Outline): ReadonlyMap<string, Summary> => {
+const observationsOf = derived((outline: Outline): readonly Summary[] => {
   const trials = new Map<string, Trial[]>();
   for (const check of outline.checks ?? []) {
     const faults = faultsBefore(outline, check);
@@ -156,7 +162,7 @@ const observationsOf = derived((outline: Outline): ReadonlyMap<string, Summary> 
       }
     }
   }
-  return new Map([...trials].map(([key, own]) => [key, summaryOf(own)]));
+  return [...trials.values()].map(summaryOf);
 });
 
 function summaryOf(trials: readonly Trial[]): Summary {

@@ -1,4 +1,4 @@
-import { BoundedCache, derived } from "../base/cache.ts";
+import { BoundedCache, derived, HoldsDerived } from "../base/cache.ts";
 import { compareText } from "../base/text.ts";
 import { formatTime, NS_PER_DAY } from "../base/time.ts";
 import { hitsOf } from "../mapping/rows.ts";
@@ -18,7 +18,7 @@ export interface Scope {
 }
 
 /** The runs in a scope, with only the newest of each series. All state is derived from this. */
-export class ScopedRuns {
+export class ScopedRuns extends HoldsDerived {
   readonly graph: Graph;
   readonly scope: Scope;
   /** Above the key of every run in scope. */
@@ -35,20 +35,22 @@ export class ScopedRuns {
   readonly #oldestFresh: RunKey | undefined;
 
   constructor(graph: Graph, scope: Scope, freshFrom: RunKey, retired: ReadonlySet<string>) {
+    super();
     this.retired = retired;
     this.graph = graph;
     this.scope = scope;
     this.bound = scope.asOf === undefined ? undefined : runKey(scope.asOf + 1n);
-    const anywhere = graph.series
-      .flatMap((series) => lastBefore(series, this.bound) ?? [])
-      .sort((a, b) => compareText(b.key, a.key));
     const counts = ({ series }: RunRef): boolean => !retired.has(series.outline.experiment);
-    this.latest = anywhere.filter(
-      ({ series }) => scope.environment === undefined || series.outline.environment === scope.environment,
-    );
-    this.counted = this.latest.filter(counts);
-
-    const named = new Set(anywhere.filter(counts).flatMap(({ series }) => servicesAimedAt(series.outline)));
+    const latest: RunRef[] = [];
+    const named = new Set<string>();
+    for (const series of graph.series) {
+      const run = lastBefore(series, this.bound);
+      if (!run) continue;
+      if (scope.environment === undefined || series.outline.environment === scope.environment) latest.push(run);
+      if (counts(run)) for (const service of servicesAimedAt(series.outline)) named.add(service);
+    }
+    this.latest = latest.sort((a, b) => compareText(b.key, a.key));
+    this.counted = retired.size > 0 ? latest.filter(counts) : latest;
     this.services = graph
       .ofKind("service")
       .filter(({ id, attrs }) => attrs.declared || named.has(id))
@@ -75,20 +77,32 @@ export class ScopedRuns {
   }
 }
 
-const MOST_SCOPES = 16;
-const scopesOf = derived((_: Graph) => new BoundedCache<ScopedRuns>(MOST_SCOPES));
+/** A scope's memory grows with the series, so a broad store keeps fewer. */
+const SCOPES = { fewest: 3, most: 16, seriesInAll: 30_000 };
 
-/** The same object until the store is written, a pass goes stale or the day ends. */
+const scopesOf = derived(({ series }: Graph) => {
+  const room = Math.floor(SCOPES.seriesInAll / (series.length + 1));
+  return {
+    scopes: new BoundedCache<ScopedRuns>(Math.max(SCOPES.fewest, Math.min(SCOPES.most, room))),
+    askedBefore: new BoundedCache<number>(4 * SCOPES.most),
+  };
+});
+
+/**
+ * The same object until the store is written, a pass goes stale or the day ends. One with an `as_of` is kept only from
+ * its second use: a walk through many dates would otherwise fill the heap with states that nobody asks for again.
+ */
 export function runsInScope(graph: Graph, scope: Scope = { maxAgeDays: MAX_AGE_DAYS }): ScopedRuns {
   const now = scope.asOf ?? BigInt(Date.now()) * 1_000_000n;
   const freshFrom = runKey(now - BigInt(scope.maxAgeDays) * NS_PER_DAY);
-  const scopes = scopesOf(graph);
+  const { scopes, askedBefore } = scopesOf(graph);
   const name = `${scope.asOf} ${scope.maxAgeDays} ${JSON.stringify(scope.environment)}`;
   const retired = graph.aliases.retiredOn(formatTime(now).slice(0, 10));
   const known = scopes.get(name);
   const scoped =
     known?.retired === retired && known.holdsAt(freshFrom) ? known : new ScopedRuns(graph, scope, freshFrom, retired);
-  scopes.set(name, scoped);
+  if (scope.asOf === undefined || known || askedBefore.has(name)) scopes.set(name, scoped);
+  else askedBefore.set(name, 1);
   return scoped;
 }
 

@@ -111,7 +111,9 @@ const gapGraphs = derived((graph: Graph) =>
   }),
 );
 
-const gapId = derived(({ plugin, action }: Action) => idOf("coverage_gap", `${plugin}::${action}`));
+function gapId({ plugin, action }: Action): string {
+  return idOf("coverage_gap", `${plugin}::${action}`);
+}
 
 function domainNode({ name }: Plugin): GraphNode {
   return { id: idOf("fault_domain", name), kind: "fault_domain", label: name, attrs: { plugin: name } };

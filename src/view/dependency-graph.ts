@@ -43,7 +43,38 @@ export function mostDependedOnFirst(graph: Graph, services: readonly string[]): 
   return services.toSorted((a, b) => (counts.get(b) ?? 0) - (counts.get(a) ?? 0));
 }
 
-const dependentCounts = derived((graph: Graph) => {
-  const { neededBy } = dependenciesOf(graph);
-  return new Map([...neededBy.keys()].map((id) => [id, distances([id], neededBy).size - 1]));
+/** Each service hands its dependents, as bits, to those that it needs. A walk from each would cost services × links. */
+const dependentCounts = derived((graph: Graph): ReadonlyMap<string, number> => {
+  const { needs } = dependenciesOf(graph);
+  const pending = new Set(dependentsFirst(needs));
+  const bits = new Map([...pending].map((id, at) => [id, 1n << BigInt(at)]));
+  // Only in a cycle does a service come round again.
+  for (const id of pending) {
+    pending.delete(id);
+    for (const needed of needs.get(id) ?? []) {
+      const merged = (bits.get(needed) ?? 0n) | (bits.get(id) ?? 0n);
+      if (merged !== bits.get(needed)) pending.add(needed);
+      bits.set(needed, merged);
+    }
+  }
+  return new Map([...bits].map(([id, own]) => [id, countOnes(own) - 1]));
 });
+
+/** Every linked service, each before those that it needs, as far as cycles allow. */
+function dependentsFirst(needs: Links): string[] {
+  const [seen, finished] = [new Set<string>(), [] as string[]];
+  const path = [{ id: "", rest: [...needs.keys()] }];
+  for (let top = path.at(-1); top; top = path.at(-1)) {
+    const next = top.rest.pop();
+    if (next === undefined) finished.push(path.pop()?.id ?? "");
+    else if (seen.size < seen.add(next).size) path.push({ id: next, rest: [...(needs.get(next) ?? [])] });
+  }
+  return finished.reverse().slice(1);
+}
+
+function countOnes(bits: bigint): number {
+  const bytes = Buffer.from(`0${bits.toString(16)}0`, "hex");
+  let ones = 0;
+  for (let byte of bytes) for (; byte > 0; byte &= byte - 1) ones++;
+  return ones;
+}

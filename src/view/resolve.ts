@@ -1,11 +1,11 @@
 import { derived, derivedFromAll } from "../base/cache.ts";
-import { append, firstOfEach } from "../base/collections.ts";
+import { firstOfEach, indexBy } from "../base/collections.ts";
 import { isLoopback } from "../mapping/services/address.ts";
 import type { Aliases } from "../model/aliases.ts";
 import { nameOf } from "../model/graph.ts";
 import type { Hit, Outline } from "../model/outline.ts";
 import type { Policy } from "../model/policy.ts";
-import { placeKey } from "./place.ts";
+import { experimentPlaceKey, placeKey } from "./place.ts";
 import { policyArticlesOf } from "./policy-rows.ts";
 import { RunKeys } from "./run-keys.ts";
 import type { Series } from "./series.ts";
@@ -22,22 +22,26 @@ export interface Resolution {
 
 interface Resolved {
   readonly outline: Outline;
-  /** Equal for outlines that differ only in how their services were reached. */
-  readonly groupKey: string;
   readonly renamings: readonly (readonly [from: string, to: string])[];
 }
 
 export function resolveRuns(byStoredDigest: ReadonlyMap<string, Series>, aliases: Aliases, policy: Policy): Resolution {
   const resolve = resolverOf(aliases)(policy);
-  const alike = new Map<string, { digest: string; outline: Outline; runs: RunKeys }[]>();
+  const resolved: { digest: string; outline: Outline; runs: RunKeys }[] = [];
   const renamed = new Map<string, Set<string>>();
   for (const digest of [...byStoredDigest.keys()].sort()) {
     const stored = byStoredDigest.get(digest);
     if (!stored) continue;
-    const { outline, groupKey, renamings } = resolve(stored.outline);
-    append(alike, groupKey, { digest, outline, runs: stored.runs });
+    const { outline, renamings } = resolve(stored.outline);
+    resolved.push({ digest, outline, runs: stored.runs });
     for (const [from, to] of renamings) renamed.set(from, (renamed.get(from) ?? new Set<string>()).add(to));
   }
+  // The full key is as large as an outline, so it is made only for those that the short one does not tell apart.
+  const shortKey = (outline: Outline): string => outline.status + experimentPlaceKey(outline);
+  const similar = indexBy(resolved, ({ outline }) => [shortKey(outline)]);
+  const alike = indexBy(resolved, ({ outline }) => [
+    similar.get(shortKey(outline))?.length === 1 ? outline : likenessOf(outline),
+  ]);
 
   const series: Series[] = [];
   const byDigest = new Map<string, Series>();
@@ -64,17 +68,26 @@ function resolveOutline(stored: Outline, aliases: Aliases, { controls }: Policy)
   };
   const experiment = rename(stored.experiment, aliases.experiment(stored.experiment));
   const named = (hit: Hit): Hit => ({ ...hit, service: rename(hit.service, aliases.service(hit)) });
+  let watchesAsStored = true;
   const watched = (hits: readonly Hit[]): Hit[] => {
     const known = hits.filter((hit) => !isLoopback({ name: nameOf(hit.service) }) || aliases.declaredService(hit));
-    return known.length > 0 ? known.map(named) : aliases.watchedBy(experiment);
+    const declared = known.length > 0 ? [] : aliases.watchedBy(experiment);
+    watchesAsStored &&= known.length === hits.length && declared.length === 0;
+    return [...known.map(named), ...declared];
   };
-  const aliased = withServices({ ...stored, experiment }, (hits) => hits.map(named), watched);
+  const copy = withServices({ ...stored, experiment }, (hits) => hits.map(named), watched);
+  // Most outlines need no change, and a copy of each would double their memory.
+  const aliased = renamings.length === 0 && watchesAsStored ? stored : copy;
   const mapped = policyArticlesOf(aliased, controls);
-  const outline = mapped.length > 0 ? { ...aliased, policy_articles: mapped } : aliased;
+  return { outline: mapped.length > 0 ? { policy_articles: mapped, ...aliased } : aliased, renamings };
+}
+
+/** Equal for outlines that differ only in how their services were reached. */
+const likenessOf = derived((outline: Outline): string => {
   const bare = (hits: readonly Hit[]): Hit[] =>
     firstOfEach(hits, ({ service }) => service).map(({ service }) => ({ service, via: "" }));
-  return { outline, groupKey: placeKey(outline) + JSON.stringify(withServices(outline, bare, bare)), renamings };
-}
+  return placeKey(outline) + JSON.stringify(withServices(outline, bare, bare));
+});
 
 type Rewrite = (services: readonly Hit[]) => Hit[];
 

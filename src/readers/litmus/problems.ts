@@ -3,6 +3,8 @@ import { Field } from "../../parse/field.ts";
 import { embeddedJson } from "../shared/embedded-json.ts";
 import { textAt } from "../shared/kubernetes.ts";
 
+const LONGEST_TEXT = 4_000;
+
 /** One error that a result reports. Its texts are not yet redacted. */
 export interface Problem {
   /** Empty before version 3. */
@@ -21,9 +23,9 @@ export function problemsOf(summary: Field): Problem[] {
   const told = texts.find(({ value }) => value && value !== "N/A");
   if (!told) return code ? [{ code, reason: "", target: "" }] : [];
   const inner = [embeddedJson(told).value ?? []].flat().filter(isObject).slice(0, 100);
-  if (inner.length === 0) return [{ code, phase: phaseIn(told.plain), reason: told.plain.slice(0, 4000), target: "" }];
+  if (inner.length === 0) return [{ code, phase: phaseIn(told.plain), reason: wholeWordsOf(told.plain), target: "" }];
   return inner.map((value) => {
-    const text = (key: string): string => textAt(new Field(value as Json), key).slice(0, 4000);
+    const text = (key: string): string => wholeWordsOf(textAt(new Field(value as Json), key));
     return {
       code: text("errorCode") || code,
       phase: phaseIn(text("phase")),
@@ -31,6 +33,11 @@ export function problemsOf(summary: Field): Problem[] {
       target: text("target"),
     };
   });
+}
+
+/** Cut between words, since half a secret would no longer be recognised as one. */
+function wholeWordsOf(text: string): string {
+  return text.length > LONGEST_TEXT ? text.slice(0, Math.max(0, text.lastIndexOf(" ", LONGEST_TEXT))) : text;
 }
 
 function phaseIn(text: string): Problem["phase"] {

@@ -9,7 +9,7 @@ const SMALL_BYTES = 32 * 1024;
 const THREADS = 2;
 
 /** Gives the uploads of one part. A part stays text until then, since parsing all at once would stall the server. */
-export type Part = () => Upload[];
+export type RequestPart = () => Upload[];
 
 /** Reads what is posted, and keeps the work of reading a large request off the thread that answers the others. */
 export class Decoder {
@@ -21,7 +21,7 @@ export class Decoder {
     execArgv: [],
   });
 
-  async read(posted: Posted): Promise<Part[]> {
+  async read(posted: Posted): Promise<RequestPart[]> {
     const contents = "body" in posted ? [posted.body] : posted.files.map(({ bytes }) => bytes);
     if (contents.reduce((sum, { length }) => sum + length, 0) < SMALL_BYTES) {
       const uploads = readPosted(posted);

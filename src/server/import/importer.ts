@@ -8,7 +8,7 @@ import { findRuns } from "../../store/runs.ts";
 import { type Session, type Store, StoreBusyError } from "../../store/store.ts";
 import type { Workspace } from "../../tools/workspace.ts";
 import type { Bundle } from "./bundle.ts";
-import { Decoder, type Part } from "./decoder.ts";
+import { Decoder, type RequestPart } from "./decoder.ts";
 import type { Upload } from "./upload.ts";
 
 interface Stored {
@@ -112,7 +112,11 @@ export class Importer {
   }
 }
 
-async function storeParts(store: Store, parts: readonly Part[], corrections: Corrections): Promise<IngestReport> {
+async function storeParts(
+  store: Store,
+  parts: readonly RequestPart[],
+  corrections: Corrections,
+): Promise<IngestReport> {
   const ingestion = new Ingestion(store, corrections);
   for (const [index, part] of parts.entries()) {
     if (index > 0) await ingestion.flush();

@@ -19,9 +19,8 @@ import { heldInWords } from "../../present/service-state.ts";
 import { dayOf, inEnvironment } from "../../present/wording.ts";
 import { type Recommendation, recommendations } from "../../questions/recommend.ts";
 import type { Suggestion } from "../../questions/suggestions.ts";
-import { runsOfTrack } from "../../state/breaks.ts";
 import { cellOf } from "../../state/control-state.ts";
-import { firstRunInState, isBreak, stateOfTrack, whyInconclusive } from "../../state/experiment-state.ts";
+import { firstOpenBreak, whyInconclusive } from "../../state/experiment-state.ts";
 import type { Familiarity } from "../../state/known-actions.ts";
 import { belongingTo } from "../../state/ownership.ts";
 import type { ScopedRuns } from "../../state/scope.ts";
@@ -205,9 +204,7 @@ function needInWords(
 
 /** Dated as `history` dates it, by the first of the failures that are still open. `run` is the last. */
 function brokenSince(scoped: ScopedRuns, run: RunRef): string {
-  const [newest = run, ...earlier] = runsOfTrack(scoped, run);
-  const shown = stateOfTrack(scoped, [newest, ...earlier]);
-  const first = isBreak(shown.state) ? firstRunInState(shown) : run;
+  const first = firstOpenBreak(scoped, run);
   const day = first.series.outline.undated ? "an unknown date" : dayOf(timeOfRun(first));
   const last = `${first.key === run.key ? "" : "last in "}${runNodeId(run)}`;
   return `broken since ${day}${inPlace(placeOf(run.series.outline))} (${last})`;

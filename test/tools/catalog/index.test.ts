@@ -47,7 +47,7 @@ it("answers each question in one call", async () => {
       experiment: "exp:Checkout survives a slow ledger",
       article_id: "compliance:DORA/Art.25",
       strength: "direct",
-      reasons: expect.arrayContaining([expect.stringContaining("broke on 2026-06-23 in production")]),
+      reasons: expect.arrayContaining([expect.stringContaining("broken since 2026-06-16 in production")]),
     },
     { service_id: "svc:postgres", action: "kill-container", experiment: "exp:Postgres fails over" },
     { service_id: "svc:postgres", watching: "svc:ledger", article_id: null, strength: null },
