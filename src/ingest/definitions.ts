@@ -5,9 +5,9 @@ import { compareText } from "../base/text.ts";
 import { matchesDefinition } from "../mapping/pairing.ts";
 import type { Pairing, StoredRun } from "../model/stored-run.ts";
 import { type KnownDefinition, readDefinitions } from "../store/definitions.ts";
-import { mapRecord } from "../store/mapped-runs.ts";
 import type { MappedRun } from "../store/runs.ts";
 import type { Session } from "../store/store.ts";
+import { mapLikeEarlierRuns } from "./alike-runs.ts";
 
 export const STDIN = "-";
 /** Standard input has no folder, so any file counts as nearer. */
@@ -48,7 +48,7 @@ export class Definitions {
   }
 
   map(record: StoredRun): MappedRun {
-    return mapRecord(record, this.#byDigest);
+    return mapLikeEarlierRuns(record, this.#byDigest);
   }
 
   /** Whether the record's definition has been read differently since the run was mapped. */

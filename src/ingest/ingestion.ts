@@ -150,7 +150,7 @@ export class Ingestion {
       const corrections = record.corrections
         ? mergeCorrections(record.corrections, this.#corrections)
         : this.#corrections;
-      this.#records.push({ ...record, corrections });
+      this.#records.push(Object.assign({}, record, { corrections }));
       this.#stepsAndChecks += record.run.steps.length + record.run.checks.length;
     }
     if (this.#records.length + this.#definitions.length >= BATCH_RUNS || this.#stepsAndChecks >= BATCH_STEPS_AND_CHECKS)

@@ -35,6 +35,7 @@ export function parseDocument(text: string, syntax: Syntax, firstLine = 1): Json
 // A NUL after a long integer makes the decoder keep it as text, in a table, a list or a string alike.
 const LONG_INTEGER = /(?<![\w.])\d{16,}(?![\w.])/g;
 const MARKED_INTEGER = /(?<=\d{16})\0/g;
+const ONLY_MARKED_INTEGER = /^\d{16,}\0$/;
 // TOON nests by indentation, and by braces in a table's header.
 const TOO_DEEP = new RegExp(
   `^(?: {${2 * MAX_DEPTH + 2}}|[ \\w.-]{0,500}\\[\\d+\\](?:\\{[^{\\n:]*){${MAX_DEPTH}})`,
@@ -157,7 +158,9 @@ function endOfString(text: string, start: number): number {
 const UNSTORABLE = /[\0\ud800-\udfff]/;
 
 function storableText(text: string): string {
-  return UNSTORABLE.test(text) ? wellFormed(text.replace(MARKED_INTEGER, "")) : text;
+  if (!UNSTORABLE.test(text)) return text;
+  // A journal has dozens of times, and nothing else that needs mending.
+  return ONLY_MARKED_INTEGER.test(text) ? text.slice(0, -1) : wellFormed(text.replace(MARKED_INTEGER, ""));
 }
 
 /** Removes what a database refuses, and `__proto__` keys. Works in place, since a copy costs as much as decoding. */
@@ -171,10 +174,10 @@ function storable(value: unknown, depth: number): Json {
   }
   const record = value as Record<string, Json>;
   for (const key of Object.keys(record)) {
-    const item = storable(record[key], depth + 1);
-    const name = storableText(key);
+    const given = record[key];
+    const [name, item] = [storableText(key), storable(given, depth + 1)];
     if (name !== key || key === "__proto__") delete record[key];
-    if (name !== "__proto__") record[name] = item;
+    if (name !== "__proto__" && (name !== key || item !== given)) record[name] = item;
   }
   return record;
 }

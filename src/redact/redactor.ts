@@ -1,3 +1,4 @@
+import { BoundedCache } from "../base/cache.ts";
 import { isObject, type Json, type JsonObject } from "../base/json.ts";
 import { shorten, wellFormed } from "../base/text.ts";
 import { trimOutsideUrls } from "./outside-urls.ts";
@@ -17,6 +18,9 @@ const COMMAND_KEY = /^(?:cmd|command|commands|args|script)$/;
 // Default passwords that are also what services are called. They are removed where a password stands, and only there.
 const COMMON_NAMES =
   /^(?:postgres|postgresql|mysql|mariadb|redis|mongo|mongodb|rabbitmq|kafka|elastic|cassandra|minio|grafana|admin|root|guest|test|demo|default|password|secret|true|false)$/;
+
+/** The runs of one experiment mostly print the same. */
+const harmlessOutputs = new BoundedCache<number>(1024);
 
 interface Process {
   readonly path: string;
@@ -75,7 +79,9 @@ export class Redactor {
     const text = typeof value === "object" ? JSON.stringify(this.#value(value)) : String(value).trim();
     const keepsEnd = text.length <= LONGEST_SEARCHED && text.includes("\n");
     const searched = this.#scrub(text, keepsEnd ? Number.POSITIVE_INFINITY : 10 * OUTPUT_LENGTH);
+    if (harmlessOutputs.has(searched)) return searched;
     const masked = maskOpaque(maskSecrets(searched, true));
+    if (masked === searched && masked.length <= OUTPUT_LENGTH) harmlessOutputs.set(searched, 1);
     return (keepsEnd ? shortenBetweenWords : shorten)(masked, OUTPUT_LENGTH);
   }
 

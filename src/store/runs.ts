@@ -1,4 +1,4 @@
-import { BoundedCache } from "../base/cache.ts";
+import { BoundedCache, derived } from "../base/cache.ts";
 import type { Mapping } from "../mapping/map-run.ts";
 import { ownEdges, ownNodes, sharedEdges, sharedNodes } from "../mapping/rows.ts";
 import { type GraphEdge, idOf, nameOf } from "../model/graph.ts";
@@ -113,6 +113,12 @@ export interface MappedRun {
 
 /** An outline's digest and edges, which are the same for each of its runs. */
 const outlineRows = new BoundedCache<{ digest: string; edges: string[][] }>();
+const rowsOf = derived((outline: Outline) =>
+  outlineRows.remember(JSON.stringify(outline), () => ({
+    digest: outlineDigest(outline),
+    edges: sharedEdges(outline).map(edgeText),
+  })),
+);
 
 /** Stores runs with distinct ids, in place of any rows that those in `occupied` had. Returns the revision. */
 export async function putRuns(
@@ -128,10 +134,7 @@ export async function putRuns(
   const [nodes, edges, records]: [SqlValue[][], SqlValue[][], SqlValue[][]] = [[], [], []];
   for (const { record, run, mapping } of runs) {
     const { outline } = mapping;
-    const shared = outlineRows.remember(JSON.stringify(outline), () => ({
-      digest: outlineDigest(outline),
-      edges: sharedEdges(outline).map(edgeText),
-    }));
+    const shared = rowsOf(outline);
     outlines.set(shared.digest, outline);
 
     const ts = BigInt(run.started_at_ns);

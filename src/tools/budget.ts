@@ -2,6 +2,7 @@ import { withCostlyNamesCut, withEveryTextCut } from "./long-names.ts";
 
 /** What an answer with default arguments may cost is 2,000 tokens. This leaves room for a notice, and for our estimate. */
 const BUDGET = 1_800;
+const NOTICE_BUDGET = 200;
 
 /**
  * The answer for `limit` items. Without a limit, for `usual` items or as many fewer as fit the budget, since a store
@@ -33,6 +34,12 @@ function measured<Result>(whole: Result): { result: Result; tokens: number } {
   const tokens = estimateTokens(json);
   const result = tokens > BUDGET ? withCostlyNamesCut(whole, json) : whole;
   return { result, tokens: result === whole ? tokens : estimateTokens(JSON.stringify(result)) };
+}
+
+/** The notices of an answer, with their costly names cut if they would overrun the room that is left for them. */
+export function fittedNotices(notices: readonly string[]): readonly string[] {
+  const text = notices.join(" ");
+  return estimateTokens(text) > NOTICE_BUDGET ? withCostlyNamesCut(notices, text) : notices;
 }
 
 export function fitsBudget(result: unknown): boolean {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { UsageError } from "../base/errors.ts";
 import type { CallOptions } from "../base/progress.ts";
 import { oneLine } from "../base/text.ts";
+import { fittedNotices } from "./budget.ts";
 import type { ToolCall, Workspace } from "./workspace.ts";
 
 /** What a tool may do, and so which flag must allow it. */
@@ -71,10 +72,9 @@ export async function callTool<Input extends z.ZodObject, Output extends z.ZodOb
   const args = parseArguments(tool, given);
   const call = workspace.begin(typeof given.store_path === "string" ? given.store_path : undefined, options);
   const found = await tool.run(args, call);
-  const text = [...tool.render(found, args), ...call.notices.map((notice) => `Note: ${notice}`)]
-    .map(oneLine)
-    .join("\n");
-  const { forText: _, ...result } = call.notices.length > 0 ? { ...found, notice: call.notices.join(" ") } : found;
+  const notices = fittedNotices(call.notices);
+  const text = [...tool.render(found, args), ...notices.map((notice) => `Note: ${notice}`)].map(oneLine).join("\n");
+  const { forText: _, ...result } = notices.length > 0 ? { ...found, notice: notices.join(" ") } : found;
   return { result: result as z.output<Output>, text };
 }
 

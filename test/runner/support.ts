@@ -86,12 +86,15 @@ export function isAlive(pid: number) {
   return /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).stdout);
 }
 
+let portsGiven = 0;
+
+/** From a range of this worker's own, below those that the system hands to other tests' servers at any moment. */
 export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port as number;
+  for (;;) {
+    const port = 20_000 + 100 * (Number(process.env.VITEST_POOL_ID) % 100) + (portsGiven++ % 100);
+    const server = createServer().listen(port, "127.0.0.1");
+    if (await once(server, "listening").catch(() => false)) return once(server.close(), "close").then(() => port);
+  }
 }
 
 export async function isListening(port: number) {

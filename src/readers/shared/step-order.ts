@@ -39,7 +39,8 @@ export function placeAmong(steps: readonly TimeSpan[], probe: TimeSpan): Pick<Ch
 
 /** A step at `index` of its list, with its rank only if that says more than the index. */
 export function withRank(step: Step, index: number, rank: number | undefined): Step {
-  return compact({ ...step, rank: rank === index ? undefined : rank });
+  const own = rank === index ? undefined : rank;
+  return compact(own === step.rank ? step : { ...step, rank: own });
 }
 
 /**

@@ -52,7 +52,7 @@ export function readRun(journal: Field): Run {
     checks: withBrokenProbes(
       mergeRepeatedChecks([
         ...hypothesisChecks(journal.get("steady_state_before"), "before"),
-        ...probes.map((probe) => ({ ...toCheck(probe, "during"), ...placeAmong(actions, probe) })),
+        ...probes.map((probe) => Object.assign(toCheck(probe, "during"), placeAmong(actions, probe))),
         ...(halt ? [guardCheck(halt)] : []),
         ...hypothesisChecks(journal.get("steady_state_after"), "after"),
         ...objectiveChecks(journal),

@@ -124,7 +124,10 @@ export const check = defineTool({
     const brokenNeeds = named || belongs ? brokenDependencies(scoped, ids) : [];
     if (brokenNeeds.length > 0)
       call.notices.push(
-        `Broke, and needed by what was checked, but not part of this check: ${someOf(brokenNeeds, 3)}.`,
+        `A dependency is broke, and is not part of this check: ${someOf(
+          brokenNeeds.map((id) => shorten(id, 80)),
+          3,
+        )}.`,
       );
     if (policy_toml !== undefined)
       call.notices.push(

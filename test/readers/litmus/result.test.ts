@@ -126,11 +126,11 @@ it("keeps no credential from the engine, even when a probe repeats it", () => {
   expect(JSON.stringify(reading)).not.toContain("opensesame77");
 });
 
-it("takes an empty export, and lists only some of many skipped objects", async () => {
+it("takes an empty export, and lists each of many skipped objects", async () => {
   const store = newStore();
   expect(await ingest(store, yaml(list()))).toMatchObject({ skipped: 1, refused: [] });
   const report = await ingest(store, list(...Array(300).fill(result({ verdict: "Awaited" }))));
-  expect([report.skipped, report.skips.length]).toEqual([300, 10]);
+  expect([report.skipped, report.skips.length]).toEqual([300, 300]);
 });
 
 it("marks a run without a time as undated", () => {
