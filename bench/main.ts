@@ -83,20 +83,23 @@ async function measureEndurance(): Promise<void> {
   const server = await serve(await storeOf(100_000));
   const lookups = QUESTIONS.filter(({ budget }) => budget === 3);
   let next = 0;
+  let most = 0;
   async function callUntil(end: number): Promise<void> {
     while (next < end) {
       const n = next++;
+      // Memory rises and falls with garbage collection, so one reading would say little.
+      if (n % 250 === 249) most = Math.max(most, server.residentMb());
       const question = QUESTIONS[n % 500] ?? lookups[n % lookups.length];
       if (question) await server.call(question.tool, question.args(n >> 3));
     }
   }
   // Nothing is timed here, so two calls are in flight: the server answers one while the client checks the other.
   await Promise.all([callUntil(20_000), callUntil(20_000)]);
-  const settled = server.residentMb();
+  const settled = most;
   await Promise.all([callUntil(100_000), callUntil(100_000)]);
   budgets.absolute(
-    "Server memory after 100,000 calls, against 1.1 × that after 20,000",
-    server.residentMb(),
+    "Most server memory in 100,000 calls, against 1.1 × that in the first 20,000",
+    most,
     1.1 * settled,
     "MB",
   );

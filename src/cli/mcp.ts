@@ -66,6 +66,7 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
     // The store loads while the SDK does.
     void workspace.warm();
     const { ToolService } = await import("../server/service.ts");
+    (await import("../server/heap.ts")).limitHeapGrowth(stop);
     const offered = tools.filter((tool) => allowed[tool.access]);
     const service = new ToolService(offered, workspace, { textOnly: flags.textOnly ?? false });
     if (http) {

@@ -93,7 +93,11 @@ export class Neighborhood {
       next.ids.push(id);
     };
     const reachAll = (series: Series, part: Part): void => {
-      const reached = this.#series.get(series) ?? { ...series, parts: new Set<Part>() };
+      const reached = this.#series.get(series) ?? {
+        outline: series.outline,
+        runs: series.runs,
+        parts: new Set<Part>(),
+      };
       this.#series.set(series, reached);
       if (!reached.parts.has(part)) next.groups.push([series, part]);
       reached.parts.add(part);

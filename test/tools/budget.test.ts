@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, it } from "vitest";
-import { estimateTokens } from "../../src/tools/budget.ts";
 import { maintenance, tools } from "../../src/tools/catalog/index.ts";
+import { estimateTokens } from "../../src/tools/token-estimate.ts";
 import { resultSchema } from "../../src/tools/tool.ts";
 import { emptyStore, ids, topology } from "../questions/support.ts";
 import { writeFiles } from "../support/scratch.ts";

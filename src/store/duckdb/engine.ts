@@ -1,4 +1,14 @@
-import { linkSync, lstatSync, mkdirSync, readlinkSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import {
+  type BigIntStats,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { open } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { ChaosGraphError, codeOf, messageOf } from "../../base/errors.ts";
@@ -17,6 +27,7 @@ const BATCH_MEMORY = 256e6;
 export class DuckDbStore implements Store {
   readonly name: string;
   #inspected: { readonly stamp: string; readonly tables: readonly string[]; readonly format: number } | undefined;
+  #log: { readonly identity: string; readonly path: string } | undefined;
   readonly #notices: string[] = [];
 
   constructor(path: string) {
@@ -102,18 +113,24 @@ export class DuckDbStore implements Store {
 
   /** An empty file, such as `mktemp` leaves, counts as no store. */
   #stamp(): string | undefined {
-    const [file, log] = this.files.slice(0, 2).map((path) => {
-      try {
-        return statSync(path, { bigint: true, throwIfNoEntry: false });
-      } catch (error) {
-        throw toUserError(error, this.name, true);
-      }
-    });
+    const file = this.#stat(this.name);
     if (file?.isDirectory()) {
       throw new ChaosGraphError(`${this.name} is a folder. A store is one file, such as ${this.name}/graph.duckdb.`);
     }
     if (!file?.size) return undefined;
+    // Following links costs as much as all the rest, and they lead to the same place while the file is the same.
+    const identity = `${file.ino} ${file.ctimeNs}`;
+    if (this.#log?.identity !== identity) this.#log = { identity, path: `${withLinksFollowed(this.name)}.wal` };
+    const log = this.#stat(this.#log.path);
     return `${file.ino} ${file.size} ${file.mtimeNs} ${log?.size} ${log?.mtimeNs}`;
+  }
+
+  #stat(path: string): BigIntStats | undefined {
+    try {
+      return statSync(path, { bigint: true, throwIfNoEntry: false });
+    } catch (error) {
+      throw toUserError(error, this.name, true);
+    }
   }
 }
 

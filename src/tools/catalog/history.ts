@@ -194,8 +194,8 @@ function entryOf(scoped: ScopedRuns, history: History, recent: number, mostPlace
     void: one.series.outline.void,
   }));
   const environments = places.slice(0, mostPlaces).map((one) => ({
-    ...placeOf(one.run.series.outline),
     state: one.state,
+    ...placeOf(one.run.series.outline),
     since: formatTime(one.since),
     flaky: one.flaky || undefined,
   }));

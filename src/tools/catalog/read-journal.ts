@@ -6,7 +6,7 @@ import { readBytes } from "../../ingest/read-bytes.ts";
 import { journalLines, withNumericTimes } from "../../present/journal.ts";
 import { decodeJournal } from "../../readers/tumult/journal.ts";
 import { exclusively } from "../../store/duckdb/turns.ts";
-import { estimateTokens } from "../budget.ts";
+import { estimateTokens } from "../token-estimate.ts";
 import { defineTool } from "../tool.ts";
 
 /** The whole journal comes unasked only while the answer stays within the budget of every other. */
