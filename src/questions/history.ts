@@ -47,7 +47,9 @@ export interface HistoryFilter {
 export function historiesOf(scoped: ScopedRuns, { service, experiment }: HistoryFilter): readonly History[] {
   if (service === undefined && experiment === undefined) return allHistories(scoped);
   // A retired experiment still has a past, for whoever asks for it by name.
-  const runs = experiment === undefined ? scoped.counted : (latestByExperiment(scoped).get(experiment) ?? []);
+  const found =
+    experiment === undefined ? countedByService(scoped).get(service) : latestByExperiment(scoped).get(experiment);
+  const runs = found ?? [];
   return historiesIn(scoped, service === undefined ? runs : runs.flatMap((run) => aboutService(run, service) ?? []));
 }
 
@@ -87,6 +89,12 @@ function aboutService(run: RunRef, service: string): RunRef | undefined {
 }
 
 const allHistories = derived((scoped: ScopedRuns) => historiesIn(scoped, scoped.counted));
+const countedByService = derived((scoped: ScopedRuns) =>
+  indexBy<string | undefined, RunRef>(
+    scoped.counted,
+    ({ series: { outline } }) => new Set([...servicesAimedAt(outline), ...servicesWatched(outline)]),
+  ),
+);
 const latestByExperiment = derived((scoped: ScopedRuns) =>
   indexBy(scoped.latest, ({ series }) => [series.outline.experiment]),
 );

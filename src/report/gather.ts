@@ -146,7 +146,8 @@ async function explainAll(workspace: Workspace, ids: readonly string[]): Promise
   for (const node_id of ids) {
     const { result } = await callTool(questions.explain, { node_id, limit: ALL }, workspace);
     // A busy store would leave the digest out, which reads as if there were none.
-    if (result.notice) throw new ChaosGraphError(`The report would be incomplete. ${result.notice}`);
+    if (result.notice && result.source === undefined)
+      throw new ChaosGraphError(`The report would be incomplete. ${result.notice}`);
     runs.set(node_id, result);
   }
   return runs;

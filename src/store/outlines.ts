@@ -1,6 +1,7 @@
 import { sha256 } from "../base/digest.ts";
 import { canonicalJson } from "../base/json.ts";
 import { sharedNodes } from "../mapping/rows.ts";
+import type { GraphNode } from "../model/graph.ts";
 import type { Outline } from "../model/outline.ts";
 import { isTumultStore } from "./format/schema.ts";
 import { addMissingNodes, setAttrs } from "./nodes.ts";
@@ -26,15 +27,15 @@ interface OutlineRow {
   readonly outline: string;
 }
 
-/** Returns whether any was new. */
-export async function addOutlines(session: Session, outlines: ReadonlyMap<string, Outline>): Promise<boolean> {
+/** Returns those that were new. */
+export async function addOutlines(session: Session, outlines: ReadonlyMap<string, Outline>): Promise<Outline[]> {
   const known = await readOutlines(session, [...outlines.keys()]);
   const fresh = [...outlines].filter(([digest]) => !known.has(digest));
   await session.append(
     "chaosgraph_outlines",
     fresh.map(([digest, outline]) => [digest, canonicalJson(outline)]),
   );
-  return fresh.length > 0;
+  return fresh.map(([, outline]) => outline);
 }
 
 export async function removeUnusedOutlines(session: Session): Promise<void> {
@@ -44,16 +45,20 @@ export async function removeUnusedOutlines(session: Session): Promise<void> {
   );
 }
 
-/** Gives each fault the attrs that the stored runs say it has, so that the order of ingest leaves no trace. */
-export async function updateFaultAttrs(session: Session): Promise<void> {
+/**
+ * Gives each fault the attrs that the stored runs say it has, so that the order of ingest leaves no trace. That takes
+ * reading every outline, which is spared when the only change is that some were `added`, and those say nothing new.
+ */
+export async function updateFaultAttrs(session: Session, added?: readonly Outline[]): Promise<void> {
   // Tumult sets the attrs of faults in its store, and our outlines there may be of runs that it has purged.
   if (isTumultStore(session)) return;
-  const faults = [...sharedNodes((await readOutlines(session)).values()).values()].filter(
-    ({ kind }) => kind === "fault",
-  );
+  if (added && (await faultsStoredOtherwise(session, added)).length === 0) return;
+  const all = (await readOutlines(session)).values();
+  for (const fault of await faultsStoredOtherwise(session, all)) await setAttrs(session, fault);
+}
+
+async function faultsStoredOtherwise(session: Session, outlines: Iterable<Outline>): Promise<GraphNode[]> {
+  const faults = [...sharedNodes(outlines).values()].filter(({ kind }) => kind === "fault");
   const known = await addMissingNodes(session, faults);
-  for (const fault of faults) {
-    const stored = known.get(fault.id);
-    if (stored && canonicalJson(stored.attrs) !== canonicalJson(fault.attrs)) await setAttrs(session, fault);
-  }
+  return faults.filter(({ id, attrs }) => canonicalJson(known.get(id)?.attrs ?? attrs) !== canonicalJson(attrs));
 }

@@ -164,9 +164,9 @@ export async function putRuns(
   await session.append("graph_edges", edges);
   await session.append("chaosgraph_runs", records);
 
-  const anyNew = await addOutlines(session, outlines);
+  const added = await addOutlines(session, outlines);
   if (replaced.length > 0) await cleanUpAfterRemoval(session, touched);
-  else if (anyNew) await updateFaultAttrs(session);
+  else await updateFaultAttrs(session, added);
   return revision;
 }
 

@@ -84,3 +84,17 @@ it("lists an argument that was added, but none that only one record could know",
   expect(differences(plain, jittery)).toEqual(["argument slow.jitter: none → 50ms"]);
   expect(differences(withStep(undefined), jittery)).toEqual([]);
 });
+
+it("names a change of size for runs that state one and have no arguments", async () => {
+  const { ask, ingest } = testStore();
+  const record = (day: number, latency_ms: number, passed: boolean) => ({
+    chaosgraph_run: 1,
+    title: "Slow db",
+    started_at: `2026-01-0${day}T00:00:00Z`,
+    faults: [{ name: "delay", services: ["db"], size: { latency_ms } }],
+    checks: [{ name: "up", passed }],
+  });
+  await ingest({ "runs.json": JSON.stringify([record(1, 100, true), record(2, 900, false)]) });
+  const { last_pass } = await ask("explain", { node_id: "Slow db" });
+  expect(last_pass.differences).toContain("size delay.latency_ms: 100 → 900");
+});

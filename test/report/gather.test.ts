@@ -15,6 +15,25 @@ it("lists a break as open although the experiment has since passed on another se
   expect(runs.get("run:db-2")?.services).toEqual(["svc:db"]);
 });
 
+it("cites a pass as evidence although it left an earlier, larger break open", async () => {
+  const { ingest, workspace } = testStore();
+  const record = (id, ago, latency_ms, passed, tags) => ({
+    chaosgraph_run: 1,
+    id,
+    title: "Drill",
+    started_at: daysAgo(ago),
+    faults: [{ name: "delay", category: "latency", services: ["db"], size: { latency_ms } }],
+    checks: [{ name: "up", passed }],
+    tags,
+  });
+  await ingest({
+    "runs.json": JSON.stringify([record("big", 2, 900, false), record("small", 1, 9, true, ["DORA:Art.25"])]),
+  });
+  const { runs, weaknesses } = await gatherReport(workspace, {});
+  expect([...runs.keys()]).toEqual(["run:small", "run:big"]);
+  expect(weaknesses).toMatchObject([{ shown_by: "run:big" }]);
+});
+
 it("starts again if the store is written while it asks", async () => {
   const made = await shop();
   const view = made.workspace.begin().view();
