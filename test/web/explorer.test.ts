@@ -30,6 +30,24 @@ async function openShop(address = "#/map", served = sharedShop, expected?: RegEx
 
 const idsOn = async (page) => Object.keys(await diagramOn(page)).sort();
 
+const VIEWS = [
+  "overview",
+  "map?from=svc:api&to=svc:db",
+  "coverage",
+  "history",
+  "run?id=run:db-2",
+  "compliance",
+  "search?q=d",
+  "node?id=svc:db",
+  "cypher?q=MATCH (s:service) RETURN s.id, s.state",
+];
+
+async function show(page, address: string) {
+  await page.goto(address);
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  await page.waitForSelector('main[aria-busy="false"]:not(:has([aria-busy="true"]))');
+}
+
 describeInBrowser("the explorer in Chromium", () => {
   it("leads from the map to a broken service, its run and the failed check", async () => {
     const { page, ask } = await openShop();
@@ -315,21 +333,8 @@ describeInBrowser("the explorer in Chromium", () => {
 
   it("has no serious problem of access on any view, light and wide or dark and narrow", async () => {
     const { page, url } = await openShop();
-    const views = [
-      "overview",
-      "map?from=svc:api&to=svc:db",
-      "coverage",
-      "history",
-      "run?id=run:db-2",
-      "compliance",
-      "search?q=d",
-      "node?id=svc:db",
-      "cypher?q=MATCH (s:service) RETURN s.id, s.state",
-    ];
-    for (const view of views) {
-      await page.goto(`${url}#/${view}`);
-      await page.evaluate(() => new Promise(requestAnimationFrame));
-      await page.waitForSelector('main[aria-busy="false"]:not(:has([aria-busy="true"]))');
+    for (const view of VIEWS) {
+      await show(page, `${url}#/${view}`);
       for (const [colorScheme, width] of [
         ["dark", 390],
         ["light", 1280],
@@ -356,6 +361,22 @@ describeInBrowser("the explorer in Chromium", () => {
     await page.getByRole("button", { name: "Download" }).click();
     expect((await download).suggestedFilename()).toBe(file_name);
     expect([...(await overflowing(page)), ...(await seriousProblems(page))]).toEqual([]);
+  });
+
+  it("lets Tab reach every control of every view", async () => {
+    const { page, url } = await openShop();
+    // A strip of runs is one stop, within which the arrow keys move.
+    const unreached = page.locator(
+      ":is(a[href], button, input, select, summary, textarea):visible:not(:disabled, [data-reached], .strip:has([data-reached]) *)",
+    );
+    await page.evaluate(() => addEventListener("focusin", ({ target }) => target.setAttribute("data-reached", "")));
+    for (const view of [...VIEWS, "map", "map?service=svc:db"]) {
+      await show(page, `${url}#/${view}`);
+      const controls = await unreached.count();
+      expect(controls, view).toBeGreaterThan(0);
+      for (let presses = 0; presses < controls + 30; presses++) await page.keyboard.press("Tab");
+      expect.soft(await unreached.allTextContents(), view).toEqual([]);
+    }
   });
 
   it("can be used by keyboard alone", async () => {
