@@ -1,5 +1,6 @@
 import { execFile, execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { createReadStream } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { promisify } from "node:util";
@@ -31,9 +32,24 @@ export async function timed<T>(work: () => Promise<T>): Promise<{ ms: number; va
   return { ms: performance.now() - start, value };
 }
 
+export interface Finished {
+  readonly ms: number;
+  readonly peakMb: number;
+  readonly stdout: string;
+}
+
 /** Runs a script to its end. */
-export async function runNode(...args: string[]): Promise<{ ms: number; peakMb: number; stdout: string }> {
-  const { ms, value } = await timed(() => promisify(execFile)(process.execPath, [...PEAK, ...args]));
+export function runNode(...args: string[]): Promise<Finished> {
+  return runNodeOn(undefined, args);
+}
+
+/** The same, with a file piped to its standard input. */
+export async function runNodeOn(input: string | undefined, args: readonly string[]): Promise<Finished> {
+  const { ms, value } = await timed(() => {
+    const running = promisify(execFile)(process.execPath, [...PEAK, ...args]);
+    if (input && running.child.stdin) createReadStream(input).pipe(running.child.stdin);
+    return running;
+  });
   return { ms, peakMb: peakIn(value.stderr), stdout: value.stdout };
 }
 

@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import { CHAOSGRAPH, runNode, WORK } from "./processes.ts";
+import { CHAOSGRAPH, type Finished, runNodeOn, WORK } from "./processes.ts";
 import { freshPath } from "./stores.ts";
 import type { Budgets } from "./table.ts";
 
@@ -36,7 +36,7 @@ function exportLine(batch: number, isCallee: boolean): string {
   return `${JSON.stringify({ resourceSpans: [{ resource, scopeSpans: [{ spans: spans.flat() }] }] })}\n`;
 }
 
-async function importTraces(megabytes: number): ReturnType<typeof runNode> {
+async function importTraces(megabytes: number, piped = false): Promise<Finished> {
   mkdirSync(WORK, { recursive: true });
   const path = join(WORK, "traces.jsonl");
   const file = openSync(path, "w");
@@ -46,7 +46,14 @@ async function importTraces(megabytes: number): ReturnType<typeof runNode> {
   }
   closeSync(file);
   try {
-    const result = await runNode(CHAOSGRAPH, "topology", "import", path, "--store", freshPath("traces"));
+    const result = await runNodeOn(piped ? path : undefined, [
+      CHAOSGRAPH,
+      "topology",
+      "import",
+      piped ? "-" : path,
+      "--store",
+      freshPath("traces"),
+    ]);
     const expected = `services: ${SERVICES + 1}, dependencies: ${2 * SERVICES}`;
     if (!result.stdout.includes(expected)) throw new Error(`Expected "${expected}", but: ${result.stdout}`);
     return result;
@@ -56,7 +63,8 @@ async function importTraces(megabytes: number): ReturnType<typeof runNode> {
 }
 
 export async function measureTraces(budgets: Budgets): Promise<void> {
-  const [small, large] = [await importTraces(50), await importTraces(500)];
-  budgets.relative("Import of 500 MB of OTLP JSON Lines", large.ms, small.ms, 15, "that of 50 MB");
-  budgets.absolute("Peak memory of that import", large.peakMb, 800, "MB");
+  const [small, fromFile, piped] = [await importTraces(50), await importTraces(500), await importTraces(500, true)];
+  const slower = Math.max(fromFile.ms, piped.ms);
+  budgets.relative("Import of 500 MB of OTLP JSON Lines, from a file or a pipe", slower, small.ms, 15, "that of 50 MB");
+  budgets.absolute("Peak memory of that import", Math.max(fromFile.peakMb, piped.peakMb), 800, "MB");
 }

@@ -1,7 +1,7 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { TARGETED } from "./answers.ts";
-import { CHAOSGRAPH, rival, runNode, serve, startServer, timed, WORK } from "./processes.ts";
+import { CHAOSGRAPH, type Finished, rival, runNode, serve, startServer, timed, WORK } from "./processes.ts";
 import { copyOf, freshPath, storeOf } from "./stores.ts";
 import { type Budgets, figure, median } from "./table.ts";
 import { EXPERIMENTS, writeJournals } from "./workload.ts";
@@ -18,7 +18,7 @@ function folderOf(name: string, write: (folder: string) => void): string {
   return folder;
 }
 
-async function ingest(path: string, store: string, expected: string): ReturnType<typeof runNode> {
+async function ingest(path: string, store: string, expected: string): Promise<Finished> {
   const result = await runNode(CHAOSGRAPH, "ingest", path, "--store", store);
   if (!result.stdout.includes(expected)) throw new Error(`Expected "${expected}", but: ${result.stdout}`);
   return result;
