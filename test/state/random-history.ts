@@ -61,12 +61,12 @@ function runOf({ id, day, title, environment, faults, checks, verdict }) {
     status: { inconclusive: "interrupted", broke: "deviated", passed: "completed" }[verdict],
     started_at_ns: String(BigInt(day) * DAY),
     duration_ms: 1,
-    steps: faults.map(({ service, category, ms }) => ({
+    steps: faults.map(({ service, category, ms, size }) => ({
       name: category,
       outcome: "succeeded",
       services: [{ name: service, via: "record" }],
       category,
-      size: ms && { latency_ms: ms },
+      size: size ?? (ms && { latency_ms: ms }),
     })),
     checks: checks.flatMap(({ name, service, result }) =>
       Object.entries(SAMPLES[result]).map(([phase, passed]) => ({
