@@ -22,7 +22,9 @@ export function isProse(name: string, rest: string): boolean {
 
 /** `token: connection refused` is a sentence and `PASS=3` a count. `text` begins with the name. */
 export function isMessage(name: string, text: string): boolean {
-  if (/^(?:PASS|FAIL|SKIP|WARN|pass|\w*tokens)(?:=|: )\d{1,3}(?![^\s,;])/.test(text)) return true;
+  if (/^(?:PASS|FAIL|SKIP|WARN|pass)(?:=|: )\d{1,3}(?![^\s,;])/.test(text)) return true;
+  // MySQL ends a refusal with `(using password: YES)`.
+  if (/^\w*tokens(?:=|: )\d{1,5}(?![^\s,;])|^password: (?:YES|NO)\)/.test(text)) return true;
   // A password may well be a plain word.
-  return /(?:tokens?|auth|credentials|secret)$/i.test(name) && OPENING.test(text.slice(name.length));
+  return /(?:tokens?|auth|credentials|secret|signature)$/i.test(name) && OPENING.test(text.slice(name.length));
 }

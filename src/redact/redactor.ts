@@ -1,6 +1,7 @@
 import { BoundedCache } from "../base/cache.ts";
 import { isObject, type Json, type JsonObject } from "../base/json.ts";
 import { shorten, wellFormed } from "../base/text.ts";
+import { maskAnnouncedWords } from "./announced-words.ts";
 import { trimOutsideUrls } from "./outside-urls.ts";
 import { isSecretName, maskSecrets, maskUnmistakable, maskWords } from "./patterns.ts";
 import { maskRandomWords } from "./random-words.ts";
@@ -63,7 +64,8 @@ export class Redactor {
   }
 
   words(words: readonly string[]): string[] {
-    return maskWords(words.map((word) => this.#scrub(word, TEXT_LENGTH))).map(maskOpaque);
+    const masked = maskWords(words.map((word) => this.#scrub(word, TEXT_LENGTH)));
+    return masked.map((word, at) => maskOpaque(word, ` ${masked.slice(Math.max(0, at - 4), at).join(" ")} `));
   }
 
   /** A program and its arguments are redacted together, since the program decides which of its flags are secret. */
@@ -115,8 +117,9 @@ export class Redactor {
   }
 }
 
-function maskOpaque(text: string): string {
-  return maskRandomWords(trimOutsideUrls(text));
+/** `before` is what precedes a word of a command that is already split. */
+function maskOpaque(text: string, before?: string): string {
+  return maskRandomWords(maskAnnouncedWords(trimOutsideUrls(text), before));
 }
 
 /** Cuts from the middle, and splits no word: one may turn out to be a secret later, and is then found only whole. */

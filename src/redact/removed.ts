@@ -5,7 +5,7 @@ export const MAX_SECRETS = 1000;
 
 /** A variable, a path or a switch says where a secret is, or whether there is one. */
 const NO_VALUE = /^[$/~<{]|^\.\/|^(?:none|null|enabled|disabled|\*+)$|\[redacted\]/i;
-const LIKE_PASSWORD = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[^\s/=]{8,}$/;
+export const LIKE_PASSWORD = /^(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[^\s/=]{8,}$/;
 
 let removed: Set<string> | undefined;
 

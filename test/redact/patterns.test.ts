@@ -8,6 +8,12 @@ it.each([
   "refresh token: context deadline exceeded",
   "loading credentials: permission denied",
   "checks: PASS=3 FAIL=1",
+  "Access denied for user 'app'@'10.0.0.3' (using password: YES)",
+  "signature: verification failed",
+  "p99=412ms, tokens: 1500",
+  "could not refresh token OAuth2AuthorizationException",
+  "no password for 3f2b8c1e-9a4d-4e7f-b6a1-0c5d2e8f7a9b",
+  "docker run -u root -p 8080:8080 Web01Prod",
   "bucket empty, tokens=0",
   "pod checkout-7d9f8b6c54-xk2pq not ready on i-0abc123def4567890",
   "ChaosResult 3f2b8c1e-9a4d-4e7f-b6a1-0c5d2e8f7a9b of EXPa1B2c3D4e5F6g7H8",
@@ -50,4 +56,25 @@ it.each([
 
 it("leaves a random-looking word in a title, which makes an id", () => {
   expect(redactor.text("Drill Zq8xK2mPv7Lw4Rt9")).toBe("Drill Zq8xK2mPv7Lw4Rt9");
+});
+
+const KEY = "3f2b8c1e-9a4d-4e7f-b6a1-0c5d2e8f7a9b";
+
+it.each([
+  ["Incorrect API key provided: SECRET.", KEY],
+  ["invalid token 'SECRET' for tenant a", KEY],
+  ["Unseal Key 1: SECRET", KEY],
+  ["npm config set //r.example.com/:_authToken SECRET", KEY],
+  ['<wsse:Password Type="text">SECRET</wsse:Password>', KEY],
+  ["the password is SECRET"],
+  ["keytool -list -storepass SECRET"],
+  ["cypher-shell -u neo4j -p SECRET"],
+  ["smbclient //fs/share -U admin%SECRET"],
+  ["http -a admin:SECRET POST cart/kill"],
+  ["rabbitmqctl change_password app SECRET"],
+  ["htpasswd -b /etc/pw admin SECRET"],
+])("removes a word that %s announces, in a line or among words", (form, secret = "Winter2024x") => {
+  const [line, expected] = [secret, "[redacted]"].map((value) => form.replace("SECRET", value));
+  expect(redactor.output(line)).toBe(expected);
+  expect(redactor.words(line.split(" ")).join(" ")).toBe(expected);
 });
