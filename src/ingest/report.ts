@@ -4,6 +4,7 @@ import { hitsOf } from "../mapping/rows.ts";
 import { nameOf } from "../model/graph.ts";
 import type { MappedRun } from "../store/runs.ts";
 import { TopologyAdvice } from "./advice.ts";
+import { MissedReruns } from "./missed-reruns.ts";
 import { EnvironmentMoves } from "./moves.ts";
 
 export interface FileNote {
@@ -30,6 +31,7 @@ export class IngestReport {
   readonly warnings = new Set<string>();
   readonly advice = new TopologyAdvice();
   readonly moves = new EnvironmentMoves();
+  readonly missedReruns = new MissedReruns();
   /** Titles of the experiments that have faults but no service, with the reason. */
   readonly #serviceless = new Map<string, "no_definition" | "none_found">();
   /** The starts of the runs that lie in the future, by id. */
@@ -67,7 +69,7 @@ export class IngestReport {
   }
 
   finish(): void {
-    for (const warning of this.moves.takeWarnings()) this.warn(warning);
+    for (const warning of [...this.missedReruns.takeWarnings(), ...this.moves.takeWarnings()]) this.warn(warning);
     for (const [id, start] of this.#futureStarts) {
       this.warn(
         `run:${id} starts in the future, at ${formatTime(start)}, and will count as the newest until then. ` +

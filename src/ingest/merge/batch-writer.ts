@@ -13,7 +13,7 @@ import { inBatches } from "../batches.ts";
 import { Definitions } from "../definitions.ts";
 import type { IngestReport } from "../report.ts";
 import { withStoredKrknIds } from "./krkn-ids.ts";
-import { isMoreComplete, placeLitmusReruns } from "./reruns.ts";
+import { isMoreComplete, placeLitmusReruns, redateLaterReruns } from "./reruns.ts";
 import { isRereadOf, withStoredIds } from "./stored-ids.ts";
 import { isUpgrade, mergeCorrections, reconcile } from "./upgrade.ts";
 import { confirmsMore, joinWorkflows, withConfirmedSteps } from "./workflows.ts";
@@ -133,8 +133,15 @@ export class BatchWriter {
       if (isUpgrade(before, after)) this.#report.upgraded++;
       else if (!this.#revisits.has(stored?.revision ?? 0n)) this.#report.duplicate++;
     }
+    const onlyRedated = new Set<string>();
+    for (const record of await redateLaterReruns(session, changed, name)) {
+      const { id } = record.run;
+      if (!changed.has(id)) for (const ids of [onlyRedated, occupied]) ids.add(id);
+      changed.set(id, record);
+    }
     const mapped = [...changed.values()].map((record) => definitions.map(record));
-    for (const one of mapped) this.#report.moves.note(one, known.get(one.run.id)?.record);
+    for (const one of mapped)
+      if (!onlyRedated.has(one.run.id)) this.#report.moves.note(one, known.get(one.run.id)?.record);
     await this.#write(session, mapped, occupied);
   }
 

@@ -1,8 +1,9 @@
-import { plural, shorten } from "../../base/text.ts";
-import type { Run } from "../../model/run.ts";
+import { indexBy } from "../../base/collections.ts";
+import type { Rerun, Run } from "../../model/run.ts";
 import type { StoredRun } from "../../model/stored-run.ts";
 import { findRuns, ownRunIds } from "../../store/runs.ts";
 import type { Session } from "../../store/store.ts";
+import { numberBefore } from "../missed-reruns.ts";
 import type { IngestReport } from "../report.ts";
 
 // Litmus reuses one object for every run. Only the store knows what came before.
@@ -26,21 +27,15 @@ export async function placeLitmusReruns(
   const arrived = new Map(arrivals.map(({ run }) => [run.id, run]));
   const series = seriesOf([...stored, ...arrived.keys()]);
   const placed = new Map<StoredRun, StoredRun>();
+  const previousOf = (id: string, rerun: Rerun): Member | undefined =>
+    series.get(rerun.series)?.findLast((one) => one.number <= numberBefore(rerun) && one.id !== id);
 
-  for (const record of arrivals.toSorted((a, b) => (a.run.rerun?.number ?? 0) - (b.run.rerun?.number ?? 0))) {
+  for (const record of arrivals.toSorted((a, b) => numberOf(a) - numberOf(b))) {
     const { run } = record;
     if (!run.rerun) continue;
-    const isStored = stored.has(run.id);
-    const { number, lacks } = run.rerun;
-    // An error is not counted, so it bears the number of the run before it.
-    const last = run.rerun.uncounted ? number : number - 1;
-    const previous = series.get(run.rerun.series)?.findLast((one) => one.number <= last && one.id !== run.id);
-    const missed = last - (previous?.number ?? 0);
-    if (missed > 0 && !isStored) {
-      const when = previous ? "between two exports. Export more often" : "before the first export";
-      report.warn(`"${shorten(run.title, 120)}": missed ${plural(missed, "run")} that Litmus overwrote ${when}.`);
-    }
-    if (lacks !== "time" || !previous) continue;
+    if (!stored.has(run.id)) report.missedReruns.expect(run.id, run.title, run.rerun);
+    const previous = run.rerun.lacks === "time" && previousOf(run.id, run.rerun);
+    if (!previous) continue;
     const before =
       (await findRuns(session, [previous.id], store)).known.get(previous.id)?.record.run ?? arrived.get(previous.id);
     const earliest = BigInt(before?.started_at_ns ?? 0) + 1n;
@@ -49,11 +44,62 @@ export async function placeLitmusReruns(
     arrived.set(run.id, moved);
     placed.set(record, { ...record, run: moved });
   }
+  report.missedReruns.narrow((id, rerun) => previousOf(id, rerun)?.number);
   return arrivals.map((record) => placed.get(record) ?? record);
 }
 
-function seriesOf(ids: readonly string[]): Map<string, { id: string; number: number }[]> {
-  const series = new Map<string, { id: string; number: number }[]>();
+/**
+ * The runs of unknown time that must move, to stay after the reruns in `changed`. An export may arrive after a later
+ * one, and its pass must not seem to clear the later one's break.
+ */
+export async function redateLaterReruns(
+  session: Session,
+  changed: ReadonlyMap<string, StoredRun>,
+  store: string,
+): Promise<StoredRun[]> {
+  const bySeries = indexBy(changed.values(), ({ run }) => (run.rerun ? [run.rerun.series] : []));
+  if (bySeries.size === 0) return [];
+  const titles = new Set([...bySeries.values()].flat().map(({ run }) => run.title));
+  const stored = seriesOf(await ownRunIds(session, [...titles]));
+  const laterIds = [...bySeries].flatMap(([name, own]) => {
+    const first = Math.min(...own.map(numberOf));
+    return (stored.get(name) ?? []).filter(({ id, number }) => number > first && !changed.has(id)).map(({ id }) => id);
+  });
+  for (const { record } of (await findRuns(session, laterIds, store)).known.values())
+    bySeries.get(record.run.rerun?.series ?? "")?.push(record);
+  return [...bySeries.values()].flatMap(outOfOrder);
+}
+
+/** Of one series, the runs of unknown time that lie before one of a lower number, each with its new time. */
+function outOfOrder(records: readonly StoredRun[]): StoredRun[] {
+  const inOrder = records.toSorted((a, b) => numberOf(a) - numberOf(b));
+  const moved: StoredRun[] = [];
+  let latest = -1n;
+  for (const sameNumber of indexBy(inOrder, (record) => [numberOf(record)]).values()) {
+    const earliest = latest + 1n;
+    for (const record of sameNumber) {
+      let start = BigInt(record.run.started_at_ns);
+      if (record.run.rerun?.lacks === "time" && start < earliest) {
+        start = earliest;
+        moved.push({ ...record, run: { ...record.run, started_at_ns: String(start) } });
+      }
+      if (start > latest) latest = start;
+    }
+  }
+  return moved;
+}
+
+function numberOf({ run }: StoredRun): number {
+  return run.rerun?.number ?? 0;
+}
+
+interface Member {
+  readonly id: string;
+  readonly number: number;
+}
+
+function seriesOf(ids: readonly string[]): Map<string, Member[]> {
+  const series = new Map<string, Member[]>();
   for (const id of ids) {
     const [, name, number] = /^(.+)-(\d+)-\w+$/.exec(id) ?? [];
     const member = { id, number: Number(number) };
