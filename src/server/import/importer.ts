@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { indexBy } from "../../base/collections.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { Ingestion } from "../../ingest/ingestion.ts";
+import { tellsOfMove } from "../../ingest/moves.ts";
 import type { IngestReport } from "../../ingest/report.ts";
 import type { Corrections } from "../../model/run.ts";
 import { findRuns } from "../../store/runs.ts";
@@ -156,7 +157,9 @@ async function storeUploads(store: Store, group: readonly QueuedUpload[]): Promi
       const ingested = runs.some(({ id }) => !seen.has(id));
       for (const { id } of runs) seen.add(id);
       const concerns = (warning: string): boolean =>
-        runs.some(({ id, title }) => warning.includes(` ${id} `) || warning.includes(`"${title}"`));
+        // A move is counted for the whole batch, all of which asked for that environment.
+        tellsOfMove(warning) ||
+        runs.some(({ id, title }) => [` ${id} `, `run:${id} `, `"${title}"`].some((name) => warning.includes(name)));
       results.push([one, { ingested, warnings: [...warnings, ...shared.filter(concerns)] }]);
     }
   }

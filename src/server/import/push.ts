@@ -53,6 +53,7 @@ export async function pushPaths(
     size += cost;
   }
   await send(client, { files: bundle, corrections }, report);
+  report.finish();
   return report;
 }
 
@@ -96,7 +97,7 @@ async function send(client: ImportClient, { files, corrections }: Bundle, report
     for (const { path, reason } of result.refused) report.refuse(path, reason);
     for (const { path, reason } of result.skips ?? []) report.skip(path, reason);
     report.skipped += result.skipped - (result.skips?.length ?? 0);
-    for (const warning of result.warnings ?? []) report.warn(warning);
+    for (const warning of result.warnings ?? []) if (!report.moves.absorb(warning)) report.warn(warning);
   } else if (second) {
     await send(client, { files: files.slice(0, files.length >> 1), corrections }, report);
     await send(client, { files: files.slice(files.length >> 1), corrections }, report);

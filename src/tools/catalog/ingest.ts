@@ -2,6 +2,7 @@ import { z } from "zod";
 import { UsageError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { hasNews } from "../../ingest/ingestion.ts";
+import { tellsOfMovedBreak } from "../../ingest/moves.ts";
 import type { FileNote, IngestReport } from "../../ingest/report.ts";
 import { eachKindFirst, foldAlike, warningLines } from "../../present/lists.ts";
 import { fitsBudget, fitToBudget } from "../budget.ts";
@@ -98,7 +99,12 @@ export function renderIngest(result: IngestResult & { forText?: IngestResult }, 
     ...(ignored ? [`  passed over ${plural(ignored, "file")} of no known format`] : []),
     ...fileLines("refused", refused, MOST_REFUSALS_ALIKE),
     ...fileLines("skipped", skips),
-    ...warningLines(warnings, most),
+    // Each of these may have turned a gate green, so none is folded into another.
+    ...warningLines(warnings.filter(tellsOfMovedBreak), Number.POSITIVE_INFINITY),
+    ...warningLines(
+      warnings.filter((warning) => !tellsOfMovedBreak(warning)),
+      most,
+    ),
     ...(left_out ? [`  and ${left_out} more refusals, skips and warnings`] : []),
   ];
 }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, it, onTestFinished } from "vitest";
-import { unpackBundle } from "../../../src/server/import/bundle.ts";
+import { IMPORT_PATH, unpackBundle } from "../../../src/server/import/bundle.ts";
 import { ImportClient } from "../../../src/server/import/client.ts";
 import { pushPaths } from "../../../src/server/import/push.ts";
 import { chaosgraph, chaosgraphJson } from "../../support/command.ts";
@@ -114,4 +114,30 @@ it.each([
 it("splits what a proxy finds too large, and refuses only a file that cannot fit", async () => {
   const { push } = await standIn((_, { files }) => (files.some(({ path }) => path.includes("2.journal")) ? 413 : 200));
   expect(await push()).toMatchObject({ ingested: 2, refused: [{ path: expect.stringMatching(/2\.journal\.json$/) }] });
+});
+
+it("counts the runs that --env moves over all of its requests", async () => {
+  const record = {
+    chaosgraph_run: 1,
+    title: "Drill",
+    started_at: "2026-01-03T00:00:00Z",
+    environment: "prod",
+    faults: [],
+  };
+  const padded = (id: string) => JSON.stringify({ ...record, id }) + " ".repeat(500_000);
+  const folder = scratch({ "ci/a.json": padded("a"), "ci/b.json": padded("b") });
+  const { url } = await teamServer(testStore().store, [], env);
+  const { stdout } = await chaosgraph(folder, ["ingest", "ci", "--env", "qa", "--server", url.href], { env });
+  expect(stdout).toContain("--env moved 2 runs from prod to qa.");
+});
+
+it("tells the sender of a single file that its env moved a break, and that a run lies in the future", async () => {
+  const { url } = await teamServer(testStore().store, [], env);
+  const post = async (environment: string, body: string) => {
+    const headers = { authorization: `Bearer ${env.CHAOSGRAPH_TOKEN}` };
+    return (await fetch(new URL(`${IMPORT_PATH}?env=${environment}`, url), { method: "POST", headers, body })).text();
+  };
+  await post("prod", drillJournal(1, "deviated"));
+  expect(await post("qa", drillJournal(1, "deviated"))).toContain("from prod to qa, with 1 break: run:drill-1.");
+  expect(await post("qa", drillJournal(40_000_000))).toContain("starts in the future");
 });
