@@ -34,12 +34,20 @@ export function parseAddress(location: string): PostgresAddress {
   const tls = Object.fromEntries(
     TLS_PARAMETERS.flatMap((name) => parameters.getAll(name).map((value) => [name, value])),
   );
+  const ssl = parameters.get("ssl");
+  if (ssl) tls.sslmode ||= modeOfSsl(ssl);
   const [, searchPath] = SEARCH_PATH.exec(parameters.get("options") ?? "") ?? [];
-  for (const name of [...TLS_PARAMETERS, ...(searchPath ? ["options"] : [])]) parameters.delete(name);
+  for (const name of [...TLS_PARAMETERS, "ssl", ...(searchPath ? ["options"] : [])]) parameters.delete(name);
   return {
     name: `postgres://${user ? `${user}@` : ""}${host}${database}`,
     url: `${url.split("?")[0]}${parameters.size > 0 ? `?${parameters}` : ""}`,
     tls,
     searchPath,
   };
+}
+
+/** The driver's own parameter, with the meaning that it has there. Left in, it would override every other TLS setting. */
+function modeOfSsl(ssl: string): string {
+  if (ssl === "true" || ssl === "1") return "verify-full";
+  return ssl === "false" || ssl === "0" ? "disable" : ssl;
 }

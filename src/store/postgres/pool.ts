@@ -43,7 +43,8 @@ export class Connections {
       }
     }
     // That the server turns one way down says less than what went wrong with the other.
-    const telling = failures.find((error) => !/not support SSL|no pg_hba.conf entry/.test(messageOf(error)));
+    const other = (than: RegExp): unknown => failures.find((error) => !than.test(messageOf(error)));
+    const telling = other(/not support SSL|no pg_hba.conf entry/) ?? other(/not support SSL/);
     throw toUserError(telling ?? failures[0], name);
   }
 

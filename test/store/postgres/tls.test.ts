@@ -1,7 +1,9 @@
+import { once } from "node:events";
 import { copyFileSync, mkdirSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
-import { expect, it, vi } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { openStore } from "../../../src/store/open.ts";
 import { chaosgraph } from "../../support/command.ts";
 import { drillFiles } from "../../support/drill.ts";
@@ -35,6 +37,7 @@ it("connects as psql does, whatever PGSSLMODE and PGSSLROOTCERT say", async ({ s
   await expectEach([
     ...["", "disable", "allow", "prefer"].map((mode) => [byNumber, mode, "", /^plain$/]),
     ...["require", "verify-full"].map((mode) => [byNumber, mode, "", /does not support SSL/]),
+    [`${byNumber}?ssl=false`, "", "", /^plain$/],
     [byNumber, "required", "", /take disable, allow, prefer/],
   ]);
 
@@ -51,6 +54,8 @@ it("connects as psql does, whatever PGSSLMODE and PGSSLROOTCERT say", async ({ s
     [byName, "verify-full", "", cure],
     [byName, "verify-full", join(home, "absent.crt"), /absent\.crt/],
     [byName, "", "system", cure],
+    [`${byName}?ssl=true`, "", authority, /^TLS$/],
+    [`${byName}?ssl=true`, "", "", cure],
     [`${byName}?sslmode=verify-full`, "disable", authority, /^TLS$/],
     [`${byName}?sslrootcert=${authority}`, "verify-full", other, /^TLS$/],
     [byName.replace(/:[^:]*@/, ":wrong@"), "", "", /Check the user and the password/],
@@ -60,4 +65,14 @@ it("connects as psql does, whatever PGSSLMODE and PGSSLROOTCERT say", async ({ s
   copyFileSync(authority, join(home, ".postgresql/root.crt"));
   const env = { CHAOSGRAPH_STORE: byName, PGSSLMODE: "verify-full" };
   expect(await chaosgraph(home, ["ingest", "journals"], { env })).toMatchObject({ code: 0, stderr: "" });
+});
+
+it("tells of a refused login rather than of the TLS that it had only preferred", async () => {
+  const fields = Buffer.from('SFATAL\0C28000\0Mno pg_hba.conf entry for host "127.0.0.1"\0\0');
+  const refusal = Buffer.concat([Buffer.from([69, 0, 0, 0, fields.length + 4]), fields]);
+  // A request for TLS has eight bytes.
+  const server = createServer((socket) => socket.once("data", (data) => socket.end(data.length === 8 ? "N" : refusal)));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  expect(await connection(`postgres://me@127.0.0.1:${server.address().port}/db`, {})).toMatch(/no pg_hba.conf entry/);
 });
