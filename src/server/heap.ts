@@ -15,8 +15,13 @@ export function limitHeapGrowth(stop: AbortSignal): void {
   const observer = new PerformanceObserver(async () => {
     if (longLivedBytes() < limit) return;
     limit = Number.POSITIVE_INFINITY;
-    await collectGarbage();
-    limit = Math.max(LEAST_BYTES, MOST_GROWTH * longLivedBytes());
+    try {
+      await collectGarbage();
+      limit = Math.max(LEAST_BYTES, MOST_GROWTH * longLivedBytes());
+    } catch {
+      // Node's permission model forbids the inspector. V8 then collects in its own time.
+      observer.disconnect();
+    }
   });
   observer.observe({ entryTypes: ["gc"] });
   stop.addEventListener("abort", () => observer.disconnect());
