@@ -39,7 +39,9 @@ const SECRET_FLAGS = [
   { program: "ldapsearch|ldapmodify|ldapadd|ldapwhoami", flags: "-w" },
   { program: "sshpass|login|mongo|mongosh|cqlsh|rabbitmqadmin", flags: "-p" },
   { program: "etcdctl", flags: "-u|--user(?:name)?" },
-  { program: "sqlcmd|mosquitto_pub|ipmitool", flags: "-P" },
+  { program: "sqlcmd|mosquitto_pub|ipmitool|unzip|zip", flags: "-P" },
+  { program: "snmpset|snmpget|snmpwalk", flags: "-[cAX]" },
+  { program: "influx", flags: "-t" },
   // MySQL's password is joined to its flag; a word after `-p` is the database.
   { program: "mysql|mysqladmin|mysqldump|mariadb", flags: "-p(?=\\S)" },
 ];

@@ -1,4 +1,4 @@
-import { REDACTED } from "./removed.ts";
+import { REDACTED, remove } from "./removed.ts";
 
 const LONG_WORD = /[\w+-]{12,}/g;
 /** What lies between changes of case, and between letters and digits. */
@@ -21,6 +21,21 @@ export function maskRandomWords(text: string): string {
     const isName = BEFORE_NAME.test(text.slice(Math.max(0, at - 200), at)) || REST_OF_HOST.test(text.slice(end));
     return isName ? word : REDACTED;
   });
+}
+
+const BARE_UUID = /(?<=(?:^|\s)["']?)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?=["']?(?:\s|$))/gi;
+/** A flag or a verb that takes the id of what is hit. */
+const BEFORE_ID =
+  /(?:\b(?:u?u?ids?|name|pod|subscription|tenant|task|server|instance|volume|job|kill|stop|start|(?:un)?pause|restart|reboot|delete|rm)|\s-n)\s+["']?$/i;
+
+/**
+ * For a command. Many keys are UUIDs, so one that is an argument by itself goes unless it is plainly an id. `before` is
+ * the argument before `text`, where the command is already split.
+ */
+export function maskBareUuids(text: string, before = ""): string {
+  return text.replace(BARE_UUID, (uuid, at: number) =>
+    BEFORE_ID.test(` ${before} ${text.slice(Math.max(0, at - 40), at)}`) ? uuid : remove(uuid),
+  );
 }
 
 function looksRandom(word: string): boolean {

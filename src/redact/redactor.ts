@@ -4,7 +4,7 @@ import { shorten, wellFormed } from "../base/text.ts";
 import { maskAnnouncedWords } from "./announced-words.ts";
 import { trimOutsideUrls } from "./outside-urls.ts";
 import { isSecretName, maskSecrets, maskUnmistakable, maskWords } from "./patterns.ts";
-import { maskRandomWords } from "./random-words.ts";
+import { maskBareUuids, maskRandomWords } from "./random-words.ts";
 import { MAX_SECRETS, REDACTED, remove } from "./removed.ts";
 
 const OUTPUT_LENGTH = 200;
@@ -60,7 +60,7 @@ export class Redactor {
   }
 
   command(line: string): string {
-    return maskOpaque(maskSecrets(this.#scrub(line, TEXT_LENGTH), true));
+    return maskBareUuids(maskOpaque(maskSecrets(this.#scrub(line, TEXT_LENGTH), true)));
   }
 
   words(words: readonly string[]): string[] {
@@ -71,7 +71,10 @@ export class Redactor {
   /** A program and its arguments are redacted together, since the program decides which of its flags are secret. */
   process({ path: program, arguments: given, shell }: Process): Process {
     const path = this.command(program);
-    if (!shell) return { path, arguments: this.words([program, ...given]).slice(1) };
+    if (!shell) {
+      const words = this.words([program, ...given]);
+      return { path, arguments: words.slice(1).map((word, at) => maskBareUuids(word, words[at])) };
+    }
     return { path, arguments: given.map((line) => this.command(`${program} ${line}`).slice(path.length + 1)), shell };
   }
 
