@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BREADTHS, type Breadth, runsOf, serviceAt, titleAt, topologyOf } from "./estates.ts";
-import { CHAOSGRAPH, runNode, serve, timed, WORK } from "./processes.ts";
+import { CHAOSGRAPH, runNode, type Server, serve, timed, WORK } from "./processes.ts";
 import { freshPath } from "./stores.ts";
 import { type Budgets, figure, median, printTable } from "./table.ts";
 import { END } from "./workload.ts";
@@ -14,7 +14,6 @@ interface Question {
   readonly args: Record<string, unknown>;
 }
 
-/** Each question about state has an `as_of` of its own, so that its first call finds nothing worked out. */
 function questionsFor({ services }: Breadth): Question[] {
   const [top, bottom, title] = [serviceAt(0), serviceAt(services - 1), titleAt(0)];
   const timeless = {
@@ -36,12 +35,11 @@ function questionsFor({ services }: Breadth): Question[] {
     "topology lineage": ["tumult_compliance_lineage", {}],
     "topology recommend": ["tumult_recommend_injection", {}],
   } as const;
-  const asOf = (seconds: number): string => new Date(Date.parse(END) + 1_000 * seconds).toISOString();
   return [
-    ...Object.entries(aboutState).map(([label, [tool, args]], at) => ({
+    ...Object.entries(aboutState).map(([label, [tool, args]]) => ({
       label,
       tool,
-      args: { ...args, as_of: asOf(at) },
+      args: { ...args, as_of: END },
     })),
     ...Object.entries(timeless).map(([label, [tool, args]]) => ({ label, tool, args })),
   ].map((one) => ({ ...one, tool: one.tool.startsWith("tumult_") ? one.tool : `tumult_chaosgraph_${one.tool}` }));
@@ -50,6 +48,12 @@ function questionsFor({ services }: Breadth): Question[] {
 interface Costs {
   readonly ms: Map<string, number>;
   readonly mb: Map<string, number>;
+}
+
+async function loadedServer(store: string): Promise<Server> {
+  const server = await serve(store);
+  await server.call("tumult_chaosgraph_query", { kind: "fault" });
+  return server;
 }
 
 async function costsOf(breadth: Breadth): Promise<Costs> {
@@ -67,16 +71,19 @@ async function costsOf(breadth: Breadth): Promise<Costs> {
     costs.mb.set(`\`${label}\``, peakMb);
   }
 
-  const { ms, value: server } = await timed(async () => {
-    const started = await serve(store);
-    await started.call("tumult_chaosgraph_query", { kind: "fault" });
-    return started;
-  });
+  const { ms, value: server } = await timed(() => loadedServer(store));
   costs.ms.set("a server's start", ms);
   for (const { label, tool, args } of questionsFor(breadth)) {
+    // As in a command, the first call finds the store loaded, and nothing else done.
+    if ("as_of" in args) {
+      const fresh = await loadedServer(store);
+      costs.ms.set(`the first \`${label}\``, (await timed(() => fresh.call(tool, args))).ms);
+      await fresh.stop();
+    }
     const times: number[] = [];
     for (let call = 0; call <= WARM_CALLS; call++) times.push((await timed(() => server.call(tool, args))).ms);
-    costs.ms.set(`the first \`${label}\``, times[0] ?? 0).set(`a warm \`${label}\``, median(times.slice(1)));
+    if (!("as_of" in args)) costs.ms.set(`the first \`${label}\``, times[0] ?? 0);
+    costs.ms.set(`a warm \`${label}\``, median(times.slice(1)));
   }
   costs.mb.set("a server", await server.stop());
   return costs;

@@ -7,6 +7,7 @@ import { log, logError } from "../server/log.ts";
 import { ingest, ingestAnswer, ingestResult, renderIngest } from "../tools/catalog/ingest.ts";
 import { defineTool } from "../tools/tool.ts";
 import { type Workspace, withWorkspace } from "../tools/workspace.ts";
+import { limitHeapGrowth } from "./heap.ts";
 import { serverArgument, verbose } from "./shared-arguments.ts";
 import { stopSignal } from "./signals.ts";
 
@@ -19,12 +20,16 @@ interface Flags {
   readonly format: "text" | "json";
 }
 
+/** Room for several batches, so that collecting does not slow an ingest down. */
+const FREE_HEAP_MB = 140;
+
 /** `ingest` as the command line has it: with `--server`, which no agent is offered. */
 export const ingestOrPush = defineTool({
   ...ingest,
   input: ingest.input.extend({ server: serverArgument("Send the files to"), verbose }),
 
   async run({ server, ...args }, call) {
+    limitHeapGrowth(FREE_HEAP_MB);
     if (server === undefined) return ingest.run(args, call);
     const { paths = [], environment, variables, service, store_path } = args;
     if (store_path !== undefined) throw new UsageError("Give --server or --store, not both.");

@@ -5,6 +5,7 @@ import { orElse, UsageError } from "../base/errors.ts";
 import type { Tool } from "../tools/tool.ts";
 import { withWorkspace } from "../tools/workspace.ts";
 import { portFlag, storeFlag } from "./flags.ts";
+import { limitHeapGrowth } from "./heap.ts";
 import { stopSignal } from "./signals.ts";
 
 interface McpFlags {
@@ -23,6 +24,8 @@ interface McpFlags {
 const DEFAULT_HOST = "127.0.0.1";
 const DEFAULT_PORT = 3100;
 const DEFAULT_RATE = 200;
+/** In a smaller heap, a collection would cost more than it frees. */
+const FREE_HEAP_MB = 64;
 
 export function addMcpCommand(program: Command, tools: readonly Tool[]): void {
   program
@@ -66,7 +69,7 @@ async function serve(tools: readonly Tool[], flags: McpFlags): Promise<void> {
     // The store loads while the SDK does.
     void workspace.warm();
     const { ToolService } = await import("../server/service.ts");
-    (await import("../server/heap.ts")).limitHeapGrowth(stop);
+    limitHeapGrowth(FREE_HEAP_MB);
     const offered = tools.filter((tool) => allowed[tool.access]);
     const service = new ToolService(offered, workspace, { textOnly: flags.textOnly ?? false });
     if (http) {

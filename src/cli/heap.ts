@@ -1,30 +1,28 @@
 import { PerformanceObserver } from "node:perf_hooks";
 import { getHeapSpaceStatistics } from "node:v8";
 
-// The MCP library leaves some kilobytes of each request to the next full collection. On a machine with much memory, V8
-// puts that off until the heap is four times what is in use, so a busy server would hold mostly garbage.
+// Each MCP request, and each batch of an ingest, leaves garbage to the next full collection. On a machine with much
+// memory, V8 puts that off until the heap is four times what is in use, so a busy process would hold mostly garbage.
 
 const MOST_GROWTH = 2;
-/** Below this, a collection would cost more than it frees. */
-const LEAST_BYTES = 64 * 2 ** 20;
 
-/** Asks for a full collection whenever the heap has doubled, until `stop` aborts. It changes no setting of V8. */
-export function limitHeapGrowth(stop: AbortSignal): void {
+/** Asks for a full collection whenever the heap has doubled, and is over `leastMb`. It changes no setting of V8. */
+export function limitHeapGrowth(leastMb: number): void {
   if (!process.features.inspector) return;
-  let limit = LEAST_BYTES;
+  const least = leastMb * 2 ** 20;
+  let limit = least;
   const observer = new PerformanceObserver(async () => {
     if (longLivedBytes() < limit) return;
     limit = Number.POSITIVE_INFINITY;
     try {
       await collectGarbage();
-      limit = Math.max(LEAST_BYTES, MOST_GROWTH * longLivedBytes());
+      limit = Math.max(least, MOST_GROWTH * longLivedBytes());
     } catch {
       // Node's permission model forbids the inspector. V8 then collects in its own time.
       observer.disconnect();
     }
   });
   observer.observe({ entryTypes: ["gc"] });
-  stop.addEventListener("abort", () => observer.disconnect());
 }
 
 function longLivedBytes(): number {

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, it } from "vitest";
 
-const HEAP = new URL("../../dist/server/heap.js", import.meta.url).href;
+const HEAP = new URL("../../dist/cli/heap.js", import.meta.url).href;
 
 it("goes on where Node forbids the inspector", () => {
   const permission = process.allowedNodeEnvironmentFlags.has("--permission")
@@ -10,7 +10,7 @@ it("goes on where Node forbids the inspector", () => {
   const script = `
     import { setImmediate } from "node:timers/promises";
     import { limitHeapGrowth } from "${HEAP}";
-    limitHeapGrowth(new AbortController().signal);
+    limitHeapGrowth(64);
     const kept = [];
     while (kept.length < 800) kept.push(await setImmediate(Array.from({ length: 5_000 }, (_, n) => ({ n }))));
     console.log("alive");`;
