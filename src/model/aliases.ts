@@ -35,6 +35,7 @@ export class Aliases {
   /** The services that have a namespace, by their names without it. */
   readonly #byBareName = new Map<string, string[]>();
   readonly #globs: Glob[] = [];
+  readonly #namesakes = new BoundedCache<readonly string[]>();
 
   constructor(services: readonly Spellings[], experiments: readonly DeclaredExperiment[]) {
     for (const [service, aliases, namespace] of services) {
@@ -95,12 +96,14 @@ export class Aliases {
    * The declared services that `service` may be another copy of: they bear its name, and only a namespace keeps its
    * runs from them. None if the topology gives it a namespace of its own.
    */
-  namesakesOf(service: string): string[] {
+  namesakesOf(service: string): readonly string[] {
     if (this.#namespaces.has(service)) return [];
-    const name = nameOf(service);
-    const spellings = this.#exact.has(name) ? [name] : [name, name.replace(/\.[^.]+$/, "")];
-    const found = spellings.flatMap((one) => [this.#exact.get(one) ?? [], this.#byBareName.get(one) ?? []].flat());
-    return [...new Set(found)].filter((other) => this.#namespaces.has(other));
+    return this.#namesakes.remember(service, () => {
+      const name = nameOf(service);
+      const spellings = this.#exact.has(name) ? [name] : [name, name.replace(/\.[^.]+$/, "")];
+      const found = spellings.flatMap((one) => [this.#exact.get(one) ?? [], this.#byBareName.get(one) ?? []].flat());
+      return [...new Set(found)].filter((other) => this.#namespaces.has(other));
+    });
   }
 
   #bareName(service: string): string {

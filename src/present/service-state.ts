@@ -37,8 +37,9 @@ export function reasonForState(scoped: ScopedRuns, { state, run, breaks }: Shown
 /** For a break that began on an earlier day than the run that shows it. `history` gives the same date. */
 function brokenSinceInWords(scoped: ScopedRuns, broken: RunRef): string | undefined {
   const first = firstOpenBreak(scoped, broken);
+  if (first.key === broken.key || first.series.outline.undated) return undefined;
   const day = dayOf(timeOfRun(first));
-  return !first.series.outline.undated && day < dayOf(timeOfRun(broken)) ? `broken since ${day}` : undefined;
+  return day < dayOf(timeOfRun(broken)) ? `broken since ${day}` : undefined;
 }
 
 /** `holds at 200 ms, broke at 2,000 ms`, for a break whose experiment has passed with a smaller fault, or without one. */

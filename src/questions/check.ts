@@ -1,5 +1,5 @@
 import { BoundedCache, derived } from "../base/cache.ts";
-import { firstOfEach, indexBy } from "../base/collections.ts";
+import { firstOfEach } from "../base/collections.ts";
 import { NS_PER_SECOND } from "../base/time.ts";
 import type { Policy, Rule, Waiver } from "../model/policy.ts";
 import type { Finding } from "../state/findings.ts";
@@ -165,6 +165,7 @@ export function findingsFor(gate: Gate, services: readonly string[], withUnattri
     ...services.flatMap((service) => gate.findingsOf(service)),
     ...(withUnattributed ? gate.findingsOf() : []),
   ];
-  const groups = indexBy(all, (finding) => [`${fails(finding)} ${finding.kind}`]);
-  return [true, false].flatMap((failing) => FINDING_KINDS.flatMap((kind) => groups.get(`${failing} ${kind}`) ?? []));
+  const rank = (finding: JudgedFinding): number =>
+    (fails(finding) ? 0 : FINDING_KINDS.length) + FINDING_KINDS.indexOf(finding.kind);
+  return all.sort((a, b) => rank(a) - rank(b));
 }

@@ -1,3 +1,4 @@
+import { BoundedCache, derived } from "../base/cache.ts";
 import { slice } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { hasDeviation } from "../mapping/rows.ts";
@@ -22,12 +23,17 @@ export interface SubGraph {
 
 export type Tally = Record<Verdict | "total", number>;
 
+/** Only pages of about the usual size are kept, so that the cache stays small in bytes too. */
+const LARGEST_KEPT_PAGE = 40;
+const pagesOf = derived((_: Graph) => new BoundedCache<SubGraph>(256));
+
 /** All that lies within `depth` edges of a node, in either direction, along `rels` if given. */
 export class Neighborhood {
   /** The nodes reached one by one, nearest first, without the centre. */
   readonly others: readonly string[] = [];
   readonly #graph: Graph;
   readonly #centre: string;
+  readonly #depth: number;
   readonly #rels: ReadonlySet<string> | undefined;
   readonly #seen: Set<string>;
   readonly #series = new Map<Series, Reached>();
@@ -35,6 +41,7 @@ export class Neighborhood {
   constructor(graph: Graph, centre: string, depth: number, rels?: ReadonlySet<string>) {
     this.#graph = graph;
     this.#centre = centre;
+    this.#depth = depth;
     this.#rels = rels;
     this.#seen = new Set([centre]);
     let frontier: Frontier = { ids: [centre], groups: [] };
@@ -54,6 +61,14 @@ export class Neighborhood {
    * it, so that the pages together hold every edge.
    */
   page(others: Span, runs: Span): SubGraph {
+    if (others.limit + runs.limit > LARGEST_KEPT_PAGE) return this.#listPage(others, runs);
+    const key = JSON.stringify([this.#centre, this.#depth, this.#rels && [...this.#rels], others, runs]);
+    const { nodes, edges } = pagesOf(this.#graph).remember(key, () => this.#listPage(others, runs));
+    // Copies, since a program that uses the library may change the answer that it gets.
+    return { nodes: nodes.map((node) => ({ ...node })), edges: edges.map((edge) => ({ ...edge })) };
+  }
+
+  #listPage(others: Span, runs: Span): SubGraph {
     const graph = this.#graph;
     const ids = [this.#centre, ...this.others.slice(others.offset, others.offset + others.limit)];
     const listedSoFar = new Set([this.#centre, ...this.others.slice(0, others.offset + others.limit)]);

@@ -1,34 +1,45 @@
-const [LOWER, UPPER, DIGIT, SPACE, MARK] = [0, 1, 2, 3, 4];
-const IS_VOWEL = Uint8Array.from({ length: 128 }, (_, code) => Number("aeiou".includes(String.fromCharCode(code))));
+const [MARK, SPACE, DIGIT, UPPER, VOWEL, CONSONANT, CLUSTER] = [0, 1, 2, 3, 4, 5, 6];
+const SORTS = 7;
+const ASCII = 128;
 
 /**
- * Errs on the high side of what a tokenizer would count, in one pass and with no vocabulary. A word costs a token and a
- * little per letter; what reads like no word (clusters of consonants, changes of case, other scripts) costs much more.
+ * What an ASCII character costs after one of the sort `last`, in hundredths of a token, and its own sort. A word costs a
+ * token and a little per letter; what reads like no word (clusters of consonants, changes of case) costs much more.
  */
+function costOf(character: string, last: number): { hundredths: number; sort: number } {
+  const inWord = last >= UPPER;
+  if (/[aeiou]/.test(character)) return { hundredths: inWord ? 25 : 100, sort: VOWEL };
+  if (/[a-z]/.test(character)) {
+    const sort = inWord && last !== VOWEL ? CLUSTER : CONSONANT;
+    return { hundredths: last === CLUSTER ? 75 : inWord ? 25 : 100, sort };
+  }
+  if (/[A-Z]/.test(character)) return { hundredths: last === UPPER ? 70 : 120, sort: UPPER };
+  if (/\d/.test(character)) return { hundredths: last === DIGIT ? 34 : last === SPACE ? 200 : 100, sort: DIGIT };
+  if (character === " ") return { hundredths: 0, sort: SPACE };
+  // JSON's own punctuation comes in clusters that are one token each.
+  return { hundredths: last !== MARK ? 100 : /[":,]/.test(character) ? 10 : 70, sort: MARK };
+}
+
+// Every answer is measured, and looking a character up is several times quicker than branching on it.
+const CASES = Array.from({ length: SORTS * ASCII }, (_, at) =>
+  costOf(String.fromCharCode(at % ASCII), Math.floor(at / ASCII)),
+);
+const COSTS = Uint8Array.from(CASES, ({ hundredths }) => hundredths);
+const NEXT_SORTS = Uint8Array.from(CASES, ({ sort }) => sort);
+
+/** Errs on the high side of what a tokenizer would count, in one pass and with no vocabulary. */
 export function estimateTokens(text: string): number {
-  let [tokens, last, consonants] = [0, MARK, 0];
+  let hundredths = 0;
+  let last = MARK;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    let sort = MARK;
-    if (code >= 97 && code <= 122) {
-      sort = LOWER;
-      consonants = IS_VOWEL[code] ? 0 : last <= UPPER ? consonants + 1 : 1;
-      tokens += last > UPPER ? 1 : consonants > 2 ? 0.75 : 0.25;
-    } else if (code >= 65 && code <= 90) {
-      sort = UPPER;
-      tokens += last === UPPER ? 0.7 : 1.2;
-    } else if (code >= 48 && code <= 57) {
-      sort = DIGIT;
-      tokens += last === DIGIT ? 0.34 : last === SPACE ? 2 : 1;
-    } else if (code === 32) {
-      sort = SPACE;
-    } else if (code < 128) {
-      // JSON's own punctuation comes in clusters that are one token each.
-      tokens += last !== MARK ? 1 : code === 34 || code === 58 || code === 44 ? 0.1 : 0.7;
+    if (code < ASCII) {
+      hundredths += COSTS[last * ASCII + code] ?? 0;
+      last = NEXT_SORTS[last * ASCII + code] ?? MARK;
     } else {
-      tokens += code < 0x800 || (code >= 0xd800 && code <= 0xdfff) ? 2 : 3;
+      hundredths += code < 0x800 || (code >= 0xd800 && code <= 0xdfff) ? 200 : 300;
+      last = MARK;
     }
-    last = sort;
   }
-  return Math.ceil(tokens);
+  return Math.ceil(hundredths / 100);
 }

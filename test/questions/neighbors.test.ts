@@ -26,6 +26,22 @@ it("shows the newest five runs with a tally, and pages through all of them", asy
   expect(paged).toEqual(newestFirst);
 });
 
+it("gives the same page again whatever a caller did to the last, and a new one after a write", async () => {
+  const { add, ask } = testStore();
+  const [first, second] = manyRuns(2);
+  await add(slow, [first]);
+  const question = { node_id: "exp:Slow db" };
+  const changed = await ask("neighbors", question);
+  const original = structuredClone(changed);
+  changed.nodes.pop();
+  changed.nodes[0].label = "changed";
+  changed.edges[0].rel = "changed";
+  expect(await ask("neighbors", question)).toEqual(original);
+
+  await add(slow, [second]);
+  expect(ids(await ask("neighbors", question))).toContain(`run:${second.id}`);
+});
+
 it("agrees, page by page, with a plain search of the stored rows", async () => {
   const { add, ask, declare, store } = testStore();
   const statuses = ["completed", "deviated", "aborted", "failed"];

@@ -145,13 +145,10 @@ export const check = defineTool({
     return fitToBudget(limit, 12, (size) => ({
       passed: failing + nothing.length === 0,
       counts,
-      services: notPassed.slice(offset, offset + size).map(({ id, shown }) => ({
-        id,
-        state: shown.state,
-        reason: reasonForState(scoped, shown),
-        ...breakFields(scoped, shown),
-        run: shown.run && runNodeId(shown.run),
-      })),
+      services: notPassed.slice(offset, offset + size).map(({ id, shown }) => {
+        const { reason = reasonForState(scoped, shown), ...broken } = breakFields(scoped, shown);
+        return { id, state: shown.state, reason, ...broken, run: shown.run && runNodeId(shown.run) };
+      }),
       finding_counts: { failing: failing + nothing.length, waived, known: findings.length - failing - waived },
       findings: [...nothing, ...findings.slice(offset, offset + size).map(findingResult)],
       ...continuation(offset + size, Math.max(findings.length, notPassed.length)),
