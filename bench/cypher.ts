@@ -7,7 +7,7 @@ import { type Budgets, median } from "./table.ts";
 import { writeJournals } from "./workload.ts";
 
 const RUNS = 100_000;
-const ROUNDS = 3;
+const ROUNDS = 5;
 const WRITES_A_ROUND = 2;
 const QUERY = "MATCH (:experiment)-[:yielded]->(j:journal) RETURN j.verdict, count(j)";
 

@@ -8,7 +8,7 @@ import { toJson } from "./values.ts";
 /** A snapshot in the engine's memory. Batches change it, and queries cannot. */
 export class Database {
   readonly #db = grafeo.GrafeoDB.create();
-  /** The engine's numbers, by id. */
+  /** The engine's numbers, by id. A table's journals are here only once an edge has needed them. */
   readonly #nodes = new Map<string, number>();
   /** The engine's numbers, by key. */
   readonly #edges = new Map<string, number>();
@@ -83,6 +83,7 @@ export class Database {
       for (const key of dropped(db.getEdge(number)?.properties(), edge.properties)) db.removeEdgeProperty(number, key);
       for (const key in edge.properties) db.setEdgeProperty(number, key, edge.properties[key]);
     }
+    await this.#findJournals(added.flatMap(({ src, dst }) => [src, dst]));
     const numbers = await db.batchCreateEdges(
       added.map(({ src, rel, dst, properties }) => ({
         src: numberOf(this.#nodes, src),
@@ -105,11 +106,16 @@ export class Database {
     const result = await this.#db.executeCypher(
       `MATCH (e {id: $experiment}) UNWIND $rows AS row
        CREATE (e)-[:yielded {runs: 1, run_id: row[0], ts: row[1], environment: $environment}]->
-         (j:journal {${["id: 'run:' + row[0]", "started_at_ns: row[1]", ...same, ...own].join(", ")}})
-       RETURN j.id, id(j)`,
+         (j:journal {${["id: 'run:' + row[0]", "started_at_ns: row[1]", ...same, ...own].join(", ")}})`,
       { ...Object.fromEntries(values), experiment, environment: environment ?? null, rows },
     );
-    if (result.length !== rows.length) throw new Error(`it lost the runs of ${experiment}`);
+    if (result.counters.nodesCreated !== rows.length) throw new Error(`it lost the runs of ${experiment}`);
+  }
+
+  /** Most journals have no edge but `yielded`, so asking for every number would slow the load for nothing. */
+  async #findJournals(ends: readonly string[]): Promise<void> {
+    const ids = [...new Set(ends.filter((id) => !this.#nodes.has(id)))];
+    const result = await this.#db.executeCypher("UNWIND $ids AS id MATCH (n {id: id}) RETURN id, id(n)", { ids });
     for (const [id, number] of result.rows()) this.#nodes.set(String(id), Number(number));
   }
 }
