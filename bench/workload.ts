@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { encode } from "@toon-format/toon";
 import type { JsonObject } from "../src/base/json.ts";
 import { documentOf, Ingestion } from "../src/ingest/ingestion.ts";
-import { importTopology } from "../src/ingest/topology.ts";
+import { importTopology } from "../src/ingest/topology/sources.ts";
 import { readPolicy } from "../src/readers/policy.ts";
 import { encodeJournal } from "../src/readers/tumult/journal.ts";
-import { writePolicy } from "../src/store/decisions.ts";
 import { openStore } from "../src/store/open.ts";
+import { writePolicy } from "../src/store/tables/decisions.ts";
 
 // A made-up company, the same on every machine: 300 services, 60 faults and 200 experiments, run for a year.
 

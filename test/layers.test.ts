@@ -54,8 +54,15 @@ it("has no cycle of imports, not even of types", () => {
   expect(files.filter((file) => reachedFrom(file).has(file))).toEqual([]);
 });
 
-it.each(["mapping", "state", "questions"])("keeps %s free of input and output", (layer) => {
-  const doesIo = /^(?:src\/(?:store|ingest)\/|node:(?!crypto$|buffer$))/;
+it("keeps a folder to about 15 files, unless it has a file for each thing of one kind", () => {
+  const ofOneKind = ["src/questions", "src/tools/catalog", "src/cypher/rewrite"];
+  const folders = files.map((file) => posix.dirname(file));
+  const crowded = [...new Set(folders)].filter((folder) => folders.filter((one) => one === folder).length > 16);
+  expect(crowded.filter((folder) => !ofOneKind.includes(folder))).toEqual([]);
+});
+
+it.each(["mapping", "state", "questions", "draft"])("keeps %s free of input and output", (layer) => {
+  const doesIo = /^(?:src\/(?:store|ingest)\/|node:(?!crypto$|buffer$|util$))/;
   const own = files.filter((file) => layerOf(file) === layer);
   const reached = own.flatMap((file) => [...reachedFrom(file, ({ typeOnly }) => !typeOnly)]);
   expect(reached).toContain("src/model/graph.ts");

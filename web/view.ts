@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { StoreStatus } from "../src/server/explorer-api.ts";
+import type { StoreStatus } from "../src/server/explorer/api.ts";
 import type { Ask } from "./client/api.ts";
 
 export interface Visit {

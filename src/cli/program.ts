@@ -3,17 +3,17 @@ import { ChaosGraphError, codeOf, messageOf, UsageError } from "../base/errors.t
 import { logDefect, logError } from "../server/log.ts";
 import { VERSION } from "../server/version.ts";
 import type { Tool } from "../tools/tool.ts";
-import { checkCommand } from "./check.ts";
-import { draftCommand } from "./draft.ts";
-import { forgetAfterAsking } from "./forget.ts";
-import { extendIngestCommand, ingestOrPush } from "./ingest.ts";
-import { addMcpCommand } from "./mcp.ts";
-import { noteCommand } from "./note.ts";
-import { policyImportOrPush } from "./policy-import.ts";
-import { addReportCommand } from "./report.ts";
+import { checkCommand } from "./commands/check.ts";
+import { draftCommand } from "./commands/draft.ts";
+import { forgetAfterAsking } from "./commands/forget.ts";
+import { extendIngestCommand, ingestOrPush } from "./commands/ingest.ts";
+import { addMcpCommand } from "./commands/mcp.ts";
+import { noteCommand } from "./commands/note.ts";
+import { policyImportOrPush } from "./commands/policy-import.ts";
+import { addReportCommand } from "./commands/report.ts";
+import { topologyImportOrPush } from "./commands/topology-import.ts";
+import { addUiCommand } from "./commands/ui.ts";
 import { addToolCommand } from "./tool-command.ts";
-import { topologyImportOrPush } from "./topology-import.ts";
-import { addUiCommand } from "./ui.ts";
 
 /** These stand in for the tools of their names. */
 const AS_COMMAND: readonly Tool[] = [

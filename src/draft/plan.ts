@@ -3,9 +3,6 @@ import { shorten } from "../base/text.ts";
 import { nameOf } from "../model/graph.ts";
 import type { InstalledPlugins } from "../model/plugins.ts";
 import { type FaultSize, SIZE_UNITS } from "../model/size.ts";
-import { proofsOf, suffered } from "../state/proofs.ts";
-import type { ScopedRuns } from "../state/scope.ts";
-import { appliedTo, coverageOf } from "../state/service-state.ts";
 import {
   DRAFT_TOOLS,
   type DraftCategory,
@@ -13,9 +10,12 @@ import {
   isDraftTool,
   type Platform,
   stockFault,
-} from "../state/stock-faults.ts";
-import { firstTool, platformOf, runsAimedAt, toolsUsed, toolsUsedOn } from "../state/tools-in-use.ts";
-import type { Action } from "../state/untested-actions.ts";
+} from "../state/actions/stock-faults.ts";
+import { firstTool, platformOf, runsAimedAt, toolsUsed, toolsUsedOn } from "../state/actions/tools-in-use.ts";
+import type { Action } from "../state/actions/untested-actions.ts";
+import { proofsOf, suffered } from "../state/proofs.ts";
+import type { ScopedRuns } from "../state/scope.ts";
+import { appliedTo, coverageOf } from "../state/service-state.ts";
 import { dependenciesOf, distances } from "../view/dependency-graph.ts";
 import type { Graph } from "../view/graph.ts";
 import type { RunRef } from "../view/series.ts";

@@ -2,9 +2,9 @@ import { BoundedCache, derived } from "../base/cache.ts";
 import { sha256 } from "../base/digest.ts";
 import type { Run } from "../model/run.ts";
 import type { StoredRun } from "../model/stored-run.ts";
-import type { KnownDefinition } from "../store/definitions.ts";
-import { mapRecord } from "../store/mapped-runs.ts";
-import type { MappedRun } from "../store/runs.ts";
+import type { KnownDefinition } from "../store/tables/definitions.ts";
+import { mapRecord } from "../store/tables/mapped-runs.ts";
+import type { MappedRun } from "../store/tables/runs.ts";
 
 // Most runs of an experiment differ only in their ids, times and scores, on which no mapping depends.
 

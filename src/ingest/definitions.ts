@@ -4,9 +4,9 @@ import { indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { matchesDefinition } from "../mapping/pairing.ts";
 import type { Pairing, StoredRun } from "../model/stored-run.ts";
-import { type KnownDefinition, readDefinitions } from "../store/definitions.ts";
-import type { MappedRun } from "../store/runs.ts";
 import type { Session } from "../store/store.ts";
+import { type KnownDefinition, readDefinitions } from "../store/tables/definitions.ts";
+import type { MappedRun } from "../store/tables/runs.ts";
 import { mapLikeEarlierRuns } from "./alike-runs.ts";
 
 export const STDIN = "-";

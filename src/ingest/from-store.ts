@@ -1,8 +1,8 @@
 import type { CallOptions } from "../base/progress.ts";
-import { readDefinitions } from "../store/definitions.ts";
-import { findRuns, ownRunIds } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
-import { foreignRunIds } from "../store/tumult.ts";
+import { readDefinitions } from "../store/tables/definitions.ts";
+import { findRuns, ownRunIds } from "../store/tables/runs.ts";
+import { foreignRunIds } from "../store/tables/tumult.ts";
 import { forEachBatch } from "./batches.ts";
 import type { Ingestion } from "./ingestion.ts";
 

@@ -5,13 +5,12 @@ import type { Corrections } from "../model/run.ts";
 import { READER_VERSION, type Source, type StoredRun } from "../model/stored-run.ts";
 import { type Reading, readDocument } from "../readers/registry.ts";
 import { redactVariables } from "../redact/redactor.ts";
-import type { FoundDefinition } from "../store/definitions.ts";
 import { readMeta } from "../store/format/meta.ts";
-import { findStoredFiles, rememberFiles, remembersFiles, type StoredFile } from "../store/ingested-files.ts";
-import { readSharedNodes } from "../store/nodes.ts";
-import { readOutlines } from "../store/outlines.ts";
 import type { Session, Store } from "../store/store.ts";
-import type { StoredContext } from "./advice.ts";
+import type { FoundDefinition } from "../store/tables/definitions.ts";
+import { findStoredFiles, rememberFiles, remembersFiles, type StoredFile } from "../store/tables/ingested-files.ts";
+import { readSharedNodes } from "../store/tables/nodes.ts";
+import { readOutlines } from "../store/tables/outlines.ts";
 import { BATCH_RUNS } from "./batches.ts";
 import { STDIN } from "./definitions.ts";
 import { redactStoredRuns } from "./maintenance.ts";
@@ -19,6 +18,7 @@ import { BatchWriter } from "./merge/batch-writer.ts";
 import { mergeCorrections } from "./merge/upgrade.ts";
 import { PairedSecrets } from "./paired-secrets.ts";
 import { IngestReport } from "./report.ts";
+import type { StoredContext } from "./warnings/advice.ts";
 
 export interface Document {
   readonly source: Source;

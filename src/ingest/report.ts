@@ -2,10 +2,10 @@ import { shorten } from "../base/text.ts";
 import { formatTime } from "../base/time.ts";
 import { hitsOf } from "../mapping/rows.ts";
 import { nameOf } from "../model/graph.ts";
-import type { MappedRun } from "../store/runs.ts";
-import { TopologyAdvice } from "./advice.ts";
-import { MissedReruns } from "./missed-reruns.ts";
-import { EnvironmentMoves } from "./moves.ts";
+import type { MappedRun } from "../store/tables/runs.ts";
+import { TopologyAdvice } from "./warnings/advice.ts";
+import { MissedReruns } from "./warnings/missed-reruns.ts";
+import { EnvironmentMoves } from "./warnings/moves.ts";
 
 export interface FileNote {
   readonly path: string;

@@ -8,7 +8,7 @@ import {
   journalOf,
   type PhaseResults,
   succeeded,
-} from "./journal.ts";
+} from "./journal/journal.ts";
 import { runMethod } from "./method.ts";
 import type { RunPlan } from "./plan.ts";
 import { ProgressReporter } from "./progress.ts";

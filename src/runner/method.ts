@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import { elapsedMs, pause } from "./clock.ts";
-import { type ActivityResult, type Breach, succeeded } from "./journal.ts";
+import { type ActivityResult, type Breach, succeeded } from "./journal/journal.ts";
 import type { Guard, PlannedStep, RunPlan } from "./plan.ts";
 import type { ProgressReporter } from "./progress.ts";
 import { type Sampling, sampleUntil } from "./sampling.ts";

@@ -6,7 +6,7 @@ import { readDocument } from "../readers/registry.ts";
 import { secretsIn } from "../redact/known-secrets.ts";
 import { REDACTED } from "../redact/patterns.ts";
 import { type Experiment, parseExperiment, type RunLocation, type RunnableActivity } from "./experiment.ts";
-import { bindProvider, type RunStep } from "./providers.ts";
+import { bindProvider, type RunStep } from "./providers/bind.ts";
 import { inheritedSecrets, Secrets } from "./secrets.ts";
 import { type ToleranceCheck, toleranceCheck } from "./tolerance.ts";
 import { resolveVariables, SHELL_NAME, substituted, type Variable } from "./variables.ts";

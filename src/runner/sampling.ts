@@ -1,6 +1,6 @@
 import type { JsonObject } from "../base/json.ts";
 import { pause, secondsBetween } from "./clock.ts";
-import { type Recovery, succeeded } from "./journal.ts";
+import { type Recovery, succeeded } from "./journal/journal.ts";
 import type { PlannedStep, RunPlan } from "./plan.ts";
 import type { StepRunner } from "./step-runner.ts";
 

@@ -1,10 +1,10 @@
 import { messageOf } from "../base/errors.ts";
 import { type Clock, elapsedMs, startClock } from "./clock.ts";
-import type { ActivityResult } from "./journal.ts";
+import type { ActivityResult } from "./journal/journal.ts";
 import type { PlannedStep } from "./plan.ts";
-import { Processes, type ProcessResult } from "./processes.ts";
+import { Processes, type ProcessResult } from "./providers/processes.ts";
+import { Proxies } from "./providers/tumult-net.ts";
 import type { Secrets } from "./secrets.ts";
-import { Proxies } from "./tumult-net.ts";
 
 /** Carries out the steps of one run. What they print passes through here, and leaves without its secrets. */
 export class StepRunner {

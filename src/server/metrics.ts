@@ -10,7 +10,7 @@ import { runsInScope, type ScopedRuns } from "../state/scope.ts";
 import { servicesInScope, stateOfService } from "../state/service-state.ts";
 import type { Workspace } from "../tools/workspace.ts";
 import type { Graph } from "../view/graph.ts";
-import type { Route } from "./route.ts";
+import type { Route } from "./http/route.ts";
 
 const MOST_OWNERS = 200;
 const MAX_OWNER_LENGTH = 100;

@@ -1,13 +1,13 @@
 import type { Workspace } from "../tools/workspace.ts";
-import { explorerRoutes } from "./explorer.ts";
-import { type HttpOptions, serveHttp } from "./http.ts";
+import { explorerRoutes } from "./explorer/routes.ts";
+import { type HttpOptions, serveHttp } from "./http/serve.ts";
 import { Importer } from "./import/importer.ts";
 import { policyRoute } from "./import/policy.ts";
 import { importRoute } from "./import/route.ts";
 import { topologyRoute } from "./import/topology.ts";
-import { mcpRoute } from "./mcp-route.ts";
+import { mcpRoute } from "./mcp/route.ts";
+import type { ToolService } from "./mcp/service.ts";
 import { metricsRoute } from "./metrics.ts";
-import type { ToolService } from "./service.ts";
 
 /** The one HTTP server: MCP, the explorer, metrics, and imports if it may write. */
 export async function serveOverHttp(

@@ -12,9 +12,9 @@ import { readMeta } from "./format/meta.ts";
 import { migrateRows } from "./format/migrate.ts";
 import { columnsIn, edgeAttrs, isTumultStore, selectColumn, TABLES } from "./format/schema.ts";
 import { PostgresSession } from "./postgres/session.ts";
-import { putRuns } from "./runs.ts";
 import { type Session, type SqlValue, type Store, StoreMissingError } from "./store.ts";
-import { foreignRunIds, readForeignRuns } from "./tumult.ts";
+import { putRuns } from "./tables/runs.ts";
+import { foreignRunIds, readForeignRuns } from "./tables/tumult.ts";
 
 /** Rows of one of our tables, or runs read from Tumult's own tables, which are not copied. */
 type Part = { readonly table: string; readonly rows: SqlValue[][] } | { readonly records: StoredRun[] };

@@ -5,14 +5,14 @@ import type { Note } from "../model/note.ts";
 import type { Outline } from "../model/outline.ts";
 import { MAPPING_VERSION, READER_VERSION } from "../model/stored-run.ts";
 import { runFromRows } from "../readers/tumult/rows.ts";
-import { readAttrs } from "./attrs.ts";
-import { readNotes } from "./decisions.ts";
 import { type Meta, readMeta } from "./format/meta.ts";
 import { edgeAttrs, isTumultStore, selectColumn } from "./format/schema.ts";
-import { readSharedNodes } from "./nodes.ts";
-import { outlineDigest, readOutlines } from "./outlines.ts";
 import type { Session } from "./store.ts";
-import { groupForeignRuns, packedKeys, readTumultRows } from "./tumult.ts";
+import { readAttrs } from "./tables/attrs.ts";
+import { readNotes } from "./tables/decisions.ts";
+import { readSharedNodes } from "./tables/nodes.ts";
+import { outlineDigest, readOutlines } from "./tables/outlines.ts";
+import { groupForeignRuns, packedKeys, readTumultRows } from "./tables/tumult.ts";
 
 /** What the in-memory view is built from. */
 export interface Snapshot extends SharedRows {

@@ -3,11 +3,11 @@ import type { AnnotatedGraph } from "../cypher/snapshot.ts";
 import { findPlugins } from "../ingest/plugins.ts";
 import { idOf, KINDS, kindOf } from "../model/graph.ts";
 import type { InstalledPlugins } from "../model/plugins.ts";
+import { withGaps } from "../state/actions/untested-actions.ts";
 import { statusOfArticle } from "../state/control-state.ts";
 import { experimentStates } from "../state/experiment-state.ts";
 import { runsInScope, type ScopedRuns } from "../state/scope.ts";
 import { stateOfService } from "../state/service-state.ts";
-import { withGaps } from "../state/untested-actions.ts";
 import { type Graph, isAboutGaps } from "../view/graph.ts";
 import type { ToolCall } from "./workspace.ts";
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { plural } from "../base/text.ts";
-import type { TopologyUpdate } from "../ingest/topology.ts";
-import { missingFrom } from "../ingest/topology-changes.ts";
+import { missingFrom } from "../ingest/topology/changes.ts";
+import type { TopologyUpdate } from "../ingest/topology/sources.ts";
 import { type Aliases, aliasesOf } from "../model/aliases.ts";
 import { idOf, nameOf } from "../model/graph.ts";
 import { firstAndCount, warningLines } from "../present/lists.ts";
 import { type UnmatchedService, unmatchedServices } from "../questions/unmatched.ts";
-import { serviceNodes } from "../store/topology.ts";
+import { serviceNodes } from "../store/tables/topology.ts";
 import { fitToBudget } from "./budget.ts";
 import type { ToolCall } from "./workspace.ts";
 

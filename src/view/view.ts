@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
 import { BoundedCache } from "../base/cache.ts";
 import { type RunKey, runIdOf } from "../model/run-key.ts";
-import { readMappedRuns } from "../store/mapped-runs.ts";
-import type { MappedRun } from "../store/runs.ts";
 import { type Position, readSnapshot } from "../store/snapshot.ts";
 import { type Store, StoreBusyError, StoreMissingError } from "../store/store.ts";
+import { readMappedRuns } from "../store/tables/mapped-runs.ts";
+import type { MappedRun } from "../store/tables/runs.ts";
 import { Graph } from "./graph.ts";
 import { RunLog } from "./run-log.ts";
 

@@ -1,6 +1,6 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, it } from "vitest";
-import { DRAFT_TOOLS } from "../../src/state/stock-faults.ts";
+import { DRAFT_TOOLS } from "../../src/state/actions/stock-faults.ts";
 import { madeOnce } from "../support/lifetime.ts";
 import { WRITERS } from "../support/pair-runs.ts";
 import { documentOf, shopWith } from "./support.ts";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { DRAFT_CATEGORIES, DRAFT_TOOLS, stockFault } from "../../src/state/stock-faults.ts";
+import { DRAFT_CATEGORIES, DRAFT_TOOLS, stockFault } from "../../src/state/actions/stock-faults.ts";
 import { RESULTS } from "./results.ts";
 import { manifests, shopWith } from "./support.ts";
 

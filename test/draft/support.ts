@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { decode } from "@toon-format/toon";
 import { parse } from "yaml";
-import { DRAFT_CATEGORIES } from "../../src/state/stock-faults.ts";
+import { DRAFT_CATEGORIES } from "../../src/state/actions/stock-faults.ts";
 import { topology } from "../questions/support.ts";
 import { writeFiles } from "../support/scratch.ts";
 import { testStore } from "../support/test-store.ts";

@@ -3,7 +3,7 @@ import { encode } from "@toon-format/toon";
 import { expect, it } from "vitest";
 import { parseExperiment } from "../../src/runner/experiment.ts";
 import { prepare } from "../../src/runner/plan.ts";
-import { DRAFT_CATEGORIES } from "../../src/state/stock-faults.ts";
+import { DRAFT_CATEGORIES } from "../../src/state/actions/stock-faults.ts";
 import { madeOnce } from "../support/lifetime.ts";
 import { scratch } from "../support/scratch.ts";
 import { shopWith } from "./support.ts";

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { mapLikeEarlierRuns } from "../../src/ingest/alike-runs.ts";
 import { readDocument } from "../../src/readers/registry.ts";
-import { mapRecord } from "../../src/store/mapped-runs.ts";
+import { mapRecord } from "../../src/store/tables/mapped-runs.ts";
 import { drillDefinition, drillJournal } from "../support/drill.ts";
 
 const read = (text: string) => readDocument(Buffer.from(text));

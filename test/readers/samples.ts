@@ -7,7 +7,7 @@ import { mapRun } from "../../src/mapping/map-run.ts";
 import { nameOf } from "../../src/model/graph.ts";
 import { readDocument } from "../../src/readers/registry.ts";
 import { openStore } from "../../src/store/open.ts";
-import { findRuns, ownRunIds } from "../../src/store/runs.ts";
+import { findRuns, ownRunIds } from "../../src/store/tables/runs.ts";
 import { scratch } from "../support/scratch.ts";
 
 export const yaml = (value) => stringify(value, { aliasDuplicateObjects: false });

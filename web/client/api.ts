@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { ApiReply, StoreStatus } from "../../src/server/explorer-api.ts";
+import type { ApiReply, StoreStatus } from "../../src/server/explorer/api.ts";
 import type { questions } from "../../src/tools/catalog/index.ts";
 import type { keepNote } from "../../src/tools/catalog/note.ts";
 import type { PageScope } from "../address.ts";

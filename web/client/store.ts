@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../../src/base/errors.ts";
-import type { StoreStatus } from "../../src/server/explorer-api.ts";
+import type { StoreStatus } from "../../src/server/explorer/api.ts";
 import { fetchStatus } from "./api.ts";
 
 const POLL_MS = 2000;

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import type { StoreStatus } from "../../src/server/explorer-api.ts";
+import type { StoreStatus } from "../../src/server/explorer/api.ts";
 import { addressOf, currentAddress, currentOwnership, currentScope, narrowedAddress } from "../address.ts";
 import { savedToken, signOut } from "../client/token.tsx";
 import { AddressInput, AddressSelect } from "../parts/fields.tsx";

@@ -1,14 +1,14 @@
 import { shorten } from "../../base/text.ts";
 import type { StoredRun } from "../../model/stored-run.ts";
+import type { Session, Store } from "../../store/store.ts";
 import {
   type FoundDefinition,
   markDefinitionsCurrent,
   pendingDefinitions,
   rememberDefinitions,
-} from "../../store/definitions.ts";
-import { findRuns, type KnownRun, type MappedRun, ownRunIds, putRuns } from "../../store/runs.ts";
-import type { Session, Store } from "../../store/store.ts";
-import { preGraphRunIds } from "../../store/tumult.ts";
+} from "../../store/tables/definitions.ts";
+import { findRuns, type KnownRun, type MappedRun, ownRunIds, putRuns } from "../../store/tables/runs.ts";
+import { preGraphRunIds } from "../../store/tables/tumult.ts";
 import { inBatches } from "../batches.ts";
 import { Definitions } from "../definitions.ts";
 import type { IngestReport } from "../report.ts";

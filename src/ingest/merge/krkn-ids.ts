@@ -1,7 +1,7 @@
 import type { StoredRun } from "../../model/stored-run.ts";
 import { krknIdEnding } from "../../readers/krkn.ts";
-import { findRuns, removeRuns } from "../../store/runs.ts";
 import type { Session } from "../../store/store.ts";
+import { findRuns, removeRuns } from "../../store/tables/runs.ts";
 import { mergeCorrections } from "./upgrade.ts";
 
 /**

@@ -1,10 +1,10 @@
 import { indexBy } from "../../base/collections.ts";
 import type { Rerun, Run } from "../../model/run.ts";
 import type { StoredRun } from "../../model/stored-run.ts";
-import { findRuns, ownRunIds } from "../../store/runs.ts";
 import type { Session } from "../../store/store.ts";
-import { numberBefore } from "../missed-reruns.ts";
+import { findRuns, ownRunIds } from "../../store/tables/runs.ts";
 import type { IngestReport } from "../report.ts";
+import { numberBefore } from "../warnings/missed-reruns.ts";
 
 // Litmus reuses one object for every run. Only the store knows what came before.
 

@@ -1,6 +1,6 @@
 import { readerVersionOf, type StoredRun } from "../../model/stored-run.ts";
-import { findRuns, idsFromOlderReaders } from "../../store/runs.ts";
 import type { Session } from "../../store/store.ts";
+import { findRuns, idsFromOlderReaders } from "../../store/tables/runs.ts";
 
 /**
  * Some ids are digests of what was read, such as the title, so a corrected reader can work out another id for a run

@@ -4,8 +4,8 @@ import { NS_PER_SECOND } from "../../base/time.ts";
 import type { Run, Step } from "../../model/run.ts";
 import type { StoredRun } from "../../model/stored-run.ts";
 import { withoutSuffix } from "../../readers/shared/kubernetes.ts";
-import { findRuns, ownRunIds, removeRuns } from "../../store/runs.ts";
 import type { Session } from "../../store/store.ts";
+import { findRuns, ownRunIds, removeRuns } from "../../store/tables/runs.ts";
 import { mergeCorrections } from "./upgrade.ts";
 
 // A Chaos Mesh fault that is exported while its Workflow runs is a run by itself. Once the Workflow has ended the two

@@ -4,7 +4,7 @@ import { ChaosGraphError, codeOf, messageOf, orElse, UsageError } from "../../ba
 import { isObject } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
 import { ingest } from "../../tools/catalog/ingest.ts";
-import { tokenFromEnvironment } from "../tokens.ts";
+import { tokenFromEnvironment } from "../http/tokens.ts";
 import { BUNDLE_TYPE, type Bundle, IMPORT_PATH, packBundle } from "./bundle.ts";
 
 export type IngestResult = ReturnType<typeof ingest.output.parse>;

@@ -3,7 +3,7 @@ import { ChaosGraphError } from "../../base/errors.ts";
 import { StoreBusyError } from "../../store/store.ts";
 import { policyImport } from "../../tools/catalog/policy.ts";
 import type { Workspace } from "../../tools/workspace.ts";
-import { limitBody, operatorsOnly, type Route } from "../route.ts";
+import { limitBody, operatorsOnly, type Route } from "../http/route.ts";
 import { storable } from "./bundle.ts";
 import type { ImportClient } from "./client.ts";
 

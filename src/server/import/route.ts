@@ -3,7 +3,7 @@ import { ChaosGraphError } from "../../base/errors.ts";
 import type { Corrections } from "../../model/run.ts";
 import { StoreBusyError } from "../../store/store.ts";
 import { ingestResult } from "../../tools/catalog/ingest.ts";
-import { limitBody, operatorsOnly, type Route } from "../route.ts";
+import { limitBody, operatorsOnly, type Route } from "../http/route.ts";
 import { BUNDLE_TYPE, correctionsSchema, IMPORT_PATH, MAX_BODY_BYTES, unpackBundle } from "./bundle.ts";
 import type { Importer } from "./importer.ts";
 

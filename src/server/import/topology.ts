@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { ChaosGraphError } from "../../base/errors.ts";
-import { replaceSource } from "../../ingest/topology.ts";
-import type { SourceReading } from "../../ingest/topology-files.ts";
+import type { SourceReading } from "../../ingest/topology/files.ts";
+import { replaceSource } from "../../ingest/topology/sources.ts";
 import { RISKS } from "../../model/topology.ts";
 import { MAX_FILE_BYTES } from "../../parse/limits.ts";
 import { StoreBusyError } from "../../store/store.ts";
 import { describeUpdate, sourceName, type UpdateResult, updateOutput } from "../../tools/topology-update.ts";
 import type { Workspace } from "../../tools/workspace.ts";
-import { limitBody, operatorsOnly, type Route } from "../route.ts";
+import { limitBody, operatorsOnly, type Route } from "../http/route.ts";
 import { storable } from "./bundle.ts";
 import type { ImportClient } from "./client.ts";
 

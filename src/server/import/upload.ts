@@ -6,7 +6,7 @@ import { type Document, documentOf } from "../../ingest/ingestion.ts";
 import { matchesDefinition } from "../../mapping/pairing.ts";
 import { parseDocument, syntaxOf, textOf } from "../../parse/syntax.ts";
 import { type Reading, readDocument } from "../../readers/registry.ts";
-import type { FoundDefinition } from "../../store/definitions.ts";
+import type { FoundDefinition } from "../../store/tables/definitions.ts";
 
 /** One posted document, and the definition that came with it. */
 export interface Upload {

@@ -1,7 +1,7 @@
 import { ChaosGraphError } from "../../base/errors.ts";
 import { ARTICLE_NODES } from "../../mapping/rows.ts";
-import { addMissingNodes } from "../nodes.ts";
 import type { Session } from "../store.ts";
+import { addMissingNodes } from "../tables/nodes.ts";
 import { beginEpoch, type Meta, writeMeta } from "./meta.ts";
 import { MIGRATIONS } from "./migrations.ts";
 import { columnsIn, FORMAT_VERSION, hasColumn, TABLES } from "./schema.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { DraftedExperiment } from "../../draft/draft.ts";
+import { DRAFT_CATEGORIES, DRAFT_TOOLS } from "../../state/actions/stock-faults.ts";
 import { runsInScope } from "../../state/scope.ts";
-import { DRAFT_CATEGORIES, DRAFT_TOOLS } from "../../state/stock-faults.ts";
 import { isAddress, locateStore } from "../../store/locate.ts";
 import { findNode } from "../../view/lookup.ts";
 import { pluginsOf } from "../annotated.ts";

@@ -7,7 +7,7 @@ import { formatTime } from "../../base/time.ts";
 import type { Note } from "../../model/note.ts";
 import { noteInWords } from "../../present/notes.ts";
 import { redactor } from "../../redact/redactor.ts";
-import { addNote } from "../../store/decisions.ts";
+import { addNote } from "../../store/tables/decisions.ts";
 import { runNodeId } from "../../view/graph.ts";
 import { findNode } from "../../view/lookup.ts";
 import { noteFields, storePath } from "../params.ts";

@@ -8,7 +8,7 @@ import { documentOf, Ingestion } from "../../ingest/ingestion.ts";
 import type { Definition } from "../../model/definition.ts";
 import { journalLines, withNumericTimes } from "../../present/journal.ts";
 import { encodeJournal } from "../../readers/tumult/journal.ts";
-import type { Journal } from "../../runner/journal.ts";
+import type { Journal } from "../../runner/journal/journal.ts";
 import { exclusively } from "../../store/duckdb/turns.ts";
 import { isAddress } from "../../store/locate.ts";
 import { fitToBudget } from "../budget.ts";

@@ -16,7 +16,7 @@ export const topologyForget = defineTool({
   output: updateOutput,
 
   async run({ source, dry_run }, call) {
-    const { forgetSource } = await import("../../ingest/topology.ts");
+    const { forgetSource } = await import("../../ingest/topology/sources.ts");
     const update = await forgetSource(call.writableView().store, { source, dryRun: dry_run });
     return describeUpdate(update, call, dry_run);
   },

@@ -31,7 +31,7 @@ export const topologyImport = defineTool({
     if (given.length > 0 === (toml_content !== undefined)) {
       throw new UsageError(call.confined ? "Give exactly one of toml_content and path." : "Name a file or a folder.");
     }
-    const { importTopology } = await import("../../ingest/topology.ts");
+    const { importTopology } = await import("../../ingest/topology/sources.ts");
     const inputs =
       toml_content === undefined ? given : [{ path: "toml_content", bytes: Buffer.from(toml_content), named: true }];
     const options = { ...call.options, source, dryRun: dry_run, permit: (one: string) => call.workspace.permit(one) };

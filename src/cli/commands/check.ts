@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { tally } from "../../base/collections.ts";
+import { ChaosGraphError, UsageError } from "../../base/errors.ts";
+import { SERVICE_STATES } from "../../model/states.ts";
+import { log, logError } from "../../server/log.ts";
+import { check } from "../../tools/catalog/check.ts";
+import { policyFrom, policyText } from "../../tools/catalog/policy.ts";
+import { defineTool } from "../../tools/tool.ts";
+import type { ToolCall } from "../../tools/workspace.ts";
+import { type CheckAnswer, junitLines, markdownLines } from "./check-formats.ts";
+
+const input = check.input.extend({
+  policy: z.string().optional().describe("A policy file to apply in place of the stored one"),
+  server: z.string().optional().describe("Ask the ChaosGraph server at this URL, with the token in CHAOSGRAPH_TOKEN"),
+  format: z.enum(["text", "json", "junit", "markdown"]).default("text").describe("What to print"),
+});
+
+type Checked = Awaited<ReturnType<typeof check.run>>;
+
+const NO_ANSWER: CheckAnswer = {
+  passed: false,
+  counts: tally(SERVICE_STATES, []),
+  services: [],
+  finding_counts: { failing: 0, waived: 0, known: 0 },
+  findings: [],
+};
+
+/** `check` as the command line has it: with a policy in a file, a server and CI's formats, which no agent is offered. */
+export const checkCommand = defineTool({
+  ...check,
+  input,
+
+  async run({ format, ...args }, call): Promise<CheckAnswer & { forText: { lines: () => readonly string[] } }> {
+    if (format === "text" || format === "json") {
+      const result = await ask(args, call);
+      return { ...result, forText: { lines: () => check.render(result, args) } };
+    }
+    const write = format === "junit" ? junitLines : markdownLines;
+    try {
+      const answer = await ask({ ...args, limit: Number.MAX_SAFE_INTEGER, offset: 0 }, call);
+      // Notices go inside the document: printed after it, they would spoil the XML.
+      const notices = call.notices.splice(0);
+      return { ...answer, forText: { lines: () => write({ answer, notices }) } };
+    } catch (error) {
+      if (!(error instanceof ChaosGraphError) || error instanceof UsageError) throw error;
+      logError(error.message);
+      call.notices.length = 0;
+      return { ...NO_ANSWER, forText: { lines: () => write({ error: error.message }) } };
+    }
+  },
+
+  render: (result) => [...(result.forText?.lines() ?? [])],
+});
+
+async function ask(
+  { policy, server, ...args }: Omit<z.output<typeof input>, "format">,
+  call: ToolCall,
+): Promise<Checked> {
+  const policy_toml = policy === undefined ? undefined : await policyText(call, policy);
+  // Read here too, so that an error names the file.
+  if (policy_toml !== undefined) await policyFrom(policy ?? "", policy_toml);
+  const question = { ...args, policy_toml };
+  const result = await (server === undefined ? check.run(question, call) : askServer(server, question, call));
+  const empty = result.findings.find(({ kind }) => kind === "no_services");
+  if (empty) logError(`${empty.problem} ${empty.next}`);
+  return result;
+}
+
+async function askServer(server: string, args: z.output<typeof check.input>, call: ToolCall): Promise<Checked> {
+  if (args.store_path !== undefined) throw new UsageError("Give --server or --store, not both.");
+  const { ImportClient } = await import("../../server/import/client.ts");
+  const client = new ImportClient(server, { onRetry: (problem) => log(`${problem} Retrying.`) });
+  const reply = await client.post({
+    path: "/api/check",
+    type: "application/json",
+    body: Buffer.from(JSON.stringify(args)),
+    reply: z.union([
+      z.object({ error: z.string() }),
+      z.object({ result: check.output.extend({ notice: z.string().optional() }) }),
+    ]),
+    cures: { 401: "Set CHAOSGRAPH_TOKEN to a viewer's token.", 404: "Check the address, and the server's version." },
+  });
+  if (reply === "too large") throw new ChaosGraphError(`The policy is larger than ${client.name} accepts.`);
+  if ("error" in reply) throw new ChaosGraphError(`${client.name}: ${reply.error}`);
+  const { notice, ...result } = reply.result;
+  if (notice) call.notices.push(notice);
+  return { ...result, forText: { byFindings: true, unnamed: () => [], hasMore: result.next_offset !== undefined } };
+}

@@ -1,0 +1,124 @@
+import { indexBy } from "../../base/collections.ts";
+import { shorten } from "../../base/text.ts";
+import { hitsOf } from "../../mapping/rows.ts";
+import { isLoopback } from "../../mapping/services/address.ts";
+import type { Aliases } from "../../model/aliases.ts";
+import { nameOf } from "../../model/graph.ts";
+import type { Hit, Outline } from "../../model/outline.ts";
+
+/** What the store holds, against which the runs of one ingest are looked at. */
+export interface StoredContext {
+  readonly aliases: Aliases;
+  /** Each alias of a service, as it is written. */
+  readonly spellings: ReadonlySet<string>;
+  readonly outlines: readonly Outline[];
+}
+
+const MOST_TRACKED = 1_000;
+const FEWEST_NUMBERED = 3;
+/** A number or a commit's hash at the end of a title, or after a word such as `build`. `200ms` and `v2` are not one. */
+const BUILD_NUMBER =
+  /(?<=(?:\b(?:build|run|job|pipeline)[ #_-]*|#))\d+\b|(?<=[ #_([-])(?:\d+|(?=[a-f]*\d)[\da-f]{7,40})(?=[)\]]?$)/i;
+
+function patternOf(experiment: string): string | undefined {
+  const title = nameOf(experiment);
+  return BUILD_NUMBER.test(title) ? title.replace(BUILD_NUMBER, "*") : undefined;
+}
+
+/** The lines that a topology lacks for the runs of one ingest to be understood. */
+export class TopologyAdvice {
+  readonly #namespaced = new Set<string>();
+  readonly #patterns = new Set<string>();
+  /** By experiment, what the checks of its conclusive runs watch. One hit that names a service is enough. */
+  readonly #watched = new Map<string, readonly Hit[]>();
+
+  note(outline: Outline): void {
+    const { experiment, checks = [] } = outline;
+    for (const { service, namespace } of hitsOf(outline)) if (namespace) this.#namespaced.add(service);
+    const pattern = patternOf(experiment);
+    if (pattern && this.#patterns.size < MOST_TRACKED) this.#patterns.add(pattern);
+    const known = this.#watched.get(experiment);
+    if (checks.length === 0 || (known ? known.some(isNamed) : this.#watched.size >= MOST_TRACKED)) return;
+    const hits = checks.flatMap(({ services }) => services);
+    this.#watched.set(experiment, hits.length > 0 ? hits : (known ?? []));
+  }
+
+  /** False if there is sure to be no advice, so that the store need not be read. */
+  get isPending(): boolean {
+    return (
+      this.#namespaced.size + this.#patterns.size > 0 || [...this.#watched.values()].some((hits) => !hits.some(isNamed))
+    );
+  }
+
+  give(stored: StoredContext): string[] {
+    const numbered = this.#numbered(stored);
+    return [
+      ...this.#namespaces(stored),
+      ...[...numbered].map(([pattern, count]) => joiningAdvice(pattern, count)),
+      ...this.#unwatched(stored, numbered),
+    ];
+  }
+
+  #namespaces({ outlines, spellings }: StoredContext): string[] {
+    const namespaces = new Map([...this.#namespaced].map((service) => [service, new Set<string>()]));
+    for (const { service, namespace } of outlines.flatMap(hitsOf)) {
+      if (namespace && !spellings.has(`${namespace}/${nameOf(service)}`)) namespaces.get(service)?.add(namespace);
+    }
+    return [...namespaces].flatMap(([service, found]) => {
+      const names = [...found].sort();
+      if (names.length < 2) return [];
+      return (
+        `${service} is in the namespaces ${shorten(names.join(", "), 200)}. If those are different services, ` +
+        `tell them apart with topology aliases such as "${names[0]}/${nameOf(service)}".`
+      );
+    });
+  }
+
+  /** For each pattern, how many experiments fit it, do the same, and are not yet joined. */
+  #numbered({ outlines, aliases }: StoredContext): Map<string, number> {
+    const apart = outlines.filter(({ experiment }) => aliases.experiment(experiment) === experiment);
+    const byPattern = indexBy(apart, ({ experiment }) => [patternOf(experiment)].filter((one) => one !== undefined));
+    const counts = [...this.#patterns].map((pattern): [string, number] => {
+      const alike = indexBy(byPattern.get(pattern) ?? [], ({ injections }) => [
+        JSON.stringify(injections.map(({ fault, hits, size }) => [fault, hits.map(({ service }) => service), size])),
+      ]);
+      const sizes = [...alike.values()].map((group) => new Set(group.map(({ experiment }) => experiment)).size);
+      return [pattern, sizes.reduce((most, size) => Math.max(most, size), 0)];
+    });
+    return new Map(counts.filter(([, count]) => count >= FEWEST_NUMBERED));
+  }
+
+  #unwatched({ aliases }: StoredContext, numbered: ReadonlyMap<string, number>): string[] {
+    const joined = indexBy([...this.#watched], ([experiment]) => [aliases.experiment(experiment)]);
+    const advice = [...joined].flatMap(([experiment, seen]) => {
+      const hits = seen.flatMap(([, found]) => found);
+      const isKnown = hits.some((hit) => isNamed(hit) || aliases.declaredService(hit) !== undefined);
+      if (isKnown || aliases.watchedBy(experiment).length > 0 || aliases.retired.has(experiment)) return [];
+      const pattern = patternOf(experiment) ?? "";
+      return watchingAdvice(numbered.has(pattern) ? titleFor(pattern) : nameOf(experiment), hits[0]?.endpoint);
+    });
+    return [...new Set(advice)];
+  }
+}
+
+function isNamed({ service }: Hit): boolean {
+  return !isLoopback({ name: nameOf(service) });
+}
+
+function titleFor(pattern: string): string {
+  return pattern.replace(/[ #_([-]*(?:\b(?:build|run|job|pipeline)[ #_-]*)?\*[)\]]?/i, "").trim() || pattern;
+}
+
+function entry(title: string, line: string): string {
+  return `the lines \`[[experiment]]\`, \`title = ${JSON.stringify(title)}\` and \`${line}\``;
+}
+
+function joiningAdvice(pattern: string, count: number): string {
+  const lines = entry(titleFor(pattern), `aliases = [${JSON.stringify(pattern)}]`);
+  return `${count} experiments differ only by a number in their titles, so each has a history of its own. If they are one, add to the topology ${lines}.`;
+}
+
+function watchingAdvice(title: string, endpoint: string | undefined): string {
+  const alias = endpoint ? `, or give the service at ${endpoint} \`aliases = [${JSON.stringify(endpoint)}]\`` : "";
+  return `No check of "${shorten(title, 120)}" names a service, so its runs cannot show which service survived. Add to the topology ${entry(title, 'watches = ["SERVICE"]')}${alias}.`;
+}

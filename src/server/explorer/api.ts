@@ -1,0 +1,95 @@
+import { ChaosGraphError, messageOf } from "../../base/errors.ts";
+import { isObject } from "../../base/json.ts";
+import { StoreMissingError } from "../../store/store.ts";
+import { questions } from "../../tools/catalog/index.ts";
+import { keepNote } from "../../tools/catalog/note.ts";
+import { callTool, type Tool } from "../../tools/tool.ts";
+import type { Workspace } from "../../tools/workspace.ts";
+import { countRuns } from "../../view/series.ts";
+import { limitBody, operatorsOnly, type Route } from "../http/route.ts";
+import { reportRoute } from "./report.ts";
+
+const MAX_BODY_BYTES = 256 * 1024;
+
+/** As in MCP, a question that has no answer is still a sound request, so both come with status 200. */
+export type ApiReply<Result> = { readonly result: Result } | { readonly error: string };
+
+/** What the page polls. It asks its questions again whenever any of this changes. */
+export interface StoreStatus {
+  readonly store: string;
+  /** Null while the store does not exist. */
+  readonly stamp: string | null;
+  readonly runs: number;
+  readonly services: number;
+  readonly environments: readonly string[];
+  readonly notice?: string;
+  /** Whether this caller may post to `/api/note`. */
+  readonly can_write: boolean;
+}
+
+export function apiRoutes(workspace: Workspace, allowWrite: boolean): Route[] {
+  const status: Route = {
+    method: "GET",
+    path: "/api/status",
+    handle: async (c) => c.json(await replyWith(statusOf(workspace, allowWrite && c.var.caller?.role === "operator"))),
+  };
+  const tools: Record<string, Tool> = { ...questions, ...(allowWrite && { note: keepNote }) };
+  return [
+    status,
+    reportRoute(workspace),
+    ...Object.entries(tools).map(([name, tool]) => toolRoute(name, tool, workspace)),
+  ];
+}
+
+function toolRoute(name: string, tool: Tool, workspace: Workspace): Route {
+  return {
+    method: "POST",
+    path: `/api/${name.replaceAll(" ", "/")}`,
+    middleware: [
+      ...(tool.access === "read" ? [] : [operatorsOnly]),
+      limitBody(MAX_BODY_BYTES, `Send at most ${MAX_BODY_BYTES} bytes.`),
+    ],
+    async handle(c) {
+      const args: unknown = await c.req.json().catch(() => undefined);
+      if (!isObject(args)) return c.json({ error: "Send the arguments as one JSON object." }, 400);
+      if ("store_path" in args) return c.json({ error: "The explorer shows one store. Leave store_path out." }, 400);
+      const { signal } = c.req.raw;
+      const result = callTool(tool, args, workspace, { signal, author: c.var.caller?.author }).then(
+        (answer) => answer.result,
+      );
+      return c.json(await replyWith(result, signal));
+    },
+  };
+}
+
+/** Work that fails because its client has gone, which aborts `signal`, is no defect to log. */
+async function replyWith<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<ApiReply<Result>> {
+  try {
+    return { result: await work };
+  } catch (error) {
+    if (error instanceof ChaosGraphError || signal?.aborted) return { error: messageOf(error) };
+    throw error;
+  }
+}
+
+async function statusOf(workspace: Workspace, can_write: boolean): Promise<StoreStatus> {
+  const call = workspace.begin();
+  const { store } = call.view();
+  // Taken first: a write that slips in after it shows as a change at the next poll.
+  const stamp = (await store.stamp()) ?? null;
+  try {
+    const graph = await call.graph();
+    return {
+      store: store.name,
+      stamp,
+      runs: countRuns(graph.series),
+      services: graph.ofKind("service").length,
+      environments: [...new Set(graph.series.flatMap(({ outline }) => outline.environment ?? []))].sort(),
+      notice: call.notices[0],
+      can_write,
+    };
+  } catch (error) {
+    if (!(error instanceof StoreMissingError)) throw error;
+    return { store: store.name, stamp: null, runs: 0, services: 0, environments: [], can_write };
+  }
+}

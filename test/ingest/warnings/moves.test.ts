@@ -1,0 +1,66 @@
+import { expect, it } from "vitest";
+import { EnvironmentMoves } from "../../../src/ingest/warnings/moves.ts";
+import { renderIngest } from "../../../src/tools/catalog/ingest.ts";
+import { journalOf, testStore } from "../../support/test-store.ts";
+
+const RECORD = {
+  chaosgraph_run: 1,
+  title: "Drill",
+  started_at: "2026-01-03T00:00:00Z",
+  environment: "test",
+  faults: [],
+};
+
+it("warns when a correction takes runs out of an environment, and names the breaks", async () => {
+  const { ingest } = testStore();
+  const stop = { title: "Stop db", faults: ["sh docker stop db"] };
+  const files = {
+    "good.json": journalOf(stop, { id: "good", at: "2026-01-01T00:00:00Z" }),
+    "bad.json": journalOf(stop, { id: "bad", at: "2026-01-02T00:00:00Z", status: "deviated" }),
+    "own.json": JSON.stringify(RECORD),
+  };
+  const moves = async (environment) =>
+    ((await ingest(files, { environment })).warnings ?? []).filter((warning) => warning.startsWith("--env"));
+
+  expect(await moves("production")).toEqual([expect.stringContaining("moved 1 run from test to production. ")]);
+  expect(await moves("production")).toEqual([]);
+  expect(await moves("staging")).toEqual([
+    expect.stringContaining("moved 3 runs from production to staging, with 1 break: run:bad. "),
+  ]);
+});
+
+it("warns when a stored break gets its first environment, where a pass may clear it", async () => {
+  const { ingest } = testStore();
+  const stop = { title: "Stop db", faults: ["sh docker stop db"] };
+  const moves = async (status) => {
+    const files = { [`${status}.json`]: journalOf(stop, { id: status, at: "2026-01-01T00:00:00Z", status }) };
+    await ingest(files);
+    return ((await ingest(files, { environment: "staging" })).warnings ?? []).filter((one) => one.startsWith("--env"));
+  };
+  expect(await moves("completed")).toEqual([]);
+  expect(await moves("deviated")).toEqual([
+    expect.stringContaining("from no environment to staging, with 1 break: run:deviated. "),
+  ]);
+});
+
+const moved = (what: string) => `--env moved ${what}. If that was not meant, ingest again with the right --env.`;
+
+it("adds up the moves that a server tells of", () => {
+  const moves = new EnvironmentMoves();
+  const told = ["2 runs", "2 runs", "1 run"].map((runs) => `${runs} from prod to qa`);
+  told.push("9 runs from prod to qa, with 4 breaks: run:a, run:b, run:c, …");
+  expect([...told.map(moved), "Something else."].map((one) => moves.absorb(one))).toEqual([
+    true,
+    true,
+    true,
+    true,
+    false,
+  ]);
+  expect(moves.takeWarnings()).toEqual([moved("14 runs from prod to qa, with 4 breaks: run:a, run:b, run:c, …")]);
+});
+
+it("prints every move of a break, however many are alike", () => {
+  const warnings = [1, 2, 3, 4, 5].map((n) => moved(`1 run from prod-${n} to qa, with 1 break: run:a${n}`));
+  const lines = renderIngest({ ingested: 0, duplicate: 0, upgraded: 5, skipped: 0, refused: [], warnings });
+  expect(lines.slice(1)).toEqual(warnings.map((warning) => `  warning: ${warning}`));
+});
