@@ -1,5 +1,5 @@
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { licencesOf } from "./licences.ts";
 
@@ -32,6 +32,23 @@ const englishOnly: Plugin = {
     onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export { default as en } from "./en.js";' })),
 };
 
+/**
+ * esbuild makes a part for each set of lazy modules that share some code, and so cuts what every start needs into
+ * dozens of files. Here each lazy module imports all of that, which is loaded by then, so it stays in one part.
+ */
+const oneCore: Plugin = {
+  name: "one-core",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /\.ts$/ }, ({ kind, resolveDir, path }) =>
+      kind === "dynamic-import" ? { namespace: "lazy", path: relative(".", join(resolveDir, path)) } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
+      resolveDir: resolve("."),
+      contents: `import "./src/cli/program.ts"; import "./src/tools/catalog/index.ts"; export * from ${JSON.stringify(resolve(path))};`,
+    }));
+  },
+};
+
 const { metafile } = await build({
   entryPoints: ["src/cli/main.ts"],
   // Paths worked out from import.meta.url hold only while every part stays two folders below the package's root.
@@ -50,7 +67,7 @@ const { metafile } = await build({
   banner: {
     js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
   },
-  plugins: [englishOnly],
+  plugins: [englishOnly, oneCore],
   metafile: true,
   logLevel: "warning",
 });

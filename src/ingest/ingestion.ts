@@ -33,11 +33,6 @@ export function documentOf(path: string, bytes: Uint8Array, named = true): Docum
   return { source: { path, sha256: sha256(bytes) }, reading: readDocument(bytes), named };
 }
 
-/** Whether an ingest found anything that it could read, or had to refuse. */
-export function hasNews({ ingested, duplicate, upgraded, skipped, definitions, refused }: IngestReport): boolean {
-  return ingested + duplicate + upgraded + skipped + definitions + refused.length > 0;
-}
-
 /** Runs with very many steps and checks make a batch sooner, so that its memory stays bounded. */
 const BATCH_STEPS_AND_CHECKS = 50_000;
 

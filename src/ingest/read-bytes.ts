@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { ChaosGraphError } from "../base/errors.ts";
-import { MAX_FILE_BYTES } from "../readers/registry.ts";
+import { MAX_FILE_BYTES } from "../parse/limits.ts";
 
 export class TooLargeError extends ChaosGraphError {
   constructor() {

@@ -88,3 +88,8 @@ export class IngestReport {
 function quoted(text: string): string {
   return `"${shorten(text, 120)}"`;
 }
+
+/** Whether an ingest found anything that it could read, or had to refuse. */
+export function hasNews({ ingested, duplicate, upgraded, skipped, definitions, refused }: IngestReport): boolean {
+  return ingested + duplicate + upgraded + skipped + definitions + refused.length > 0;
+}

@@ -6,9 +6,9 @@ import { isYaml } from "../parse/documents.ts";
 import { decodeText } from "../parse/text.ts";
 import type { Store } from "../store/store.ts";
 import { findFiles, RESULT_FILE, unreadable } from "./files.ts";
-import { documentOf, hasNews, Ingestion } from "./ingestion.ts";
+import { documentOf, Ingestion } from "./ingestion.ts";
 import { readBytes, TooLargeError } from "./read-bytes.ts";
-import type { IngestReport } from "./report.ts";
+import { hasNews, type IngestReport } from "./report.ts";
 
 export interface WatchOptions {
   readonly signal: AbortSignal;

@@ -20,7 +20,6 @@ import { describeObject, emptyKubernetesList, isKubernetesObject } from "./share
 import { tumultDefinition, tumultGamedayPlan, tumultPluginManifest } from "./tumult/definition.ts";
 import { tumultGamedayJournal, tumultJournal } from "./tumult/journal.ts";
 
-export { MAX_FILE_BYTES } from "../parse/limits.ts";
 export type { Reading } from "./reader.ts";
 
 /** The first that recognises a document reads it. */

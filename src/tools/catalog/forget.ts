@@ -2,7 +2,6 @@ import { z } from "zod";
 import { UsageError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
 import { parseTime } from "../../base/time.ts";
-import { forgetRuns } from "../../ingest/maintenance.ts";
 import { firstAndCount } from "../../present/lists.ts";
 import { planForgetting } from "../../questions/forget.ts";
 import { findNode } from "../../view/lookup.ts";
@@ -55,6 +54,7 @@ export const forget = defineTool({
     if (plan.runs.length === 0) call.notices.push(before ? `No such run started before ${before}.` : "It has no runs.");
     // Clearing out old runs must not cost an experiment the definition that its next run will need.
     const titles = named?.node.kind === "experiment" && before === undefined ? plan.titles : [];
+    const { forgetRuns } = await import("../../ingest/maintenance.ts");
     if (!dry_run) await forgetRuns(view.store, plan.runs, titles, call.options);
     return { runs: plan.runs.length, deviations: plan.deviations, nodes: plan.nodes, dry_run };
   },

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { UsageError } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
-import { hasNews } from "../../ingest/ingestion.ts";
-import type { FileNote, IngestReport } from "../../ingest/report.ts";
+import { type FileNote, hasNews, type IngestReport } from "../../ingest/report.ts";
 import { tellsOfMovedBreak } from "../../ingest/warnings/moves.ts";
 import { eachKindFirst, foldAlike, warningLines } from "../../present/lists.ts";
 import { fitsBudget, fitToBudget } from "../budget.ts";

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { plural } from "../../base/text.ts";
-import { rebuildRuns } from "../../ingest/maintenance.ts";
 import { storePath } from "../params.ts";
 import { defineTool } from "../tool.ts";
 
@@ -13,6 +12,9 @@ export const rebuild = defineTool({
   command: { name: "rebuild", summary: "Map the stored runs again by this version's rules" },
   input: z.object({ store_path: storePath }),
   output: z.object({ rebuilt: z.int().describe("Runs mapped again") }),
-  run: async (_args, call) => ({ rebuilt: await rebuildRuns(call.writableView().store, call.options) }),
+  async run(_args, call) {
+    const { rebuildRuns } = await import("../../ingest/maintenance.ts");
+    return { rebuilt: await rebuildRuns(call.writableView().store, call.options) };
+  },
   render: ({ rebuilt }) => [`Rebuilt ${plural(rebuilt, "run")}.`],
 });

@@ -4,7 +4,6 @@ import { z } from "zod";
 import { sha256 } from "../../base/digest.ts";
 import { ChaosGraphError, messageOf } from "../../base/errors.ts";
 import { prefixErrors } from "../../ingest/files.ts";
-import { documentOf, Ingestion } from "../../ingest/ingestion.ts";
 import type { Definition } from "../../model/definition.ts";
 import { journalLines, withNumericTimes } from "../../present/journal.ts";
 import { encodeJournal } from "../../readers/tumult/journal.ts";
@@ -122,6 +121,7 @@ export const runExperiment = defineTool({
 
 async function ingestRun(call: ToolCall, path: string, bytes: Uint8Array, definition: Definition): Promise<string> {
   try {
+    const { documentOf, Ingestion } = await import("../../ingest/ingestion.ts");
     const { refused, ingested } = await call.writeStore(async (store) => {
       const ingestion = new Ingestion(store);
       await ingestion.add(documentOf(path, bytes), { digest: sha256(JSON.stringify(definition)), definition });
