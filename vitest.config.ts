@@ -13,6 +13,8 @@ export default defineConfig({
     maxWorkers: availableParallelism() + 1,
     // Loading DuckDB and the source costs more than most files' tests, so a worker keeps them for its next file.
     isolate: false,
+    // What is built runs as it is, without Vite transforming it first.
+    server: { deps: { external: [/\/dist\//] } },
     setupFiles: "test/support/restore.ts",
     // .ci/run sets this. `CI` would not do, since every CI system sets it.
     ...(process.env.CHAOSGRAPH_TEST_NO_SKIPS && { reporters: ["default", noSkips] }),

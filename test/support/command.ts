@@ -13,9 +13,12 @@ export interface Launch {
   readonly main?: string;
 }
 
+/** Node reads the extra certificates at every start, and no test trusts them. */
+const NOT_INHERITED = /^(CHAOSGRAPH_|TUMULT_|NODE_EXTRA_CA_CERTS$)/;
+
 /** An environment in which every default store lies under `home`. */
 export function isolatedEnv(home: string, extra: Record<string, string> = {}) {
-  const inherited = Object.entries(process.env).filter(([name]) => !/^(CHAOSGRAPH|TUMULT)_/.test(name));
+  const inherited = Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name));
   return { ...Object.fromEntries(inherited), HOME: home, USERPROFILE: home, ...extra } as Record<string, string>;
 }
 

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { DuckDBInstance } from "@duckdb/node-api";
+import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
+import pLimit from "p-limit";
 import { onTestFinished } from "vitest";
 
 /** Runs SQL on a file as another program would, and gives the last statement's rows. */
@@ -15,7 +16,23 @@ export async function sql(store: string, statements: string, options: Record<str
   }
 }
 
-export const peek = (store: string, query: string) => sql(store, query, { access_mode: "READ_ONLY" });
+/** Starting a database costs ten times as much as attaching a file to one. */
+let reader: Promise<DuckDBConnection> | undefined;
+const inTurn = pLimit(1);
+
+/** Reads a file as another program would, and lets go of it. */
+export function peek(store: string, query: string) {
+  return inTurn(async () => {
+    reader ??= DuckDBInstance.create().then((instance) => instance.connect());
+    const connection = await reader;
+    await connection.run(`ATTACH '${store.replaceAll("'", "''")}' AS peeked (READ_ONLY); USE peeked`);
+    try {
+      return (await connection.runAndReadAll(query)).getRowObjectsJson();
+    } finally {
+      await connection.run("USE memory; DETACH peeked");
+    }
+  });
+}
 
 /** Every row of the graph, in an order that does not depend on how it was written. */
 export async function graphRows(store: string) {

@@ -29,18 +29,21 @@ const FILES = {
   "strict.toml": '[[rule]]\ncategories = ["outage"]\n[[waiver]]\nservice = "db"\nreason = "Moving"\nuntil = 2099-01-01',
 };
 
+const storeIn = (folder: string) => testStore(join(folder, "graph.duckdb"));
+
 const ingested =
   (...files: string[]) =>
   (folder: string) =>
-    succeed(folder, ["ingest", ...files]);
+    storeIn(folder).ask("ingest", { paths: files.map((file) => join(folder, file)) });
 
 /** A store with one of each decision and two sources, all of which any killed command must leave or change whole. */
 async function decided(folder: string) {
-  await succeed(folder, ["ingest", "slow.toon", "earlier.json"]);
-  await succeed(folder, ["topology", "import", "owners.toml", "--source", "owners"]);
-  await succeed(folder, ["topology", "import", "old.toml", "--source", "cluster"]);
-  await succeed(folder, ["policy", "import", "lax.toml"]);
-  await succeed(folder, ["note", "db", "--text", "Known to be slow"]);
+  await ingested("slow.toon", "earlier.json")(folder);
+  const { ask } = storeIn(folder);
+  await ask("topology import", { toml_content: FILES["owners.toml"], source: "owners" });
+  await ask("topology import", { toml_content: FILES["old.toml"], source: "cluster" });
+  await ask("policy import", { toml_content: FILES["lax.toml"] });
+  await ask("note", { node_id: "db", text: "Known to be slow" });
 }
 
 const SCENARIOS = {
@@ -48,7 +51,7 @@ const SCENARIOS = {
   "an ingest of a folder, on several threads": {
     prepare: async (folder: string) => {
       writeFiles(folder, Object.fromEntries(runs.map((run) => [`runs/${run.id}.json`, journalOf(slow, run)])));
-      await succeed(folder, ["ingest", "slow.toon", "earlier.json"]);
+      await ingested("slow.toon", "earlier.json")(folder);
     },
     command: ["ingest", "runs"],
   },
