@@ -5,6 +5,7 @@ import { copyStore } from "../../src/store/copy.ts";
 import { chaosgraph, chaosgraphJson } from "../support/command.ts";
 import { CORPUS, describeCorpus } from "../support/corpus.ts";
 import { graphRows } from "../support/duckdb.ts";
+import { madeOnce } from "../support/lifetime.ts";
 import { database, describeEngines, describePostgres } from "../support/postgres.ts";
 import { scratch } from "../support/scratch.ts";
 import { everyAnswer, filled, opened, rowsOf, SLOW } from "../support/team.ts";
@@ -14,12 +15,15 @@ import { TUMULT_VERSIONS, tumultStore } from "../support/tumult-store.ts";
 const newFile = () => join(scratch(), "copy.duckdb");
 const copy = async (from: string, to: string) => (await copyStore(opened(from), opened(to))).runs;
 
+const sharedSource = madeOnce(filled);
+const sourceAnswers = madeOnce(async () => everyAnswer(await sharedSource()));
+
 describeEngines("store copy", (newStore) => {
   it("gives the same answers there, and the same rows back", async () => {
-    const source = await filled();
+    const source = await sharedSource();
     const [there, back] = [await newStore(), newFile()];
     expect(await chaosgraphJson(scratch(), ["store", "copy", source.store, there])).toMatchObject({ runs: 15 });
-    expect(await everyAnswer(testStore(there))).toEqual(await everyAnswer(source));
+    expect(await everyAnswer(testStore(there))).toEqual(await sourceAnswers());
     await copy(there, back);
     expect(await graphRows(back)).toEqual(await graphRows(source.store));
   });
@@ -38,14 +42,14 @@ describeEngines("store copy", (newStore) => {
     const target = testStore(await newStore());
     await target.declare('[[service]]\nname = "replaced"');
     expect((await target.ask("query", { kind: "service" })).count).toBe(1);
-    await copy((await filled()).store, target.store);
+    await copy((await sharedSource()).store, target.store);
     expect((await target.answer("query", { kind: "service" })).text).not.toContain("replaced");
     expect(await target.add(SLOW, manyRuns(13).slice(12))).toMatchObject({ ingested: 1 });
     expect((await target.ask("query", { kind: "journal" })).count).toBe(16);
   });
 
   it("says what it erased of a target that had no runs", async () => {
-    const [source, target] = [await filled(), testStore(await newStore())];
+    const [source, target] = [await sharedSource(), testStore(await newStore())];
     await target.declare('[[service]]\nname = "cart"');
     await target.ask("policy import", { toml_content: '[[rule]]\ncategories = ["outage"]' });
     await target.ask("note", { node_id: "cart", text: "Being replaced" });
@@ -57,13 +61,13 @@ describeEngines("store copy", (newStore) => {
   it("refuses a target that has runs, itself included", async () => {
     const { store } = await filled(await newStore());
     const stamp = await opened(store).stamp();
-    for (const from of [store, (await filled()).store])
+    for (const from of [store, (await sharedSource()).store])
       await expect(copy(from, store)).rejects.toThrow("already has runs");
     expect(await opened(store).stamp()).toBe(stamp);
   });
 
   it("leaves nothing of a copy that is cut short, and can then be repeated", async () => {
-    const [{ store }, target] = [await filled(), await newStore()];
+    const [{ store }, target] = [await sharedSource(), await newStore()];
     const cut = copyStore(opened(store), opened(target), ({ done, total }) => {
       if (done === total) throw new Error("cut short");
     });

@@ -5,8 +5,8 @@ import pLimit from "p-limit";
 import { onTestFinished } from "vitest";
 
 /** Runs SQL on a file as another program would, and gives the last statement's rows. */
-export async function sql(store: string, statements: string, options: Record<string, string> = {}) {
-  const instance = await DuckDBInstance.create(store, options);
+export async function sql(store: string, statements: string) {
+  const instance = await DuckDBInstance.create(store);
   const connection = await instance.connect();
   try {
     return (await connection.runAndReadAll(statements)).getRowObjectsJson();

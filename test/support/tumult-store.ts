@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { sql } from "./duckdb.ts";
 
 export const TUMULT_VERSIONS = ["v1", "v2", "v3", "lake"] as const;
@@ -20,8 +21,20 @@ export const TUMULT_RUNS: readonly TumultRun[] = [
   { id: "t-blind", title: "No hypothesis", status: "completed", minute: 5, checked: false },
 ];
 
+const madeBefore = new Map<string, Uint8Array>();
+
 /** Makes a store with the tables, indexes and rows that a release of Tumult would leave. */
 export async function tumultStore(path: string, version: TumultVersion, runs = TUMULT_RUNS) {
+  const key = JSON.stringify([version, runs]);
+  if (madeBefore.has(key)) writeFileSync(path, madeBefore.get(key));
+  else {
+    await fill(path, version, runs);
+    madeBefore.set(key, readFileSync(path));
+  }
+  return path;
+}
+
+async function fill(path: string, version: TumultVersion, runs: readonly TumultRun[]) {
   const lake = version === "lake";
   const graph = `
     CREATE TABLE graph_nodes (id TEXT PRIMARY KEY, kind TEXT NOT NULL, label TEXT NOT NULL, attrs JSON);
@@ -49,7 +62,6 @@ export async function tumultStore(path: string, version: TumultVersion, runs = T
      ${lake ? "CREATE TABLE spans (name VARCHAR); INSERT INTO spans VALUES ('GET /');" : ""}
      ${runs.map((run) => tumultInserts(version, run)).join("\n")}`,
   );
-  return path;
 }
 
 /** What Tumult writes for a run that injects latency towards a URL with credentials, and then stops its proxy. */

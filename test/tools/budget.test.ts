@@ -105,7 +105,7 @@ it("estimates no fewer tokens than the budget's margin allows", () => {
 it("fills a page up to the one name that would overflow it", async () => {
   const shop = testStore();
   const titles = [..."abcdefgh", "q7Zx-K".repeat(165)];
-  for (const [index, title] of titles.entries()) await shop.add({ ...demo, title }, manyRuns(1, undefined, index));
+  await shop.addAll(titles.map((title, index) => [{ ...demo, title }, manyRuns(1, undefined, index)]));
   expect(await shop.ask("query", { kind: "experiment" })).toMatchObject({ count: 9, next_offset: 8 });
 });
 
