@@ -95,3 +95,20 @@ export interface DeclaredExperiment {
   /** The services watched by those of its checks that name none. */
   readonly watches?: readonly string[];
 }
+
+/**
+ * The Kubernetes labels that name a workload, the most telling first. Others, such as `tier`, select without naming.
+ * Discovery makes aliases of their values, so that a run's selector lands on the discovered service.
+ */
+export const NAME_LABELS = [
+  "app.kubernetes.io/name",
+  "app",
+  "k8s-app",
+  "service",
+  "run",
+  "name",
+  "application",
+  "io.kompose.service",
+];
+/** These name a service only where none of the others does. */
+export const LESSER_NAME_LABELS = ["app.kubernetes.io/instance", "app.kubernetes.io/component", "component"];

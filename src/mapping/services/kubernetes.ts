@@ -1,28 +1,15 @@
 import type { ServiceRef } from "../../model/run.ts";
+import { LESSER_NAME_LABELS, NAME_LABELS } from "../../model/topology.ts";
 import { serviceCalled } from "./address.ts";
 
-/** The labels that name a workload, the most telling first. Others, such as `tier`, select without naming. */
-const NAMING_LABELS = [
-  "app.kubernetes.io/name",
-  "app",
-  "k8s-app",
-  "service",
-  "run",
-  "name",
-  "application",
-  "io.kompose.service",
-  "com.docker.compose.service",
-  "app.kubernetes.io/instance",
-  "app.kubernetes.io/component",
-  "component",
-];
+const SELECTOR_LABELS = [...NAME_LABELS, "com.docker.compose.service", ...LESSER_NAME_LABELS];
 
 export type Selector = string | Readonly<Record<string, unknown>>;
 
 /** The services that a label selector names: `app=db,tier=data`, `app in (a, b)`, or a map of labels. */
 export function servicesOfSelector(selector: Selector, namespace?: string): ServiceRef[] {
   const labels = new Map(typeof selector === "string" ? requirementsOf(selector) : Object.entries(selector));
-  const value = NAMING_LABELS.map((label) => labels.get(label)).find((named) => typeof named === "string");
+  const value = SELECTOR_LABELS.map((label) => labels.get(label)).find((named) => typeof named === "string");
   return (value?.split(",") ?? []).flatMap((name) => serviceCalled(name.trim(), "label_selector", namespace));
 }
 

@@ -1,5 +1,13 @@
 import { compact, indexBy } from "../../../base/collections.ts";
-import { type DiscoveredService, keyText, type Need, type Placed, type ServiceKey } from "../../../model/topology.ts";
+import {
+  type DiscoveredService,
+  keyText,
+  LESSER_NAME_LABELS,
+  NAME_LABELS,
+  type Need,
+  type Placed,
+  type ServiceKey,
+} from "../../../model/topology.ts";
 import { clusterService, hostIn } from "../hosts.ts";
 import type { Cluster } from "./cluster.ts";
 import { detailsIn } from "./details.ts";
@@ -7,19 +15,6 @@ import { type Group, groupsOf } from "./groups.ts";
 import type { Mention } from "./mentions.ts";
 import type { ClusterService } from "./objects.ts";
 import { settingsWithHosts, tracedName } from "./settings.ts";
-
-const NAMING_LABELS = [
-  "app.kubernetes.io/name",
-  "app",
-  "k8s-app",
-  "service",
-  "run",
-  "name",
-  "application",
-  "io.kompose.service",
-];
-/** These name a service only where none of the others does. */
-const LESSER_LABELS = ["app.kubernetes.io/instance", "app.kubernetes.io/component", "component"];
 
 export function servicesIn(cluster: Cluster): Placed<DiscoveredService>[] {
   const groups = groupsOf(cluster);
@@ -46,13 +41,13 @@ function aliasesIn(cluster: Cluster, groups: readonly Group[]): (group: Group) =
     ...[...services].flatMap(({ name, externalName = "" }) => [name, hostIn(externalName) ?? name]),
   ];
   const bearers = indexBy(groups, (group) => {
-    const names = [...givenNames(group), ...valuesOf(group, [...NAMING_LABELS, ...LESSER_LABELS])];
+    const names = [...givenNames(group), ...valuesOf(group, [...NAME_LABELS, ...LESSER_NAME_LABELS])];
     return new Set(names.map((name) => keyText({ name, namespace: group.namespace })));
   });
   return (group) => {
     const isOwn = (name: string): boolean => bearers.get(keyText({ name, namespace: group.namespace }))?.length === 1;
-    const named = valuesOf(group, NAMING_LABELS).filter(isOwn);
-    const labels = named.length > 0 ? named : valuesOf(group, LESSER_LABELS).filter(isOwn);
+    const named = valuesOf(group, NAME_LABELS).filter(isOwn);
+    const labels = named.length > 0 ? named : valuesOf(group, LESSER_NAME_LABELS).filter(isOwn);
     return [...new Set([...givenNames(group).filter(isOwn), ...labels])].filter(
       (name) => name !== group.name && /^[\w.-]+$/.test(name),
     );

@@ -1,1 +1,0 @@
-export { serviceName } from "./address.ts";
