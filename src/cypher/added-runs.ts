@@ -4,19 +4,19 @@ import type { Outline } from "../model/outline.ts";
 import type { Graph } from "../view/graph.ts";
 import type { Series } from "../view/series.ts";
 import { runEdges } from "../view/watch-rows.ts";
-import type { LikeRuns } from "./runs.ts";
+import type { SimilarRuns } from "./runs.ts";
 
-export function allRuns(graph: Graph): LikeRuns[] {
+export function allRuns(graph: Graph): SimilarRuns[] {
   return graph.series.map(({ outline, runs }) => ({ outline, keys: runs.keys }));
 }
 
 /** The runs that `graph` has gained, or undefined if a run of `earlier` is gone or may read differently. */
-export function runsAddedSince(earlier: Graph, graph: Graph): LikeRuns[] | undefined {
+export function runsAddedSince(earlier: Graph, graph: Graph): SimilarRuns[] | undefined {
   if (!continues(earlier, graph)) return undefined;
   const [before, after] = [seriesByShape(earlier), seriesByShape(graph)];
   if ([...before.keys()].some((shape) => !after.has(shape))) return undefined;
 
-  const added: LikeRuns[] = [];
+  const added: SimilarRuns[] = [];
   for (const [shape, all] of after) {
     const had = before.get(shape) ?? [];
     const left = new Set(without(had, all).flatMap(({ runs }) => runs.keys));

@@ -40,7 +40,7 @@ const snapshotOf = derived((graph: Graph) =>
 );
 
 /** Refuses all but one reading query. It needs no store, so a refused query never reaches one. */
-export function admit(text: string, parameters: Parameters = {}): Query {
+export function parseReadOnlyQuery(text: string, parameters: Parameters = {}): Query {
   if (text.length > LIMITS.queryLength) {
     throw new ChaosGraphError(`The query is longer than ${LIMITS.queryLength} characters. Give long lists in params.`);
   }

@@ -4,7 +4,7 @@ import type { Graph } from "../view/graph.ts";
 import { allRuns, runsAddedSince } from "./added-runs.ts";
 import type { EngineSource } from "./engine/engine.ts";
 import type { Batch, EngineEdge, EngineNode } from "./engine/protocol.ts";
-import { type LikeRuns, runBatches } from "./runs.ts";
+import { runBatches, type SimilarRuns } from "./runs.ts";
 import type { Schema } from "./schema.ts";
 
 /** The parts of a snapshot that an engine is filled from. */
@@ -40,7 +40,7 @@ export class Contents implements EngineSource {
     return added && this.#changes(held, added);
   }
 
-  async *#changes(held: Contents | undefined, runs: readonly LikeRuns[]): AsyncGenerator<Batch> {
+  async *#changes(held: Contents | undefined, runs: readonly SimilarRuns[]): AsyncGenerator<Batch> {
     const nodes = difference(held ? held.#snapshot.nodes : new Map(), this.#snapshot.nodes);
     const edges = difference(held ? held.#edges() : new Map(), this.#edges());
     yield { removed: { nodes: nodes.removed, edges: edges.removed }, nodes: nodes.changed };

@@ -17,14 +17,14 @@ import type { Schema } from "./schema.ts";
 const BATCH = 10_000;
 
 /** Runs whose nodes and edges differ only in their ids, times and measurements. */
-export interface LikeRuns {
+export interface SimilarRuns {
   readonly outline: Outline;
   readonly keys: readonly RunKey[];
 }
 
 /** Runs and their deviations with their edges. Only the store has their attrs, which `schema` is shown. */
-export async function* runBatches(all: readonly LikeRuns[], store: Store, schema: Schema): AsyncGenerator<Batch> {
-  let [waiting, count]: [LikeRuns[], number] = [[], 0];
+export async function* runBatches(all: readonly SimilarRuns[], store: Store, schema: Schema): AsyncGenerator<Batch> {
+  let [waiting, count]: [SimilarRuns[], number] = [[], 0];
   for (const { outline, keys } of all) {
     for (let from = 0; from < keys.length; from += BATCH) {
       const some = keys.slice(from, from + BATCH);
@@ -38,7 +38,7 @@ export async function* runBatches(all: readonly LikeRuns[], store: Store, schema
   if (count > 0) yield await batchOf(waiting, store, schema);
 }
 
-async function batchOf(all: readonly LikeRuns[], store: Store, schema: Schema): Promise<Batch> {
+async function batchOf(all: readonly SimilarRuns[], store: Store, schema: Schema): Promise<Batch> {
   const stored = await store.read((session) => storedNodes(session, all, store.name));
   const storedNode = (kind: "journal" | "deviation", runId: string): GraphNode => {
     const node = stored.get(idOf(kind, runId));
@@ -70,7 +70,11 @@ async function batchOf(all: readonly LikeRuns[], store: Store, schema: Schema): 
 }
 
 /** A run that Tumult wrote has no verdict, or no node at all. It gets the attrs that we would have given it. */
-async function storedNodes(session: Session, all: readonly LikeRuns[], store: string): Promise<Map<string, GraphNode>> {
+async function storedNodes(
+  session: Session,
+  all: readonly SimilarRuns[],
+  store: string,
+): Promise<Map<string, GraphNode>> {
   const runs = all.flatMap(({ keys }) => keys.map(runIdOf));
   const deviant = all.flatMap(({ outline, keys }) => (hasDeviation(outline) ? keys.map(runIdOf) : []));
   const ids = [...runs.map((id) => idOf("journal", id)), ...deviant.map((id) => idOf("deviation", id))];

@@ -1,13 +1,13 @@
 import type { JsonObject } from "../base/json.ts";
 import { clusterCommands, manifestText, manifestTodo, SPARE_SECONDS, warnIfUnnamed } from "./manifest.ts";
-import { amountsOf, CHECKING, checkOf, descriptionOf, namespaceFor, unknownLabel, type Written } from "./parts.ts";
+import { amountsOf, CHECKING, checkOf, descriptionOf, namespaceFor, type ToolDraft, unknownLabel } from "./parts.ts";
 import type { DraftPlan } from "./plan.ts";
 import type { Todo } from "./todo.ts";
 
 /** How long the check goes on after the fault. */
 const AFTERWARDS_SECONDS = 30;
 
-export function chaosMeshDraft(plan: DraftPlan): Written {
+export function chaosMeshDraft(plan: DraftPlan): ToolDraft {
   const todo = manifestTodo();
   const namespace = namespaceFor(plan, todo);
   const aim = { mode: "one", selector: { namespaces: [namespace], labelSelectors: labelsFor(plan, todo) } };

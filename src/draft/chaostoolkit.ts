@@ -10,8 +10,8 @@ import {
   selectorFor,
   selectorNamesHit,
   serviceFlag,
+  type ToolDraft,
   unknownLabel,
-  type Written,
 } from "./parts.ts";
 import type { DraftPlan } from "./plan.ts";
 import { Todo } from "./todo.ts";
@@ -19,7 +19,7 @@ import { plainName } from "./values.ts";
 
 const DNS_CHAOS = { group: "chaos-mesh.org", version: "v1alpha1", plural: "dnschaos" };
 
-export function chaosToolkitDraft(plan: DraftPlan): Written {
+export function chaosToolkitDraft(plan: DraftPlan): ToolDraft {
   const { category, fault, target } = plan;
   const todo = new Todo((variable) => `\${${variable}}`);
   const ns = namespaceFor(plan, todo);

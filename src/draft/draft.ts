@@ -9,7 +9,7 @@ import { chaosMeshDraft } from "./chaos-mesh.ts";
 import { chaosToolkitDraft } from "./chaostoolkit.ts";
 import type { ReadRecords } from "./known.ts";
 import { litmusDraft } from "./litmus.ts";
-import type { Written } from "./parts.ts";
+import type { ToolDraft } from "./parts.ts";
 import { type DraftPlan, type DraftRequest, planDraft } from "./plan.ts";
 import { tumultDraft } from "./tumult.ts";
 import { plainName } from "./values.ts";
@@ -23,7 +23,7 @@ export interface DraftedExperiment {
   readonly todo: string[];
 }
 
-const WRITERS: Readonly<Record<DraftTool, (plan: DraftPlan) => Written>> = {
+const WRITERS: Readonly<Record<DraftTool, (plan: DraftPlan) => ToolDraft>> = {
   tumult: tumultDraft,
   chaostoolkit: chaosToolkitDraft,
   "chaos-mesh": chaosMeshDraft,

@@ -8,8 +8,8 @@ import {
   descriptionOf,
   namespaceFor,
   selectorNamesHit,
+  type ToolDraft,
   unknownSelector,
-  type Written,
 } from "./parts.ts";
 import type { DraftPlan } from "./plan.ts";
 import type { Todo } from "./todo.ts";
@@ -18,7 +18,7 @@ import { plainName } from "./values.ts";
 const PROBES = { "answers-before": "SOT", "keeps-answering": "Continuous", "answers-after": "EOT" };
 const POLL_SECONDS = 5;
 
-export function litmusDraft(plan: DraftPlan): Written {
+export function litmusDraft(plan: DraftPlan): ToolDraft {
   const todo = manifestTodo();
   const experiment = plan.fault.action;
   const namespace = namespaceFor(plan, todo);

@@ -1,6 +1,6 @@
 import { Document, Scalar, visit } from "yaml";
 import type { JsonObject } from "../base/json.ts";
-import { environmentFlag, selectorNamesHit, type Written } from "./parts.ts";
+import { environmentFlag, selectorNamesHit, type ToolDraft } from "./parts.ts";
 import type { DraftPlan } from "./plan.ts";
 import { envName, Todo } from "./todo.ts";
 import { plainName } from "./values.ts";
@@ -39,7 +39,7 @@ export function clusterCommands(
   plan: DraftPlan,
   todo: Todo,
   { namespace, wait, kinds }: ClusterRun,
-): Written["runWith"] {
+): ToolDraft["runWith"] {
   const names = todo.variables.map((name) => `$${envName(name)}`).join(" ");
   const environment = environmentFlag(plan, todo);
   return (file, store) => {

@@ -11,7 +11,7 @@ import { isNamespace, plainName } from "./values.ts";
 // What the drafts of several tools have in common.
 
 /** One tool's draft. `file` is ready for a shell, and `store` is the flag that names the store, if one is needed. */
-export interface Written {
+export interface ToolDraft {
   readonly extension: string;
   readonly content: string;
   readonly runWith: (file: string, store: string) => string;

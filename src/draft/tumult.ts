@@ -16,7 +16,7 @@ import {
   selectorFor,
   selectorNamesHit,
   serviceFlag,
-  type Written,
+  type ToolDraft,
   warnOfOrigin,
 } from "./parts.ts";
 import type { DraftPlan } from "./plan.ts";
@@ -34,7 +34,7 @@ interface Steps {
 /** For a fault that takes a service away altogether, or that a person must route traffic through. */
 const BRIEF_SECONDS = 10;
 
-export function tumultDraft(plan: DraftPlan): Written {
+export function tumultDraft(plan: DraftPlan): ToolDraft {
   // Without any `configuration`, Tumult would run with each `${…}` left as it is written.
   const todo = new Todo((name) => `\${config.${name}}`);
   const { method, rollbacks, namesHit } = stepsOf(plan, todo);

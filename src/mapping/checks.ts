@@ -5,7 +5,7 @@ import type { Check, Run, ServiceRef, Verdict } from "../model/run.ts";
 import type { Fault } from "./faults.ts";
 import { fullyResolved, hitsOfFault, withoutAddress } from "./faults.ts";
 import type { Variables } from "./variables.ts";
-import { followedBy } from "./verdict.ts";
+import { faultsBegunBefore } from "./verdict.ts";
 import { servicesProbed } from "./watched.ts";
 
 /** How each check that followed a fault fared, for a run that passed or broke. In the order of their names. */
@@ -18,7 +18,7 @@ export function checkResults(
   const namespace = fullyResolved(run.target?.namespace, variables);
   const applied = faults.filter(({ injection }) => injection.applied);
   const speaking = run.checks
-    .filter((check) => !check.unjudged && !check.broken && followedBy([check], applied).length > 0)
+    .filter((check) => !check.unjudged && !check.broken && faultsBegunBefore([check], applied).length > 0)
     .map((check) => ({ ...check, watched: hitsOfFault(servicesOf(check, variables), namespace) }));
   const heldAfter = new Set(run.checks.flatMap(({ name, phase, passed }) => (phase === "after" && passed ? name : [])));
   // One name may stand for several probes, each of its own service.
@@ -30,7 +30,7 @@ export function checkResults(
       if (!first) return [];
       const missed = times.filter(({ passed }) => !passed);
       const cameBack = missed.every(({ phase }) => phase === "during") && heldAfter.has(first.name);
-      const followed = followedBy(missed.length > 0 ? missed : times, applied);
+      const followed = faultsBegunBefore(missed.length > 0 ? missed : times, applied);
       return compact<CheckResult>({
         name: first.name,
         outcome: missed.length === 0 ? "held" : cameBack && verdict === "passed" ? "recovered" : "failed",

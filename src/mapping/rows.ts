@@ -79,12 +79,12 @@ export function eachSharedEdge(
   for (const { fault, category, applied, hits } of outline.injections) {
     add(experiment, "injects", fault, () => ({ category }));
     for (const hit of hits) {
-      const facts = (): Facts => ({ category, ...placeOf(hit) });
+      const facts = (): Facts => ({ category, ...hitFacts(hit) });
       add(experiment, "targets", hit.service, facts);
       if (applied) add(fault, "observed_on", hit.service, facts);
     }
   }
-  for (const hit of outline.targets ?? []) add(experiment, "targets", hit.service, () => placeOf(hit));
+  for (const hit of outline.targets ?? []) add(experiment, "targets", hit.service, () => hitFacts(hit));
   for (const { id, strength, framework, control_id } of outline.articles.length > 0 ? ARTICLES : []) {
     if (!outline.articles.includes(id)) continue;
     const facts = (): Facts => ({ strength, framework, control_id });
@@ -93,7 +93,7 @@ export function eachSharedEdge(
   }
 }
 
-function placeOf({ via, endpoint, namespace }: Hit): Facts {
+function hitFacts({ via, endpoint, namespace }: Hit): Facts {
   return { via, endpoint, namespace };
 }
 

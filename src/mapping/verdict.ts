@@ -26,7 +26,7 @@ export function judge(run: Run, faults: readonly Fault[]): Judgement {
   if (run.status === "completed" && !failed.some(({ phase }) => phase === "after")) {
     if (applied.length === 0) return withoutFault(run, faults);
     const held = run.checks.filter(({ passed, unjudged }) => passed && !unjudged);
-    const judged = followedBy(held, applied);
+    const judged = faultsBegunBefore(held, applied);
     return judged.length > 0
       ? { verdict: "passed", judged }
       : inconclusive("nothing was checked during or after the fault", run.reason);
@@ -45,7 +45,7 @@ export function judge(run: Run, faults: readonly Fault[]): Judgement {
   if (!first || (run.status === "halted" && failed.some(({ phase }) => phase !== "before"))) {
     return { verdict: "broke", reason, judged: applied };
   }
-  const judged = followedBy(failed, applied);
+  const judged = faultsBegunBefore(failed, applied);
   return judged.length > 0
     ? { verdict: "broke", reason, judged }
     : inconclusive(
@@ -75,7 +75,7 @@ function firstMiss(faults: readonly Fault[]): string | undefined {
 }
 
 /** The faults that had begun when the last of some checks ended. */
-export function followedBy(checks: readonly Check[], faults: readonly Fault[]): Fault[] {
+export function faultsBegunBefore(checks: readonly Check[], faults: readonly Fault[]): Fault[] {
   const reach = checks.reduce((most, check) => Math.max(most, reachOf(check)), 0);
   return faults.filter(({ rank }) => rank < reach);
 }

@@ -46,13 +46,13 @@ export interface MergedService extends DeclaredService {
 
 /** What the files of one import said. Stored as JSON, under the source's name. */
 export interface SourceContent {
-  readonly written: readonly Placed<DeclaredService>[];
-  readonly discovered: readonly Placed<DiscoveredService>[];
-  readonly experiments: readonly Placed<DeclaredExperiment>[];
+  readonly written: readonly Located<DeclaredService>[];
+  readonly discovered: readonly Located<DiscoveredService>[];
+  readonly experiments: readonly Located<DeclaredExperiment>[];
 }
 
-/** `place` names the file and the line, for messages. It is not stored. */
-export type Placed<Entry> = Entry & { readonly place?: string };
+/** `where` names the file and the line, for messages. It is not stored. */
+export type Located<Entry> = Entry & { readonly where?: string };
 
 /** A service as a person wrote it. */
 export interface DeclaredService extends ServiceDetails {

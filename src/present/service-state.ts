@@ -3,7 +3,7 @@ import type { BreakRole, ServiceState } from "../model/states.ts";
 import { faultNotRepeated, sizeLimitsOf } from "../state/breaks.ts";
 import { firstOpenBreak, whyInconclusive } from "../state/experiment-state.ts";
 import { broke, type ScopedRuns } from "../state/scope.ts";
-import type { ShownState } from "../state/service-state.ts";
+import type { ShownServiceState } from "../state/service-state.ts";
 import { brokeAs } from "../state/service-state.ts";
 import { type RunRef, timeOfRun } from "../view/series.ts";
 import {
@@ -18,7 +18,7 @@ import {
 import { dayOf, inEnvironment } from "./wording.ts";
 
 /** Why a service is in its state. A break names the service that failed, the one that was hit, and every environment. */
-export function reasonForState(scoped: ScopedRuns, { state, run, breaks }: ShownState): string {
+export function reasonForState(scoped: ScopedRuns, { state, run, breaks }: ShownServiceState): string {
   if (!run) return `no current experiment has applied a fault to it${inEnvironment(scoped.scope.environment)}`;
   const { outline } = run.series;
   if (state === "unchecked") return `${outline.experiment} ran ${whenAndWhere(run)}, but ${whyInconclusive(outline)}`;
@@ -53,7 +53,7 @@ export function heldInWords(scoped: ScopedRuns, broken: RunRef): string | undefi
 /** The fields that say how a service broke. It has none in any other state. */
 export function breakFields(
   scoped: ScopedRuns,
-  shown: ShownState,
+  shown: ShownServiceState,
 ): { broke_as?: BreakRole; reason?: string; broken_in?: string[] } {
   if (shown.state !== "broke") return {};
   return {

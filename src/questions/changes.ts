@@ -16,7 +16,7 @@ import {
 import type { SlowerRecovery } from "../state/recovery.ts";
 import { slowerRecovery } from "../state/recovery.ts";
 import { broke, type ScopedRuns } from "../state/scope.ts";
-import { experimentPlaceKey } from "../view/place.ts";
+import { trackKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { countBefore, firstAfter } from "../view/series.ts";
 
@@ -61,11 +61,11 @@ const comparisons = derived((_: ScopedRuns) => new BoundedCache<Changes>(4));
 
 function compare(before: ScopedRuns, now: ScopedRuns): Changes {
   const since = before.bound ?? "";
-  const earlier = new Map(byTrack(before.counted).map((runs) => [experimentPlaceKey(runs[0].series.outline), runs]));
+  const earlier = new Map(byTrack(before.counted).map((runs) => [trackKey(runs[0].series.outline), runs]));
   const changes: Change[] = [];
   const passingBreaks: Change[] = [];
   for (const runs of byTrack(now.counted)) {
-    const earlierRuns = earlier.get(experimentPlaceKey(runs[0].series.outline));
+    const earlierRuns = earlier.get(trackKey(runs[0].series.outline));
     const [was, is] = [earlierRuns && stateOfTrack(before, earlierRuns).state, stateOfTrack(now, runs)];
     changes.push(...changesOfState(now, was, is), ...failedRollbacks(now, runs, since));
     const recovery = is.state === "unproven" ? undefined : slowerRecovery(now, is.track, since);

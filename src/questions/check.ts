@@ -17,7 +17,7 @@ import { servicesInScope, stateOfService } from "../state/service-state.ts";
 import { namesService, waiverFor, waiverHolds } from "../state/waivers.ts";
 import { dependenciesOf } from "../view/dependency-graph.ts";
 import type { Graph } from "../view/graph.ts";
-import { experimentPlaceKey } from "../view/place.ts";
+import { trackKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { servicesWatched } from "../view/watch-rows.ts";
 
@@ -154,7 +154,7 @@ export function failedRollbacks(scoped: ScopedRuns, services?: readonly string[]
 }
 
 const allFailedRollbacks = derived((scoped: ScopedRuns): readonly RunRef[] =>
-  firstOfEach(scoped.counted, ({ series }) => experimentPlaceKey(series.outline)).filter(
+  firstOfEach(scoped.counted, ({ series }) => trackKey(series.outline)).filter(
     ({ series }) => series.outline.failed_rollbacks,
   ),
 );

@@ -5,7 +5,7 @@ import type { Risk } from "../model/topology.ts";
 import { risksIn } from "../model/topology.ts";
 import { type CellStatus, cellOf, type LineageCell } from "../state/control-state.ts";
 import type { ScopedRuns } from "../state/scope.ts";
-import { type ShownState, stateOfService, urgencyOf } from "../state/service-state.ts";
+import { type ShownServiceState, stateOfService, urgencyOf } from "../state/service-state.ts";
 import { dependenciesOf, distances } from "../view/dependency-graph.ts";
 import type { Graph } from "../view/graph.ts";
 import { servicesByDependents } from "./coverage.ts";
@@ -18,7 +18,7 @@ export interface MappedService {
   readonly tier: string | null;
   readonly owner: string | null;
   readonly risks: Risk[];
-  readonly shown: ShownState;
+  readonly shown: ShownServiceState;
   /** Its worst cell, as Tumult ranks them. */
   readonly status: CellStatus | "unknown";
   readonly cells: readonly LineageCell[];

@@ -13,7 +13,7 @@ import type { Belongs } from "../state/ownership.ts";
 import type { ScopedRuns } from "../state/scope.ts";
 import { servicesInScope, stateOfService } from "../state/service-state.ts";
 import { dependenciesOf, dependentsOf } from "../view/dependency-graph.ts";
-import { experimentPlaceKey } from "../view/place.ts";
+import { trackKey } from "../view/place.ts";
 import { articlesOf } from "../view/policy-rows.ts";
 import { allDependencies } from "./dependencies.ts";
 import type { Suggestion } from "./suggestions.ts";
@@ -139,9 +139,7 @@ function rank(scoped: ScopedRuns, knownActions: KnownActions, { service, article
   );
 
   // One rerun serves every service that its experiment hits or watches.
-  const distinct = firstOfEach(all, ({ suggestion: { run }, job }) =>
-    run ? experimentPlaceKey(run.series.outline) : job,
-  );
+  const distinct = firstOfEach(all, ({ suggestion: { run }, job }) => (run ? trackKey(run.series.outline) : job));
   const byJob = new Map<string, Ranked>();
   let ceiling = Infinity;
   for (const one of distinct) {

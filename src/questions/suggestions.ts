@@ -12,7 +12,7 @@ import { openFailedChecks } from "../state/failed-checks.ts";
 import { broke, isConclusive, type ScopedRuns } from "../state/scope.ts";
 import { appliedTo, coverageOf, runsOn } from "../state/service-state.ts";
 import { dependentsOf } from "../view/dependency-graph.ts";
-import { experimentPlaceKey } from "../view/place.ts";
+import { trackKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { servicesFailed } from "../view/watch-rows.ts";
 import type { Dependency } from "./dependencies.ts";
@@ -44,7 +44,7 @@ export function reruns(scoped: ScopedRuns, service: string): Suggestion[] {
   const due = [...decidingRuns(runsOn(scoped, service)), ...shown].filter(
     (run) => broke(run) || scoped.isStale(run) || !isConclusive(run),
   );
-  return firstOfEach(due, ({ series }) => experimentPlaceKey(series.outline)).flatMap((run) => {
+  return firstOfEach(due, ({ series }) => trackKey(series.outline)).flatMap((run) => {
     const need = broke(run) ? "broke" : isConclusive(run) ? "stale" : "unchecked";
     const watching = servicesFailed(run.series.outline).find((id) => id !== service);
     return rerunOf(run, appliedTo(service, run), { need, service, watching });

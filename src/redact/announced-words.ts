@@ -1,4 +1,4 @@
-import { LIKE_PASSWORD, remove } from "./removed.ts";
+import { LIKE_PASSWORD, noteAndRedact } from "./removed.ts";
 
 // A UUID or `Winter2024x` may be a name, and so may whatever follows the word "password". One that is both is a secret,
 // whichever program or message it is in.
@@ -42,7 +42,7 @@ export function maskAnnouncedWords(text: string, before = ""): string {
       if (at < start || !(isPassword || UUID.test(word))) return found;
       const lead = whole.slice(Math.max(0, at - REACH), at);
       const isSecret = DIRECTLY_BEFORE.test(lead) || (isPassword && SHORTLY_BEFORE.test(lead));
-      return isSecret ? remove(word) + found.slice(word.length) : found;
+      return isSecret ? noteAndRedact(word) + found.slice(word.length) : found;
     })
     .slice(start);
 }

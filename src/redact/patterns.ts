@@ -1,7 +1,7 @@
 // How a secret is known by its place or its shape, when nobody has told us its value.
 
 import { isMessage, isProse, SECRET_STATUS } from "./messages.ts";
-import { REDACTED, remove, removeUnsure } from "./removed.ts";
+import { noteAndRedact, REDACTED, redactAsPrecaution } from "./removed.ts";
 
 export { REDACTED };
 
@@ -142,7 +142,7 @@ export const TARGET_VARIABLE = /(?:^|_|^PG)(?:HOST|CONTAINER|CONTAINER_ID|SERVIC
 function maskShapes(text: string, shapes: readonly Shape[]): string {
   return shapes.reduce((before, [shape, replacement]) => {
     const masked = before.replace(shape, replacement);
-    if (masked !== before) for (const { groups } of before.matchAll(shape)) remove(groups?.secret?.trim() ?? "");
+    if (masked !== before) for (const { groups } of before.matchAll(shape)) noteAndRedact(groups?.secret?.trim() ?? "");
     return masked;
   }, text);
 }
@@ -150,12 +150,12 @@ function maskShapes(text: string, shapes: readonly Shape[]): string {
 /** A header goes whatever its name, though few are secret. */
 function removeFlagValue(value: string): string {
   const [, header, content = ""] = /^\\?["']?([\w-]+): +([^"']*)/.exec(value) ?? [];
-  if (header === undefined) return remove(value);
-  return isSecretName(header) ? remove(content) : removeUnsure(content);
+  if (header === undefined) return noteAndRedact(value);
+  return isSecretName(header) ? noteAndRedact(content) : redactAsPrecaution(content);
 }
 
 function removeVariable(name: string, value: string): string {
-  return isSecretName(name) ? remove(value) : removeUnsure(value);
+  return isSecretName(name) ? noteAndRedact(value) : redactAsPrecaution(value);
 }
 
 /** A command as Python or JSON prints it: `['mysql', '--password', 'x']`. */
@@ -199,7 +199,7 @@ export function maskUnmistakable(text: string): string {
       /^[ -~]{4,}$/.test(Buffer.from(encoded, "base64").toString("latin1")) ? `Basic ${REDACTED}` : whole,
     )
     .replace(/([?&])([\w.-]{1,80})=([^\s&"']+)/g, (whole, mark: string, name: string, value: string) =>
-      isSecretName(name) ? `${mark}${name}=${remove(value)}` : whole,
+      isSecretName(name) ? `${mark}${name}=${noteAndRedact(value)}` : whole,
     );
 }
 
@@ -228,7 +228,7 @@ function maskAssignments(command: string): string {
 }
 
 function maskLogon(command: string): string {
-  return command.replace(ORACLE_LOGONS.logon, (_, user: string, password: string) => user + remove(password));
+  return command.replace(ORACLE_LOGONS.logon, (_, user: string, password: string) => user + noteAndRedact(password));
 }
 
 const BEFORE_SECRET = /(?:^|\/)vault login$|^operator unseal$|^set \S*(?:secret_access_key|session_token)$/;
@@ -245,7 +245,7 @@ export function maskWords(words: readonly string[]): string[] {
       return removeFlagValue(word);
     }
     if (index >= 2 && /^[^-][^=]*$/.test(word) && BEFORE_SECRET.test(`${words[index - 2]} ${words[index - 1]}`))
-      return remove(word);
+      return noteAndRedact(word);
     if (KNOWN_PROGRAM.test(word)) for (const { program, flag } of COMMANDS) if (program.test(word)) flags.add(flag);
     const flag = [...flags].map((pattern) => pattern.exec(word)?.[0]).find(Boolean);
     secretFollows = flag === word || (/^--?[\w-]{3,}$/.test(word) && isSecretName(word));
@@ -263,7 +263,7 @@ export function maskWords(words: readonly string[]): string[] {
     }
     const isScript = /^-\w*c$/.test(words[index - 1] ?? "");
     return name && isSecretName(name) && !isScript
-      ? `${name}=${remove(word.slice(name.length + 1))}`
+      ? `${name}=${noteAndRedact(word.slice(name.length + 1))}`
       : maskSecrets(word, true);
   });
 }

@@ -1,4 +1,4 @@
-import { REDACTED, remove } from "./removed.ts";
+import { noteAndRedact, REDACTED } from "./removed.ts";
 
 const LONG_WORD = /[\w+-]{12,}/g;
 /** What lies between changes of case, and between letters and digits. */
@@ -34,7 +34,7 @@ const BEFORE_ID =
  */
 export function maskBareUuids(text: string, before = ""): string {
   return text.replace(BARE_UUID, (uuid, at: number) =>
-    BEFORE_ID.test(` ${before} ${text.slice(Math.max(0, at - 40), at)}`) ? uuid : remove(uuid),
+    BEFORE_ID.test(` ${before} ${text.slice(Math.max(0, at - 40), at)}`) ? uuid : noteAndRedact(uuid),
   );
 }
 

@@ -5,7 +5,7 @@ import { maskAnnouncedWords } from "./announced-words.ts";
 import { trimOutsideUrls } from "./outside-urls.ts";
 import { isSecretName, maskSecrets, maskUnmistakable, maskWords } from "./patterns.ts";
 import { maskBareUuids, maskRandomWords } from "./random-words.ts";
-import { MAX_SECRETS, REDACTED, remove } from "./removed.ts";
+import { MAX_SECRETS, noteAndRedact, REDACTED } from "./removed.ts";
 
 const OUTPUT_LENGTH = 200;
 const TEXT_LENGTH = 8192;
@@ -35,7 +35,7 @@ export class Redactor {
 
   constructor(secrets: Iterable<string> = []) {
     const declared = [...secrets];
-    for (const secret of declared) remove(secret);
+    for (const secret of declared) noteAndRedact(secret);
     this.#known = anyOf(spellingsOfAll(declared).map(patternOf));
   }
 
@@ -97,7 +97,7 @@ export class Redactor {
       Object.entries(object).map(([key, value = null]) => {
         const isSecret = isSecretName(key) || (namesSecret && key === "value");
         const holdsSecrets = HOLDS_SECRETS.test(key) || (key === "environment" && typeof value === "object");
-        if (isSecret && typeof value === "string") return [this.text(key), remove(value)];
+        if (isSecret && typeof value === "string") return [this.text(key), noteAndRedact(value)];
         if (holdsSecrets || (isSecret && typeof value !== "boolean")) return [this.text(key), REDACTED];
         if (NAMING_KEY.test(key) && typeof value === "string") return [this.text(key), this.argument(value)];
         const isCommand = typeof value === "string" && COMMAND_KEY.test(key);

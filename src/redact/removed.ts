@@ -22,7 +22,7 @@ export function withRemoved<Result>(read: () => Result): [Result, string[]] {
 }
 
 /** Notes a secret, and gives what takes its place. Of `user:password` and `Bearer token`, the last part counts too. */
-export function remove(secret: string): string {
+export function noteAndRedact(secret: string): string {
   if (!removed || removed.size >= MAX_SECRETS) return REDACTED;
   const whole = unquoted(secret);
   if (NO_VALUE.test(whole)) return REDACTED;
@@ -32,8 +32,8 @@ export function remove(secret: string): string {
 }
 
 /** For a value that goes as a precaution. Most are harmless, and `APP=cart` must not take the service `cart` with it. */
-export function removeUnsure(value: string): string {
-  return LIKE_PASSWORD.test(unquoted(value)) ? remove(value) : REDACTED;
+export function redactAsPrecaution(value: string): string {
+  return LIKE_PASSWORD.test(unquoted(value)) ? noteAndRedact(value) : REDACTED;
 }
 
 function unquoted(value: string): string {

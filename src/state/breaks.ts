@@ -3,7 +3,7 @@ import { indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import type { Injection } from "../model/outline.ts";
 import { type FaultSize, isSmaller } from "../model/size.ts";
-import { experimentPlaceKey } from "../view/place.ts";
+import { trackKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { LargestFaults, type RunOfItem } from "./largest-faults.ts";
 import { judgedFaults, type Shortfall, shortfallOf } from "./repeats.ts";
@@ -21,10 +21,10 @@ export interface SizeLimits {
 
 /** The breaks among the conclusive runs of one track, given newest first, that no later pass has cleared. */
 export function openBreaks(track: readonly RunRef[]): RunRef[] {
-  return uncleared(track, (run) => [run], broke, clearsBreak);
+  return unclearedFailures(track, (run) => [run], broke, clearsBreak);
 }
 
-export function uncleared<Item>(
+export function unclearedFailures<Item>(
   newestFirst: readonly Item[],
   runOf: RunOfItem<Item>,
   isBreak: (item: Item) => boolean,
@@ -49,7 +49,7 @@ export function clearsBreak(pass: RunRef, broken: RunRef): boolean {
  * else its last pass. Newest first.
  */
 export function decidingRuns(runs: readonly RunRef[]): RunRef[] {
-  const tracks = indexBy(runs.filter(isConclusive), ({ series }) => [experimentPlaceKey(series.outline)]);
+  const tracks = indexBy(runs.filter(isConclusive), ({ series }) => [trackKey(series.outline)]);
   return [...tracks.values()]
     .flatMap((track) => openBreaks(track)[0] ?? track.slice(0, 1))
     .sort((a, b) => compareText(b.key, a.key));
@@ -79,12 +79,10 @@ export function faultNotRepeated(scoped: ScopedRuns, broken: RunRef): Injection 
 
 /** The newest run of each series of one run's experiment and place, newest first. */
 export function runsOfTrack(scoped: ScopedRuns, { series }: RunRef): readonly RunRef[] {
-  return runsByTrack(scoped).get(experimentPlaceKey(series.outline)) ?? [];
+  return runsByTrack(scoped).get(trackKey(series.outline)) ?? [];
 }
 
-const runsByTrack = derived((scoped: ScopedRuns) =>
-  indexBy(scoped.latest, ({ series }) => [experimentPlaceKey(series.outline)]),
-);
+const runsByTrack = derived((scoped: ScopedRuns) => indexBy(scoped.latest, ({ series }) => [trackKey(series.outline)]));
 
 function shortfallOfRun(pass: RunRef, broken: RunRef): Shortfall | undefined {
   return shortfallOf(judgedFaults(pass.series.outline), broken.series.outline);

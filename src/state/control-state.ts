@@ -34,7 +34,7 @@ export function cellOf(scoped: ScopedRuns, article: Article, service: string): L
 }
 
 /** The worst status among the services on which a control was tested. */
-export function statusOfArticle(scoped: ScopedRuns, article: string): CellStatus {
+export function statusOfControl(scoped: ScopedRuns, article: string): CellStatus {
   const tested = [...(evidenceByArticle(scoped).get(article)?.values() ?? [])];
   return tested.some(({ status }) => status === "broken") ? "broken" : tested.length > 0 ? "evidenced" : "untested";
 }

@@ -4,10 +4,10 @@ import { NS_PER_DAY } from "../base/time.ts";
 import type { Outline } from "../model/outline.ts";
 import { startOf } from "../model/run-key.ts";
 import { EXPERIMENT_STATES, type ExperimentState } from "../model/states.ts";
-import { experimentPlaceKey, placeKey } from "../view/place.ts";
+import { placeKey, trackKey } from "../view/place.ts";
 import { firstAfter, newestFirst, type RunRef, type Series } from "../view/series.ts";
 import { clearsBreak, openBreaks, runsOfTrack } from "./breaks.ts";
-import { withoutOutdone } from "./largest-faults.ts";
+import { withoutMatchedByNewer } from "./largest-faults.ts";
 import { broke, isConclusive, type ScopedRuns } from "./scope.ts";
 
 const FLAKY = { flips: 3, within: 10 };
@@ -76,12 +76,12 @@ export function isBreak(state: ExperimentState | undefined): boolean {
 export function firstRunInState({ state, run, track }: ShownExperimentState): RunRef {
   if (state === "unproven") return firstAfter(seriesOf(track)) ?? run;
   const passes = track.filter((one) => !broke(one));
-  const largest = withoutOutdone(passes);
+  const largest = withoutMatchedByNewer(passes);
   const lastClearing = (broken: RunRef): RunRef | undefined => largest.find((pass) => clearsBreak(pass, broken));
   const clearing = (broken: RunRef): RunRef[] => passes.filter((pass) => clearsBreak(pass, broken));
   const turns = isBreak(state)
     ? openBreaks(track).map((broken) => firstAfter([broken.series], lastClearing(broken)?.key))
-    : withoutOutdone(track.filter(broke)).map((broken) => firstAfter(seriesOf(clearing(broken)), broken.key));
+    : withoutMatchedByNewer(track.filter(broke)).map((broken) => firstAfter(seriesOf(clearing(broken)), broken.key));
   const inOrder = turns.flatMap((turn) => turn ?? []).sort((a, b) => compareText(a.key, b.key));
   return inOrder.at(isBreak(state) ? 0 : -1) ?? firstAfter(seriesOf(passes)) ?? run;
 }
@@ -120,7 +120,7 @@ export function byExperiment(runs: readonly RunRef[]): RunsNewestFirst[] {
 
 /** A track is the runs of one experiment in one place. */
 export function byTrack(runs: readonly RunRef[]): RunsNewestFirst[] {
-  return grouped(runs, experimentPlaceKey);
+  return grouped(runs, trackKey);
 }
 
 function grouped(runs: readonly RunRef[], keyOf: (outline: Outline) => string | undefined): RunsNewestFirst[] {

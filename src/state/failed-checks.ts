@@ -1,10 +1,10 @@
 import { derived } from "../base/cache.ts";
 import { append, indexBy } from "../base/collections.ts";
 import { type CheckResult, faultsBefore } from "../model/outline.ts";
-import { experimentPlaceKey } from "../view/place.ts";
+import { trackKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { servicesFailed } from "../view/watch-rows.ts";
-import { clearsBreak, uncleared } from "./breaks.ts";
+import { clearsBreak, unclearedFailures } from "./breaks.ts";
 import { isOn, shortfallOf } from "./repeats.ts";
 import type { ScopedRuns } from "./scope.ts";
 
@@ -29,9 +29,9 @@ export const openFailedChecks = derived((scoped: ScopedRuns): ReadonlyMap<string
   }
   const open = new Map<string, RunCheck[]>();
   for (const [service, checks] of byService) {
-    const alike = indexBy(checks, ({ run, check }) => [`${experimentPlaceKey(run.series.outline)}\0${check.name}`]);
+    const alike = indexBy(checks, ({ run, check }) => [`${trackKey(run.series.outline)}\0${check.name}`]);
     const failed = new Set(
-      [...alike.values()].flatMap((some) => uncleared(some, runOfCheck, hasFailed, repeatsAndHolds)),
+      [...alike.values()].flatMap((some) => unclearedFailures(some, runOfCheck, hasFailed, repeatsAndHolds)),
     );
     if (failed.size > 0)
       open.set(

@@ -5,7 +5,7 @@ import type { Category } from "../model/run.ts";
 import { recoveryOf } from "../model/run-key.ts";
 import type { ProofState } from "../model/states.ts";
 import { dependenciesOf } from "../view/dependency-graph.ts";
-import { experimentPlaceKey } from "../view/place.ts";
+import { trackKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { servicesFailed } from "../view/watch-rows.ts";
 import { decidingRuns, openBreaks, runsOfTrack } from "./breaks.ts";
@@ -45,7 +45,7 @@ export interface Finding {
 /** One for each experiment and place in which the service is broken. */
 export function breakFindings(scoped: ScopedRuns, service: string): Finding[] {
   const { breaks } = stateOfService(scoped, service);
-  return firstOfEach(breaks, ({ run }) => experimentPlaceKey(run.series.outline)).map((one) => ({
+  return firstOfEach(breaks, ({ run }) => trackKey(run.series.outline)).map((one) => ({
     kind: "broke",
     service,
     ...one,
@@ -66,8 +66,7 @@ export function unattributedBreaks(scoped: ScopedRuns): Finding[] {
 export function withBreaksBehind(finding: Finding): Finding[] {
   const { kind, service, run, scoped } = finding;
   if (kind !== "broke" || !run) return [finding];
-  const isAlike = ({ series }: RunRef): boolean =>
-    experimentPlaceKey(series.outline) === experimentPlaceKey(run.series.outline);
+  const isAlike = ({ series }: RunRef): boolean => trackKey(series.outline) === trackKey(run.series.outline);
   const runs = service === undefined ? runsOfTrack(scoped, run) : runsOn(scoped, service).filter(isAlike);
   const hit = openBreaks(runs.filter(isConclusive)).map((one) => ({ run: one, check: undefined }));
   const watched = service === undefined ? [] : stateOfService(scoped, service).breaks.filter(({ check }) => check);
@@ -142,8 +141,7 @@ function recoveryFindings(scoped: ScopedRuns, service: string, rule: Rule, provi
 
 /** Equal for the findings of two dates that are the same shortcoming, though later runs may show it. */
 export function identityOf({ kind, service, run, category, dependency, rule }: Finding): string {
-  const track =
-    run && (kind === "broke" || kind === "slow_recovery") ? experimentPlaceKey(run.series.outline) : undefined;
+  const track = run && (kind === "broke" || kind === "slow_recovery") ? trackKey(run.series.outline) : undefined;
   // Never tested, unchecked and stale are one lack of evidence. A dependency that was seen to suffer is worse than that.
   const lack = dependency ? suffered(dependency.state) : track ? kind : kind === "no_recovery_time";
   return JSON.stringify([service, lack, track, category, dependency?.to, track ? undefined : rule?.environment]);

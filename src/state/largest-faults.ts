@@ -50,7 +50,7 @@ export class LargestFaults<Item> {
 }
 
 /** Of runs given newest first, leaves out some whose faults a newer one of the same outcome has matched. */
-export function withoutOutdone(newestFirst: readonly RunRef[]): readonly RunRef[] {
+export function withoutMatchedByNewer(newestFirst: readonly RunRef[]): readonly RunRef[] {
   if (newestFirst.length <= FEW) return newestFirst;
   const largest = new LargestFaults((run: RunRef) => [run]);
   return newestFirst.filter((run) => largest.add(run));

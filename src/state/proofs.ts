@@ -5,7 +5,7 @@ import { faultsBefore, type Outline } from "../model/outline.ts";
 import { CATEGORIES, type Category } from "../model/run.ts";
 import { comparableTo, type FaultSize, isSmaller } from "../model/size.ts";
 import { PROOF_STATES, type ProofState } from "../model/states.ts";
-import { experimentPlaceKey, placeKey } from "../view/place.ts";
+import { placeKey, trackKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import type { SizeLimits } from "./breaks.ts";
 import { LargestFaults } from "./largest-faults.ts";
@@ -94,7 +94,7 @@ function severityOf({ state }: Pick<Observation, "state">): number {
 
 /** `all` is newest first. */
 function proofFrom(scoped: ScopedRuns, all: readonly Observed[]): Proof | undefined {
-  const tracks = indexBy(all, ({ run }) => [experimentPlaceKey(run.series.outline)]);
+  const tracks = indexBy(all, ({ run }) => [trackKey(run.series.outline)]);
   const deciding = [...tracks.values()].flatMap(decidingObservations).sort(worstThenNewest);
   const [worst] = deciding;
   if (!worst) return undefined;

@@ -12,7 +12,7 @@ import { isOn } from "./repeats.ts";
 import { broke, type ScopedRuns, servicesHit } from "./scope.ts";
 
 /** What the runs show of a service, or of one category of fault on it. */
-export interface ShownState {
+export interface ShownServiceState {
   readonly state: ServiceState;
   /** The newest of the runs that put it in that state. */
   readonly run?: RunRef;
@@ -26,14 +26,14 @@ export interface OpenBreak {
   readonly check?: CheckResult;
 }
 
-const UNTESTED: ShownState = { state: "untested", breaks: [] };
+const UNTESTED: ShownServiceState = { state: "untested", breaks: [] };
 
 /** The services that coverage and a gate look at. One that runs only watch is among them while its check is failed. */
 export const servicesInScope = derived((scoped: ScopedRuns): readonly string[] =>
   [...new Set([...scoped.services, ...openFailedChecks(scoped).keys()])].sort(),
 );
 
-export function brokeAs({ breaks }: ShownState): BreakRole | undefined {
+export function brokeAs({ breaks }: ShownServiceState): BreakRole | undefined {
   const [hit, watched] = [breaks.some(({ check }) => !check), breaks.some(({ check }) => check)];
   return hit && watched ? "both" : hit ? "hit" : watched ? "watched" : undefined;
 }
@@ -43,12 +43,12 @@ export function runsOn(scoped: ScopedRuns, service: string): readonly RunRef[] {
   return runsByService(scoped).get(service) ?? [];
 }
 
-export function stateOfService(scoped: ScopedRuns, service: string): ShownState {
+export function stateOfService(scoped: ScopedRuns, service: string): ShownServiceState {
   return serviceStates(scoped).get(service) ?? UNTESTED;
 }
 
 /** The state that the faults on the service itself give it, whatever its checks did under others. */
-export function stateOfOwnFaults(scoped: ScopedRuns, service: string): ShownState {
+export function stateOfOwnFaults(scoped: ScopedRuns, service: string): ShownServiceState {
   return stateShownBy(scoped, runsOn(scoped, service));
 }
 
@@ -57,7 +57,7 @@ export function urgencyOf(state: ServiceState): number {
 }
 
 /** What each category of fault on the service itself has shown. Nobody sets out to test `other`, so it is never untested. */
-export function coverageOf(scoped: ScopedRuns, service: string): Map<Category, ShownState> {
+export function coverageOf(scoped: ScopedRuns, service: string): Map<Category, ShownServiceState> {
   const byCategory = new Map<Category, RunRef[]>();
   for (const run of runsOn(scoped, service)) {
     const applied = appliedTo(service, run);
@@ -101,7 +101,7 @@ const serviceStates = derived((scoped: ScopedRuns) => {
   return states;
 });
 
-function stateShownBy(scoped: ScopedRuns, runs: readonly RunRef[]): ShownState {
+function stateShownBy(scoped: ScopedRuns, runs: readonly RunRef[]): ShownServiceState {
   if (runs.length === 0) return UNTESTED;
   const decided = decidingRuns(runs);
   const breaks = decided.filter(broke).map((run) => ({ run }));

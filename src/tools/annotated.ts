@@ -4,7 +4,7 @@ import { findPlugins } from "../ingest/plugins.ts";
 import { idOf, KINDS, kindOf } from "../model/graph.ts";
 import type { InstalledPlugins } from "../model/plugins.ts";
 import { withGaps } from "../state/actions/untested-actions.ts";
-import { statusOfArticle } from "../state/control-state.ts";
+import { statusOfControl } from "../state/control-state.ts";
 import { experimentStates } from "../state/experiment-state.ts";
 import { runsInScope, type ScopedRuns } from "../state/scope.ts";
 import { stateOfService } from "../state/service-state.ts";
@@ -39,6 +39,6 @@ const statesOf = derived((scoped: ScopedRuns): ReadonlyMap<string, string> => {
     if (!states.has(id)) states.set(id, graph.aliases.retired.has(id) ? "retired" : "unproven");
   }
   for (const { id } of graph.ofKind("service")) states.set(id, stateOfService(scoped, id).state);
-  for (const { id } of graph.ofKind("compliance_article")) states.set(id, statusOfArticle(scoped, id));
+  for (const { id } of graph.ofKind("compliance_article")) states.set(id, statusOfControl(scoped, id));
   return states;
 });

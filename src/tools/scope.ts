@@ -11,7 +11,7 @@ import { runsInScope, type ScopedRuns } from "../state/scope.ts";
 import type { Graph } from "../view/graph.ts";
 import { runNodeId } from "../view/graph.ts";
 import { findEnvironment } from "../view/lookup.ts";
-import { experimentPlaceKey } from "../view/place.ts";
+import { trackKey } from "../view/place.ts";
 import type { ToolCall } from "./workspace.ts";
 
 interface ScopeArguments {
@@ -46,7 +46,7 @@ export async function scopedRunsFor(
 /** Says where a person's decision, and not the runs, makes an answer what it is, or other than it was at the time. */
 const decisionsBehind = derived((scoped: ScopedRuns): string[] => {
   const { graph, scope, bound } = scoped;
-  const lastRuns = firstOfEach(scoped.counted, ({ series }) => experimentPlaceKey(series.outline));
+  const lastRuns = firstOfEach(scoped.counted, ({ series }) => trackKey(series.outline));
   const lastVoid = lastRuns.filter(({ series }) => series.outline.void).map(runNodeId);
   const notices = lastVoid.length > 0 ? [`Void, so the run before counts in its place: ${someOf(lastVoid, 2)}.`] : [];
   if (scope.asOf === undefined || bound === undefined) return notices;
@@ -87,7 +87,7 @@ export function isBareDate(text: string): boolean {
 }
 
 /** For the answers that rest most on what checks watched. `rebuild` cannot add what an earlier release did not keep. */
-export function toIngestAgain({ outdated }: Graph): string[] {
+export function olderReaderNotice({ outdated }: Graph): string[] {
   const runs = plural(outdated.readByOlderReader, "run");
   return outdated.readByOlderReader > 0
     ? [`An earlier release read ${runs}, and may have missed a check or what it watched. Ingest their journals again.`]

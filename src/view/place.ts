@@ -19,4 +19,4 @@ export const placeOf = derived((outline: Outline): Place => {
 export const placeKey = derived((outline: Outline) => JSON.stringify(placeOf(outline)));
 
 /** Equal for the runs of one experiment in one place. */
-export const experimentPlaceKey = derived((outline: Outline) => placeKey(outline) + outline.experiment);
+export const trackKey = derived((outline: Outline) => placeKey(outline) + outline.experiment);

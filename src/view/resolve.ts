@@ -5,7 +5,7 @@ import type { Aliases } from "../model/aliases.ts";
 import { nameOf } from "../model/graph.ts";
 import type { Hit, Outline } from "../model/outline.ts";
 import type { Policy } from "../model/policy.ts";
-import { experimentPlaceKey, placeKey } from "./place.ts";
+import { placeKey, trackKey } from "./place.ts";
 import { policyArticlesOf } from "./policy-rows.ts";
 import { RunKeys } from "./run-keys.ts";
 import type { Series } from "./series.ts";
@@ -37,7 +37,7 @@ export function resolveRuns(byStoredDigest: ReadonlyMap<string, Series>, aliases
     for (const [from, to] of renamings) renamed.set(from, (renamed.get(from) ?? new Set<string>()).add(to));
   }
   // The full key is as large as an outline, so it is made only for those that the short one does not tell apart.
-  const shortKey = (outline: Outline): string => outline.status + experimentPlaceKey(outline);
+  const shortKey = (outline: Outline): string => outline.status + trackKey(outline);
   const similar = indexBy(resolved, ({ outline }) => [shortKey(outline)]);
   const alike = indexBy(resolved, ({ outline }) => [
     similar.get(shortKey(outline))?.length === 1 ? outline : likenessOf(outline),

@@ -43,7 +43,7 @@ export function readsForEver(name: string, args: readonly string[]): boolean {
 }
 
 /** A loop that never rests, or a fork bomb. Each of its commands is harmless by itself. */
-export function spins(line: string): boolean {
+export function isBusyLoop(line: string): boolean {
   return (/\bwhile +(?:true|:|\[ 1 \])/.test(line) && !/\bsleep\b/.test(line)) || line.includes(":(){");
 }
 

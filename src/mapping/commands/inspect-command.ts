@@ -8,7 +8,7 @@ import { CLIENT_PROGRAMS } from "./clients.ts";
 import { CONTAINER_PROGRAMS } from "./containers.ts";
 import { DATABASE_PROGRAMS } from "./databases.ts";
 import { combinedEffects, fault, NO_EFFECT, type Program, type StepEffects, unknownCall } from "./effects.ts";
-import { isHarmless, isLog, readsForEver, spins } from "./harmless.ts";
+import { isBusyLoop, isHarmless, isLog, readsForEver } from "./harmless.ts";
 import { HOST_PROGRAMS } from "./hosts.ts";
 import { KUBERNETES_PROGRAMS } from "./kubectl.ts";
 import { flags, leadingOptions } from "./options.ts";
@@ -70,7 +70,7 @@ export function inspectCommand(command: readonly string[] | string, depth = 0): 
   const commands = commandsOf(command.replace(/\byes *\|(?!\|)/g, ""));
   if (commands.length === 0) return /^\s*[^#\s]/m.test(command) ? unknownCall() : NO_EFFECT;
   const effects = combinedEffects(commands.map(({ words, writes }) => writing(writes, inspectWords(words, depth))));
-  if (effects.effect === "none" && spins(command)) return fault([], "resource");
+  if (effects.effect === "none" && isBusyLoop(command)) return fault([], "resource");
   return {
     ...effects,
     picks: effects.picks ?? (/\b(?:shuf|head)\b|items\[0\]/.test(command) && commands.length > 1 ? true : undefined),

@@ -57,7 +57,10 @@ function linesOf(printed: readonly unknown[]): string[] {
 }
 
 /** What the output of a step that succeeded says of what it hit. */
-export function signsIn(printed: readonly unknown[], redactor: Redactor): Pick<Step, "missed" | "error" | "pods"> {
+export function outcomeInOutput(
+  printed: readonly unknown[],
+  redactor: Redactor,
+): Pick<Step, "missed" | "error" | "pods"> {
   const lines = linesOf(printed);
   if (lines.length === 0) return {};
   if (lines.some((line) => WENT_THROUGH.test(line))) {

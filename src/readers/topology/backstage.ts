@@ -29,7 +29,7 @@ interface Reference {
 }
 
 interface Entity extends Reference {
-  readonly place: string;
+  readonly where: string;
   readonly isLibrary: boolean;
   readonly owner?: string;
   readonly aliases: readonly string[];
@@ -57,12 +57,12 @@ class BackstageCatalog implements Collector {
     else for (const entity of yamlOrJsonDocuments(text)) this.#addEntity(entity, path);
   }
 
-  #addEntity(entity: Field, place: string): void {
+  #addEntity(entity: Field, where: string): void {
     if (!isOfGroup(entity, "backstage.io")) return;
     const kind = entity.get("kind").text().toLowerCase();
-    if (kind === "location") this.#addLocation(entity.get("spec"), place);
+    if (kind === "location") this.#addLocation(entity.get("spec"), where);
     if (!KINDS.includes(kind))
-      this.#warnings.push(`${place}: ${describeObject(entity)} is of no known kind, and is left out.`);
+      this.#warnings.push(`${where}: ${describeObject(entity)} is of no known kind, and is left out.`);
     if (kind !== "component" && kind !== "resource") return;
     const [metadata, spec] = [entity.get("metadata"), entity.get("spec")];
     const namespace = optionalName(metadata.get("namespace"))?.toLowerCase() ?? "default";
@@ -74,7 +74,7 @@ class BackstageCatalog implements Collector {
     const clusterName = optionalName(metadata.get("annotations").get("backstage.io/kubernetes-id"));
     this.#entities.push({
       ...referenceOf(metadata.get("name"), namespace, kind),
-      place,
+      where,
       isLibrary: spec.get("type").value === "library",
       owner: optionalName(spec.get("owner"))?.replace(/^(?:group:|user:)?(?:default\/)?/i, ""),
       aliases: clusterName && /^[\w.-]+$/.test(clusterName) ? [clusterName] : [],
@@ -84,9 +84,9 @@ class BackstageCatalog implements Collector {
     });
   }
 
-  #addLocation(spec: Field, place: string): void {
+  #addLocation(spec: Field, where: string): void {
     for (const target of [spec.get("target"), ...spec.get("targets").items()]) {
-      if (target.optional) this.#follow(target.text(), place, (text, path) => this.add(text, { path, named: false }));
+      if (target.optional) this.#follow(target.text(), where, (text, path) => this.add(text, { path, named: false }));
     }
   }
 
@@ -119,7 +119,7 @@ class BackstageCatalog implements Collector {
     };
 
     const discovered = running.flatMap((entity) => {
-      const { place, owner, namespace } = entity;
+      const { where, owner, namespace } = entity;
       const name = nameOf(entity);
       const keepsName = name !== entity.name && !twins.has(keyOf(entity));
       const aliases = keepsName ? [...entity.aliases, `${namespace}/${entity.name}`] : entity.aliases;
@@ -131,12 +131,12 @@ class BackstageCatalog implements Collector {
       const dependents = entity.neededBy.filter((other) => resolve(other).length > 0);
       for (const other of dependents.filter((one) => !defined.has(`${one.namespace}/${one.name}`))) {
         this.#warnings.push(
-          `${place}: "${name}" is a dependency of "${other.name}", which the catalog does not define. It is added as a service.`,
+          `${where}: "${name}" is a dependency of "${other.name}", which the catalog does not define. It is added as a service.`,
         );
       }
       return [
-        { name, owner, aliases, place, needs },
-        ...dependents.map((other) => ({ name: nameOf(other), aliases: [], place, needs: needsThis })),
+        { name, owner, aliases, where, needs },
+        ...dependents.map((other) => ({ name: nameOf(other), aliases: [], where, needs: needsThis })),
       ];
     });
     return { discovered };

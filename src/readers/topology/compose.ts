@@ -35,7 +35,7 @@ const LINKING_KEYS = ["depends_on", "links", "volumes_from", "network_mode", "ne
 const NAMING_KEYS = ["container_name", "hostname"];
 
 interface ComposeService {
-  readonly place: string;
+  readonly where: string;
   /** The folder of its project. */
   readonly folder: string;
   /** The names under each key that we read. Nothing else in a service, `environment` least of all, is looked at. */
@@ -96,7 +96,7 @@ class ComposeProject implements Collector {
       const service = untagged(given);
       if (service !== given) this.#services.delete(name);
       if (service !== given && !service.optional) continue;
-      const known = this.#services.get(name) ?? { place: path, folder, names: new Map() };
+      const known = this.#services.get(name) ?? { where: path, folder, names: new Map() };
       this.#services.set(name, known);
       for (const key of [...LINKING_KEYS, ...NAMING_KEYS, "networks", "extends"]) {
         if (service.has(key)) overlay(known.names, key, service.get(key));
@@ -108,12 +108,12 @@ class ComposeProject implements Collector {
   }
 
   content(): Partial<SourceContent> {
-    const discovered = [...this.#services].map(([name, { place, folder, names }]) => {
+    const discovered = [...this.#services].map(([name, { where, folder, names }]) => {
       const project = (this.#projects.get(folder) ?? basename(folder).replace(/[^\w-]/g, "")).toLowerCase();
       const usual = [project, name, 1].join(this.#version1.has(folder) ? "_" : "-");
       const container = names.get("container_name") ?? (project ? [usual] : []);
       const aliases = [...container, ...(names.get("hostname") ?? []), ...(names.get("networks") ?? [])];
-      return { name, place, needs: this.#dependencies(name), aliases: aliases.filter(isPlain) };
+      return { name, where, needs: this.#dependencies(name), aliases: aliases.filter(isPlain) };
     });
     return { discovered };
   }

@@ -107,9 +107,9 @@ export class SourceReader {
     const [only, other] = this.#paths;
     const file = other === undefined ? only : undefined;
     const entries = [...written, ...discovered, ...experiments];
-    for (const { place = file ?? "A file", ...entry } of entries) {
+    for (const { where = file ?? "A file", ...entry } of entries) {
       const problem = undecodableName(entry);
-      if (problem) this.warnings.push(`${place}: ${problem}. Save the file as UTF-8, and import it again.`);
+      if (problem) this.warnings.push(`${where}: ${problem}. Save the file as UTF-8, and import it again.`);
     }
     if (entries.length > 0) return { written, discovered, experiments };
     throw new ChaosGraphError(

@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { ChaosGraphError } from "../../base/errors.ts";
 import { shorten, wellFormed } from "../../base/text.ts";
-import type { DeclaredExperiment, DeclaredService, Placed } from "../../model/topology.ts";
+import type { DeclaredExperiment, DeclaredService, Located } from "../../model/topology.ts";
 import { Field } from "../../parse/field.ts";
 import { parseToml, tomlDay, tomlEntries } from "../../parse/toml.ts";
 import { redactor } from "../../redact/redactor.ts";
@@ -16,8 +16,8 @@ export const tumultTopology: TopologyFormat = {
   description: "a topology file",
   recognises: (text) => /^[ \t]*(?:\[\[?[ \t]*(?:services?|experiments?)[ \t]*\]|service[ \t]*=[ \t]*\[)/m.test(text),
   collector({ warnings, serviceName }) {
-    const services: Placed<DeclaredService>[] = [];
-    const experiments: Placed<DeclaredExperiment>[] = [];
+    const services: Located<DeclaredService>[] = [];
+    const experiments: Located<DeclaredExperiment>[] = [];
     return {
       add(text, { path }) {
         const root = new Field(parseToml(text));
@@ -40,9 +40,9 @@ function entriesOf(root: Field, table: string, text: string): [Field, string][] 
   return tomlEntries(root, table, text).map(({ entry, line }) => [entry, `line ${line}`]);
 }
 
-function readAt<Entry>(path: string, line: string, read: () => Entry): Placed<Entry> {
+function readAt<Entry>(path: string, line: string, read: () => Entry): Located<Entry> {
   try {
-    return { ...read(), place: `${path}: ${line}` };
+    return { ...read(), where: `${path}: ${line}` };
   } catch (error) {
     throw error instanceof ChaosGraphError ? new ChaosGraphError(`${line}: ${error.message}`) : error;
   }
@@ -101,9 +101,9 @@ function listOf(field: Field): Field[] {
 }
 
 /** Tumult ignores unknown keys, and so do we, but one that is nearly ours was probably meant to be. */
-function warnOfMisspeltKeys(entry: Field, keys: readonly string[], place: string, warnings: string[]): void {
+function warnOfMisspeltKeys(entry: Field, keys: readonly string[], where: string, warnings: string[]): void {
   for (const [key] of entry.entries()) {
     const meant = keys.includes(key) ? undefined : keys.find((ours) => distance(ours, key.toLowerCase()) <= 2);
-    if (meant) warnings.push(`${place}: "${shorten(key, 40)}" is ignored. Did you mean "${meant}"?`);
+    if (meant) warnings.push(`${where}: "${shorten(key, 40)}" is ignored. Did you mean "${meant}"?`);
   }
 }

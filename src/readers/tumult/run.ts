@@ -3,7 +3,7 @@ import { type Check, type Halt, type Outcome, type Run, STATUSES, type Status, t
 import type { Field } from "../../parse/field.ts";
 import { MAX_STEPS } from "../../parse/limits.ts";
 import { redactor } from "../../redact/redactor.ts";
-import { lacksProgram, signsIn } from "../shared/printed.ts";
+import { lacksProgram, outcomeInOutput } from "../shared/printed.ts";
 import { isWorthKeeping, mergeRepeatedChecks, placeAmong, StepOrder, withRank } from "../shared/step-order.ts";
 import { readRegulatory, readTarget } from "./blocks.ts";
 import { sampledChecks } from "./samples.ts";
@@ -100,7 +100,7 @@ function hasResult({ outcome }: Result): boolean {
 
 function toStep({ field, name, outcome }: Result): Step {
   if (outcome !== "failed")
-    return { name, outcome, ...signsIn([field.get("error").value, field.get("output").value], redactor) };
+    return { name, outcome, ...outcomeInOutput([field.get("error").value, field.get("output").value], redactor) };
   return compact({ name, outcome, error: redactor.output(field.get("error").value ?? field.get("output").value) });
 }
 

@@ -4,7 +4,7 @@ import type { Note } from "../../model/note.ts";
 import { inPlace } from "../../present/breaks.ts";
 import { minuteOf } from "../../present/states.ts";
 import { isConclusive } from "../../state/scope.ts";
-import { experimentPlaceKey, placeOf } from "../../view/place.ts";
+import { placeOf, trackKey } from "../../view/place.ts";
 import { type RunRef, timeOfRun } from "../../view/series.ts";
 import type { Retirement, VoidRun } from "../decisions.ts";
 import { isolated, nodeName, type ReportSection, runLine, stateBadge, tableOf, timeInWords } from "../elements.ts";
@@ -48,7 +48,7 @@ function voidRow({ id, run, recorded, restored, notes, decidedLater }: VoidRun):
 }
 
 function retiredRow({ experiment, day, runs }: Retirement): Content[] {
-  const last = firstOfEach(runs.filter(isConclusive), ({ series }) => experimentPlaceKey(series.outline));
+  const last = firstOfEach(runs.filter(isConclusive), ({ series }) => trackKey(series.outline));
   return [
     nodeName(experiment),
     day ? `From ${day}` : "Without a date, and so left out at every date",

@@ -1,5 +1,5 @@
 import { shorten, shortenInside } from "../../base/text.ts";
-import { UNCROSSED } from "../providers/tumult-net.ts";
+import { NO_PROXY_TRAFFIC } from "../providers/tumult-net.ts";
 import { type ActivityResult, type HypothesisResult, type Journal, succeeded } from "./journal.ts";
 
 const DETAIL_LENGTH = 200;
@@ -19,7 +19,7 @@ export function summaryOf(journal: Journal): string[] {
     ...phase("before", journal.steady_state_before?.probe_results),
     ...phase("method", journal.method_results),
     ...journal.method_results.flatMap(({ name, output }) =>
-      output?.startsWith(UNCROSSED) ? `  ${name} applied no fault: ${output}` : [],
+      output?.startsWith(NO_PROXY_TRAFFIC) ? `  ${name} applied no fault: ${output}` : [],
     ),
     ...(halt ? [`  guard    HALTED ${halt.guard_name}: got ${observed}; safe is ${halt.safe_condition}`] : []),
     ...(recovery?.mttr_s === undefined ? [] : [`  recovered ${recovery.mttr_s} s after the first miss`]),

@@ -73,7 +73,7 @@ export function bindNet(name: string, input: JsonObject): (proxies: Proxies) => 
 }
 
 /** Readers of the journal know a proxy that applied no fault by these words. */
-export const UNCROSSED = "no connection crossed the proxy";
+export const NO_PROXY_TRAFFIC = "no connection crossed the proxy";
 
 /** The proxies of one run, by the address that each listens on. */
 export class Proxies {
@@ -91,7 +91,7 @@ export class Proxies {
     const at = formatAddress(listen);
     return {
       output: `proxy on ${at} forwards to ${formatAddress(upstream)}`,
-      missed: () => (proxy.connections === 0 ? `${UNCROSSED} on ${at}. Point the clients at it` : undefined),
+      missed: () => (proxy.connections === 0 ? `${NO_PROXY_TRAFFIC} on ${at}. Point the clients at it` : undefined),
     };
   }
 

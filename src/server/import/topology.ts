@@ -24,7 +24,7 @@ const service = z.object({
   aliases: z.array(storable),
   ...{ owner: optional, tier: optional, health: optional, namespace: optional, selector: optional, workload: optional },
   risks: z.array(z.enum(RISKS)).optional(),
-  place: optional,
+  where: optional,
 });
 
 const requestSchema = z.object({
@@ -45,7 +45,7 @@ const requestSchema = z.object({
         aliases: names,
         retired: z.union([z.boolean(), z.iso.date()]),
         watches: names.optional(),
-        place: optional,
+        where: optional,
       }),
     ),
   }),

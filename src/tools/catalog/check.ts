@@ -27,7 +27,7 @@ import { runNodeId } from "../../view/graph.ts";
 import { findServices } from "../../view/lookup.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
 import { brokeAsField, brokenInField, nextOffset, ownership, paging, scope, storePath } from "../params.ts";
-import { endOf, isBareDate, nothingBelongs, scopedRunsFor, toIngestAgain, whyNoServices } from "../scope.ts";
+import { endOf, isBareDate, nothingBelongs, olderReaderNotice, scopedRunsFor, whyNoServices } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 import type { ToolCall } from "../workspace.ts";
 import { policyFrom } from "./policy.ts";
@@ -135,7 +135,7 @@ export const check = defineTool({
           .slice(0, 3)
           .map((warning) => `In the policy, ${warning}`),
       );
-    call.notices.push(...toIngestAgain(graph));
+    call.notices.push(...olderReaderNotice(graph));
 
     const counts = tally(
       SERVICE_STATES,

@@ -34,8 +34,8 @@ export const cypher = defineTool({
 
   async run({ query: text, params, row_cap }, call) {
     // Loaded on first use, so that no other question pays for it.
-    const { admit, ask } = await import("../../cypher/ask.ts");
-    const query = admit(text, params);
+    const { parseReadOnlyQuery, ask } = await import("../../cypher/ask.ts");
+    const query = parseReadOnlyQuery(text, params);
     const subject = { ...(await annotatedGraph(call)), store: call.view().store };
     const { notices, ...table } = await ask(query, subject, row_cap, call.options.signal);
     call.notices.push(...notices);

@@ -28,7 +28,7 @@ import {
   service,
   storePath,
 } from "../params.ts";
-import { nothingBelongs, pastTheEnd, scopedRunsFor, toIngestAgain } from "../scope.ts";
+import { nothingBelongs, olderReaderNotice, pastTheEnd, scopedRunsFor } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
 const proof = z.object({
@@ -96,7 +96,7 @@ export const dependencies = defineTool({
     else if (all.length === 0 && belongs) call.notices.push(nothingBelongs(args, "dependency"));
     else if (matches.length === 0 && wanted.length > 0) call.notices.push(`No dependency is ${wanted.join(" or ")}.`);
     if (proofsByPair(scoped).size === 0 && scoped.counted.length > 0) call.notices.push(NO_PROOFS);
-    call.notices.push(...toIngestAgain(scoped.graph), ...pastTheEnd(offset, matches.length));
+    call.notices.push(...olderReaderNotice(scoped.graph), ...pastTheEnd(offset, matches.length));
 
     return fitToBudget(limit, 20, (size) => ({
       count: matches.length,

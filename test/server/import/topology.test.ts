@@ -23,7 +23,7 @@ it("imports standard input into a server, for an operator alone", async () => {
       headers: { authorization: `Bearer ${bearer}` },
       body: JSON.stringify(body),
     });
-  const entry = { name: "a", aliases: [], depends_on: [], place: "a.toml" };
+  const entry = { name: "a", aliases: [], depends_on: [], where: "a.toml" };
   const request = (...written) => ({
     dry_run: true,
     warnings: [],

@@ -2,8 +2,8 @@ import { append, indexBy } from "../../../base/collections.ts";
 import { keyText } from "../../../model/topology.ts";
 import type { Field } from "../../../parse/field.ts";
 import {
-  type Budget,
   type ClusterService,
+  type DisruptionBudget,
   metaOf,
   Namespaced,
   readBudget,
@@ -21,7 +21,7 @@ const GROUP =
 export class Cluster {
   readonly services = new Namespaced<ClusterService>();
   readonly configMaps = new Namespaced<TextMap>();
-  readonly budgets: Budget[] = [];
+  readonly budgets: DisruptionBudget[] = [];
   /** The fewest replicas that an autoscaler allows, by the name of its workload. */
   readonly minReplicas = new Namespaced<number>();
   /** The resources that a LimitRange limits by default, by namespace. */
@@ -30,10 +30,10 @@ export class Cluster {
   readonly ingressHosts = new Set<string>();
   readonly #workloads = new Map<string, Workload>();
 
-  add(document: Field, place: string): void {
+  add(document: Field, where: string): void {
     const kind = document.get("kind").plain;
     const group = document.get("apiVersion").plain;
-    if (!kind.endsWith("List")) this.#addObject(document, kind, group, place);
+    if (!kind.endsWith("List")) this.#addObject(document, kind, group, where);
     // The API's own lists, such as a PodList, say only once what their items are.
     else
       for (const item of document.get("items").items()) {
@@ -41,17 +41,17 @@ export class Cluster {
           item,
           item.get("kind").plain || kind.slice(0, -4),
           item.get("apiVersion").plain || group,
-          place,
+          where,
         );
       }
   }
 
-  #addObject(object: Field, kind: string, group: string, place: string): void {
+  #addObject(object: Field, kind: string, group: string, where: string): void {
     if (!GROUP.test(group)) return;
     const spec = object.get("spec");
-    if (WORKLOAD_KINDS.includes(kind)) this.#addWorkload(object, kind, place);
+    if (WORKLOAD_KINDS.includes(kind)) this.#addWorkload(object, kind, where);
     else if (kind === "Service") {
-      const service = readService(object, place);
+      const service = readService(object, where);
       const isPatch = Object.keys(service.selector).length === 0 && this.services.exactly(service);
       if (!isPatch) this.services.set(service, service);
     } else if (kind === "ConfigMap") {
@@ -74,8 +74,8 @@ export class Cluster {
       for (const rule of spec.get("rules").items()) this.ingressHosts.add(rule.get("host").plain);
   }
 
-  #addWorkload(object: Field, kind: string, place: string): void {
-    const workload = readWorkload(object, kind, place);
+  #addWorkload(object: Field, kind: string, where: string): void {
+    const workload = readWorkload(object, kind, where);
     if (workload.annotations["helm.sh/hook"]?.includes("test")) return;
     const key = `${kind} ${keyText(metaOf(object))}`;
     // A kustomize patch repeats an object without its labels.

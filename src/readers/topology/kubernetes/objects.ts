@@ -12,14 +12,14 @@ export interface ObjectMeta {
 }
 
 export interface ClusterService extends ObjectMeta {
-  readonly place: string;
+  readonly where: string;
   readonly selector: TextMap;
   readonly ports: readonly { readonly port: string; readonly target: string }[];
   readonly isHeadless: boolean;
   readonly externalName?: string;
 }
 
-export interface Budget extends ObjectMeta {
+export interface DisruptionBudget extends ObjectMeta {
   readonly matchLabels: TextMap;
   readonly covers: (labels: TextMap) => boolean;
 }
@@ -45,11 +45,11 @@ export function includesAll(labels: TextMap, wanted: TextMap): boolean {
   return Object.entries(wanted).every(([key, value]) => labels[key] === value);
 }
 
-export function readService(object: Field, place: string): ClusterService {
+export function readService(object: Field, where: string): ClusterService {
   const spec = object.get("spec");
   return {
     ...metaOf(object),
-    place,
+    where,
     selector: textMap(spec.get("selector")),
     ports: spec
       .get("ports")
@@ -63,7 +63,7 @@ export function readService(object: Field, place: string): ClusterService {
   };
 }
 
-export function readBudget(object: Field): Budget {
+export function readBudget(object: Field): DisruptionBudget {
   const selector = object.get("spec").get("selector");
   const matchLabels = textMap(selector.get("matchLabels"));
   const expressions = selector.get("matchExpressions").items().map(expressionOf);

@@ -3,9 +3,9 @@ import {
   type DiscoveredService,
   keyText,
   LESSER_NAME_LABELS,
+  type Located,
   NAME_LABELS,
   type Need,
-  type Placed,
   type ServiceKey,
 } from "../../../model/topology.ts";
 import { clusterService, hostIn } from "../hosts.ts";
@@ -16,7 +16,7 @@ import type { Mention } from "./mentions.ts";
 import type { ClusterService } from "./objects.ts";
 import { settingsWithHosts, tracedName } from "./settings.ts";
 
-export function servicesIn(cluster: Cluster): Placed<DiscoveredService>[] {
+export function servicesIn(cluster: Cluster): Located<DiscoveredService>[] {
   const groups = groupsOf(cluster);
   const [detailsOf, aliasesOf, needsOf] = [
     detailsIn(cluster, groups),
@@ -28,7 +28,7 @@ export function servicesIn(cluster: Cluster): Placed<DiscoveredService>[] {
     ...detailsOf(group),
     aliases: aliasesOf(group),
     needs: needsOf(group),
-    place: [...group.workloads, ...group.services][0]?.place,
+    where: [...group.workloads, ...group.services][0]?.where,
   }));
 }
 

@@ -16,7 +16,7 @@ export const WORKLOAD_KINDS = [
 
 /** Something that runs pods. */
 export interface Workload extends ObjectMeta {
-  readonly place: string;
+  readonly where: string;
   /** In lower case. */
   readonly kind: string;
   /** It is a Pod, a ReplicaSet or a Job that stands in for its owner, and has the owner's name and kind. */
@@ -50,7 +50,7 @@ export interface EnvVariable {
   readonly podField: string;
 }
 
-export function readWorkload(object: Field, kind: string, place: string): Workload {
+export function readWorkload(object: Field, kind: string, where: string): Workload {
   const spec = object.get("spec");
   const template =
     kind === "Pod" ? object : (kind === "CronJob" ? spec.get("jobTemplate").get("spec") : spec).get("template");
@@ -61,7 +61,7 @@ export function readWorkload(object: Field, kind: string, place: string): Worklo
     ...metaOf(object),
     kind: kind.toLowerCase(),
     ...ownerOf(object, kind, podLabels),
-    place,
+    where,
     replicas: hasEnded ? 0 : Number(spec.get("replicas").plain || 1),
     selector: textMap(
       /^(?:ReplicationController|DeploymentConfig)$/.test(kind) ? selector : selector.get("matchLabels"),

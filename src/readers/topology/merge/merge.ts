@@ -78,9 +78,9 @@ class Union {
       const key = this.#names.located(need, caller.namespace);
       const to = this.#names.of(key);
       if (to === from) continue;
-      if (entry.place && !this.#services.has(to)) {
+      if (entry.where && !this.#services.has(to)) {
         this.#warnings.push(
-          `${entry.place}: "${entry.name}" depends on "${to}", which these files do not define. It is added as a service.`,
+          `${entry.where}: "${entry.name}" depends on "${to}", which these files do not define. It is added as a service.`,
         );
       }
       this.#add(to, entry.source, { namespace: key.namespace });
@@ -97,8 +97,8 @@ class Union {
         if (!this.#services.has(to)) {
           const problem = `${whereWritten(entry)}: "${entry.name}" depends on "${needed}", which is not declared.`;
           const nearest = `(the nearest is "${closest(needed, [...declared])}")`;
-          // Only an entry that is being imported has a place. A stored one must not block the way.
-          if (isAlone && entry.place) {
+          // Only an entry that is being imported has a file and a line. A stored one must not block the way.
+          if (isAlone && entry.where) {
             throw new ChaosGraphError(
               `${problem} Add a [[service]] for it, or correct the name ${nearest}. If a later import will bring it, give this one a source name`,
             );

@@ -1,14 +1,14 @@
 import { compact, indexBy } from "../../../base/collections.ts";
 import { ChaosGraphError } from "../../../base/errors.ts";
-import type { DeclaredExperiment, DeclaredService, Placed, SourceContent } from "../../../model/topology.ts";
+import type { DeclaredExperiment, DeclaredService, Located, SourceContent } from "../../../model/topology.ts";
 
 export type NamedSource = readonly [name: string, content: SourceContent];
 
 /** An entry with its source, and its place in a file or else that source. */
-export type Sourced<Entry> = Placed<Entry> & { readonly source: string };
+export type Sourced<Entry> = Located<Entry> & { readonly source: string };
 
-export function whereWritten({ place, source }: Sourced<object>): string {
-  return place ?? `source ${source}`;
+export function whereWritten({ where, source }: Sourced<object>): string {
+  return where ?? `source ${source}`;
 }
 
 /** What people wrote, in all sources. Throws unless every name means one thing. */
@@ -30,7 +30,7 @@ export function writtenIn(sources: readonly NamedSource[]): {
   };
 }
 
-function bare({ place: _, source: __, ...experiment }: Sourced<DeclaredExperiment>): DeclaredExperiment {
+function bare({ where: _, source: __, ...experiment }: Sourced<DeclaredExperiment>): DeclaredExperiment {
   return experiment;
 }
 
