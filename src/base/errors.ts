@@ -30,3 +30,29 @@ export function orElse<T, Fallback>(work: () => T, fallback: Fallback): T | Fall
     return fallback;
   }
 }
+
+/** Why a file could not be read, and the cure. */
+export function unreadable(error: unknown): string {
+  switch (codeOf(error)) {
+    case "ENOENT":
+    case "ENOTDIR":
+      return "no such file or folder; check the path";
+    case "EACCES":
+    case "EPERM":
+      return "permission to read it is denied; grant that, or leave it out";
+    case "ELOOP":
+      return "its symbolic links lead in a circle; name the file itself";
+    default:
+      return messageOf(error);
+  }
+}
+
+/** Does `work`, and puts `place`, such as a file or a step, before the message of an expected failure. */
+export function prefixErrors<T>(place: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!isExpected(error)) throw error;
+    throw new ChaosGraphError(`${place}: ${unreadable(error)}`);
+  }
+}

@@ -34,3 +34,7 @@ const UNSTORABLE = /[\0\p{Cs}]/gu;
 export function wellFormed(text: string): string {
   return text.replace(UNSTORABLE, "\ufffd");
 }
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

@@ -1,6 +1,6 @@
 import { readdirSync, realpathSync, type Stats, statSync } from "node:fs";
 import { extname, join, resolve } from "node:path";
-import { ChaosGraphError, codeOf, isExpected, messageOf } from "../base/errors.ts";
+import { codeOf, unreadable } from "../base/errors.ts";
 import { compareText } from "../base/text.ts";
 
 export interface FoundFile {
@@ -65,29 +65,4 @@ export function findFiles(paths: readonly string[], search: Search): FoundFile[]
   };
   for (const path of paths) follow(resolve(path), true);
   return found;
-}
-
-export function unreadable(error: unknown): string {
-  switch (codeOf(error)) {
-    case "ENOENT":
-    case "ENOTDIR":
-      return "no such file or folder; check the path";
-    case "EACCES":
-    case "EPERM":
-      return "permission to read it is denied; grant that, or leave it out";
-    case "ELOOP":
-      return "its symbolic links lead in a circle; name the file itself";
-    default:
-      return messageOf(error);
-  }
-}
-
-/** Does `work`, and puts `place`, such as a file or a step, before the message of an expected failure. */
-export function prefixErrors<T>(place: string, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
-    if (!isExpected(error)) throw error;
-    throw new ChaosGraphError(`${place}: ${unreadable(error)}`);
-  }
 }

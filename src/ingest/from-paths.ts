@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { isExpected } from "../base/errors.ts";
+import { isExpected, unreadable } from "../base/errors.ts";
 import type { CallOptions } from "../base/progress.ts";
 import type { Corrections } from "../model/run.ts";
 import { isDuckDbFile } from "../store/duckdb/engine.ts";
@@ -7,7 +7,7 @@ import { openStore } from "../store/open.ts";
 import type { Store } from "../store/store.ts";
 import { decodeFiles, type LoadedFile } from "./decoding.ts";
 import { STDIN } from "./definitions.ts";
-import { type FoundFile, findFiles, RESULT_FILE, type Search, unreadable } from "./files.ts";
+import { type FoundFile, findFiles, RESULT_FILE, type Search } from "./files.ts";
 import { ingestStore } from "./from-store.ts";
 import { Ingestion } from "./ingestion.ts";
 import { readBytes, readStream, TooLargeError } from "./read-bytes.ts";

@@ -1,13 +1,14 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
-import { isExpected, orElse } from "../base/errors.ts";
+import { BoundedCache } from "../base/cache.ts";
+import { sha256 } from "../base/digest.ts";
+import { isExpected, orElse, unreadable } from "../base/errors.ts";
 import type { InstalledPlugins, Plugin } from "../model/plugins.ts";
 import { readPluginManifest } from "../readers/tumult/plugin-manifest.ts";
-import { unreadable } from "./files.ts";
 import { readBytes } from "./read-bytes.ts";
 
-let last: { readonly signature: string; readonly installed: InstalledPlugins } | undefined;
+const lastFound = new BoundedCache<InstalledPlugins>(1);
 
 /** Where Tumult looks for plugins, in its order. The first is the working directory's. */
 export function pluginFolders(workingDirectory: string): string[] {
@@ -20,9 +21,7 @@ export function pluginFolders(workingDirectory: string): string[] {
 /** The answer is the same object until a manifest comes, goes or changes. */
 export function findPlugins(workingDirectory: string): InstalledPlugins {
   const manifests = pluginFolders(workingDirectory).flatMap(manifestsIn);
-  const signature = JSON.stringify(manifests);
-  if (last?.signature !== signature) last = { signature, installed: readAll(manifests.map(({ path }) => path)) };
-  return last.installed;
+  return lastFound.remember(sha256(JSON.stringify(manifests)), () => readAll(manifests.map(({ path }) => path)));
 }
 
 /** A `plugins` folder may be anyone's, and hold anything: what cannot be reached is passed over. */

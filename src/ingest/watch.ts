@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ChaosGraphError, codeOf, orElse } from "../base/errors.ts";
+import { ChaosGraphError, codeOf, orElse, unreadable } from "../base/errors.ts";
 import type { Corrections } from "../model/run.ts";
 import { isYaml } from "../parse/documents.ts";
 import { decodeText } from "../parse/text.ts";
 import type { Store } from "../store/store.ts";
-import { findFiles, RESULT_FILE, unreadable } from "./files.ts";
+import { findFiles, RESULT_FILE } from "./files.ts";
 import { documentOf, Ingestion } from "./ingestion.ts";
 import { readBytes, TooLargeError } from "./read-bytes.ts";
 import { hasNews, type IngestReport } from "./report.ts";

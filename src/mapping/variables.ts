@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from "../base/json.ts";
+import { type JsonObject, mapStrings } from "../base/json.ts";
 import type { Corrections, Run } from "../model/run.ts";
 
 export type Variables = Readonly<Record<string, string>>;
@@ -28,10 +28,5 @@ export function substitute(text: string, variables: Variables | undefined): stri
 }
 
 export function substituteIn(object: JsonObject, variables: Variables | undefined): JsonObject {
-  const visit = (value: Json | undefined): Json | undefined => {
-    if (typeof value === "string") return substitute(value, variables);
-    if (Array.isArray(value)) return value.map((item) => visit(item) ?? null);
-    return isObject(value) ? substituteIn(value as JsonObject, variables) : value;
-  };
-  return variables ? Object.fromEntries(Object.entries(object).map(([key, value]) => [key, visit(value)])) : object;
+  return variables ? mapStrings(object, (text) => substitute(text, variables)) : object;
 }

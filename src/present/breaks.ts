@@ -9,6 +9,7 @@ import type { Place } from "../view/place.ts";
 import { placeOf } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { timeOfRun } from "../view/series.ts";
+import { someOf } from "./lists.ts";
 import { dayOf } from "./wording.ts";
 
 /** Of the places, checks or faults in one sentence. A count stands for the rest. */
@@ -58,13 +59,6 @@ function namesOf(services: readonly Hit[]): string {
     services.map(({ service }) => shorten(nameOf(service), 80)),
     MOST_NAMED,
   );
-}
-
-/** `a`, `a and b`, `a, b and 3 more`. */
-export function someOf(items: readonly string[], most: number): string {
-  const all = [...new Set(items)];
-  const named = all.length > most ? [...all.slice(0, most), `${all.length - most} more`] : all;
-  return named.length > 1 ? `${named.slice(0, -1).join(", ")} and ${named.at(-1)}` : (named[0] ?? "");
 }
 
 const UNITS: Readonly<Record<keyof FaultSize, (amount: string) => string>> = {
@@ -126,9 +120,4 @@ export function brokenInWords(places: readonly string[] | undefined): string | u
 export function whenAndWhere(run: RunRef): string {
   const { outline } = run.series;
   return `on ${outline.undated ? "an unknown date" : dayOf(timeOfRun(run))}${inPlace(placeOf(outline))}`;
-}
-
-/** Joins the parts of a line that there are. */
-export function clauses(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join("; ");
 }

@@ -42,3 +42,15 @@ export function foldAlike<Item>(
 export function warningLines(warnings: Iterable<string>, most?: number): string[] {
   return foldAlike(warnings, String, (warning) => `  warning: ${warning}`, most);
 }
+
+/** `a`, `a and b`, `a, b and 3 more`. */
+export function someOf(items: readonly string[], most: number): string {
+  const all = [...new Set(items)];
+  const named = all.length > most ? [...all.slice(0, most), `${all.length - most} more`] : all;
+  return named.length > 1 ? `${named.slice(0, -1).join(", ")} and ${named.at(-1)}` : (named[0] ?? "");
+}
+
+/** Joins the parts of a line that there are. */
+export function clauses(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("; ");
+}

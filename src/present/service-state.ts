@@ -6,15 +6,8 @@ import { broke, type ScopedRuns } from "../state/scope.ts";
 import type { ShownServiceState } from "../state/service-state.ts";
 import { brokeAs } from "../state/service-state.ts";
 import { type RunRef, timeOfRun } from "../view/series.ts";
-import {
-  brokenIn,
-  brokenInWords,
-  clauses,
-  failureInWords,
-  limitsInWords,
-  notRepeatedInWords,
-  whenAndWhere,
-} from "./breaks.ts";
+import { brokenIn, brokenInWords, failureInWords, limitsInWords, notRepeatedInWords, whenAndWhere } from "./breaks.ts";
+import { clauses } from "./lists.ts";
 import { dayOf, inEnvironment } from "./wording.ts";
 
 /** Why a service is in its state. A break names the service that failed, the one that was hit, and every environment. */

@@ -12,14 +12,13 @@ import {
   withBreaksBehind,
 } from "../state/findings.ts";
 import { isKnown, wasClearedSince } from "../state/known-findings.ts";
-import { runsInScope, type Scope, type ScopedRuns, servicesAimedAt } from "../state/scope.ts";
+import { runsInScope, type Scope, type ScopedRuns, servicesConcerned } from "../state/scope.ts";
 import { servicesInScope, stateOfService } from "../state/service-state.ts";
 import { namesService, waiverFor, waiverHolds } from "../state/waivers.ts";
 import { dependenciesOf } from "../view/dependency-graph.ts";
 import type { Graph } from "../view/graph.ts";
 import { trackKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
-import { servicesWatched } from "../view/watch-rows.ts";
 
 /** A finding, and whether the gate lets it through. */
 export interface JudgedFinding extends Finding {
@@ -149,7 +148,7 @@ export function gateFor(scoped: ScopedRuns, policy: Policy, baseline?: bigint): 
 /** Of each experiment's last run in each place, those whose rollback failed. With `services`, only those that concern one. */
 export function failedRollbacks(scoped: ScopedRuns, services?: readonly string[]): readonly RunRef[] {
   const concerns = ({ series: { outline } }: RunRef): boolean =>
-    [...servicesAimedAt(outline), ...servicesWatched(outline)].some((id) => services?.includes(id));
+    servicesConcerned(outline).some((id) => services?.includes(id));
   return services ? allFailedRollbacks(scoped).filter(concerns) : allFailedRollbacks(scoped);
 }
 

@@ -12,7 +12,7 @@ import {
   statesByPlace,
   worstExperimentFirst,
 } from "../state/experiment-state.ts";
-import { isConclusive, type ScopedRuns, servicesAimedAt, servicesHit } from "../state/scope.ts";
+import { isConclusive, type ScopedRuns, servicesAimedAt, servicesConcerned, servicesHit } from "../state/scope.ts";
 import { appliedTo, servicesInScope, stateOfService, withVerdictFor } from "../state/service-state.ts";
 import { placeKey } from "../view/place.ts";
 import type { RunRef, Series } from "../view/series.ts";
@@ -90,10 +90,7 @@ function aboutService(run: RunRef, service: string): RunRef | undefined {
 
 const allHistories = derived((scoped: ScopedRuns) => historiesIn(scoped, scoped.counted));
 const countedByService = derived((scoped: ScopedRuns) =>
-  indexBy<string | undefined, RunRef>(
-    scoped.counted,
-    ({ series: { outline } }) => new Set([...servicesAimedAt(outline), ...servicesWatched(outline)]),
-  ),
+  indexBy<string | undefined, RunRef>(scoped.counted, ({ series: { outline } }) => servicesConcerned(outline)),
 );
 const latestByExperiment = derived((scoped: ScopedRuns) =>
   indexBy(scoped.latest, ({ series }) => [series.outline.experiment]),

@@ -1,6 +1,6 @@
 import { BoundedCache } from "../base/cache.ts";
 import { isObject, type Json, type JsonObject } from "../base/json.ts";
-import { shorten, wellFormed } from "../base/text.ts";
+import { escapeRegExp, shorten, wellFormed } from "../base/text.ts";
 import { maskAnnouncedWords } from "./announced-words.ts";
 import { trimOutsideUrls } from "./outside-urls.ts";
 import { isSecretName, maskSecrets, maskUnmistakable, maskWords } from "./patterns.ts";
@@ -137,7 +137,7 @@ function shortenBetweenWords(text: string, length: number): string {
 export function knownSecrets(secrets: readonly string[]): RegExp | undefined {
   const spellings = spellingsOfAll(secrets);
   const words = new Set(spellings.filter((one) => /\s/.test(one)).flatMap((one) => one.match(/\S+/g) ?? []));
-  const word = `(?:${[...words].sort(longestFirst).map(literally).join("|")})`;
+  const word = `(?:${[...words].sort(longestFirst).map(escapeRegExp).join("|")})`;
   const besideCut = [`(?:${word}\\s+){0,${OUTPUT_LENGTH / 2}}${word}(?= … )`, `(?<=… )${word}\\S*(?:\\s+${word}\\S*)*`];
   return anyOf([...spellings.map(patternOf), ...(words.size > 0 ? besideCut : [])]);
 }
@@ -169,12 +169,8 @@ function spellingsOf(secret: string): string[] {
 
 /** A short secret counts only as a whole word, or it would eat parts of longer ones. */
 function patternOf(secret: string): string {
-  const literal = literally(secret);
+  const literal = escapeRegExp(secret);
   return secret.length < 8 ? `(?<![A-Za-z\\d])${literal}(?![A-Za-z\\d])` : literal;
-}
-
-function literally(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
 /** For documents that declare no secret. */

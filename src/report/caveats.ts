@@ -2,7 +2,7 @@
 import { plural } from "../base/text.ts";
 import type { Article } from "../model/articles.ts";
 import { nameOf } from "../model/graph.ts";
-import { someOf } from "../present/breaks.ts";
+import { someOf } from "../present/lists.ts";
 import { withoutService } from "../questions/lineage.ts";
 import type { ScopedRuns } from "../state/scope.ts";
 import type { Decisions } from "./decisions.ts";

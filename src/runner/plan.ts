@@ -1,5 +1,4 @@
-import { ChaosGraphError } from "../base/errors.ts";
-import { prefixErrors } from "../ingest/files.ts";
+import { ChaosGraphError, prefixErrors } from "../base/errors.ts";
 import { readBytes } from "../ingest/read-bytes.ts";
 import type { Activity as DefinedActivity, Definition } from "../model/definition.ts";
 import { readDocument } from "../readers/registry.ts";

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { shorten } from "../base/text.ts";
+import { escapeRegExp, shorten } from "../base/text.ts";
 import { secretsIn } from "../redact/known-secrets.ts";
 import { REDACTED } from "../redact/patterns.ts";
 import { Redactor } from "../redact/redactor.ts";
@@ -29,11 +29,7 @@ export class Secrets {
     const patterns = [...new Set([...parts, ...likely])]
       .flatMap((part) => part.match(PIECE) ?? [])
       .sort((a, b) => b.length - a.length)
-      .map((piece) =>
-        quotable.has(piece)
-          ? piece.replace(/[^A-Za-z\d]/gu, anySpellingOf)
-          : piece.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"),
-      );
+      .map((piece) => (quotable.has(piece) ? piece.replace(/[^A-Za-z\d]/gu, anySpellingOf) : escapeRegExp(piece)));
     this.#known = patterns.length > 0 ? new RegExp(patterns.join("|"), "g") : undefined;
   }
 

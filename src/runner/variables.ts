@@ -1,6 +1,6 @@
-import { ChaosGraphError } from "../base/errors.ts";
-import { isObject } from "../base/json.ts";
-import { prefixErrors } from "../ingest/files.ts";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { ChaosGraphError, prefixErrors } from "../base/errors.ts";
+import { mapStrings } from "../base/json.ts";
 import { readBytes } from "../ingest/read-bytes.ts";
 import { isSecretName } from "../redact/patterns.ts";
 import type { Experiment, RunLocation } from "./experiment.ts";
@@ -56,7 +56,7 @@ function fromEnvironment(key: string): string {
 }
 
 function fromFile(path: string): string {
-  return prefixErrors(path, () => new TextDecoder().decode(readBytes(path)).trim());
+  return prefixErrors(path, () => legacyHookDecode(readBytes(path)).trim());
 }
 
 /** As in Tumult, an experiment with no variable at all keeps each `${…}`, for its shell commands to expand. */
@@ -78,11 +78,4 @@ export function substituted(experiment: Experiment, variables: readonly Variable
     );
   }
   return { ...result, configuration, secrets };
-}
-
-export function mapStrings<T>(value: T, change: (text: string) => string): T {
-  if (typeof value === "string") return change(value) as T;
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
 }

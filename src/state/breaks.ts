@@ -9,8 +9,6 @@ import { LargestFaults, type RunOfItem } from "./largest-faults.ts";
 import { judgedFaults, type Shortfall, shortfallOf } from "./repeats.ts";
 import { broke, isConclusive, type ScopedRuns } from "./scope.ts";
 
-export { isOn, judgedFaults } from "./repeats.ts";
-
 // When a break is over. It takes a later pass of the same experiment, in the same place, that repeats its faults.
 
 /** Between which sizes of a fault something gives way. */

@@ -4,8 +4,7 @@ import { ChaosGraphError } from "../base/errors.ts";
 import { shorten } from "../base/text.ts";
 import type { Graph } from "../view/graph.ts";
 import { oneOf } from "../view/lookup.ts";
-import { servicesWatched } from "../view/watch-rows.ts";
-import { servicesAimedAt } from "./scope.ts";
+import { servicesConcerned } from "./scope.ts";
 
 export interface OwnerAndTier {
   readonly owner?: string | undefined;
@@ -48,7 +47,7 @@ const servicesOfExperiments = derived((graph: Graph): ReadonlyMap<string, readon
   return new Map(
     [...byExperiment].map(([id, series]) => [
       id,
-      [...new Set(series.flatMap(({ outline }) => [...servicesAimedAt(outline), ...servicesWatched(outline)]))],
+      [...new Set(series.flatMap(({ outline }) => servicesConcerned(outline)))],
     ]),
   );
 });

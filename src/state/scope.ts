@@ -6,6 +6,7 @@ import type { Outline } from "../model/outline.ts";
 import { type RunKey, runKey } from "../model/run-key.ts";
 import type { Graph } from "../view/graph.ts";
 import { lastBefore, type RunRef } from "../view/series.ts";
+import { servicesWatched } from "../view/watch-rows.ts";
 
 export const MAX_AGE_DAYS = 90;
 
@@ -116,6 +117,11 @@ export function broke({ series }: RunRef): boolean {
 
 export const servicesAimedAt = derived((outline: Outline): readonly string[] => [
   ...new Set(hitsOf(outline).map(({ service }) => service)),
+]);
+
+/** The services that a run aimed at or watched. */
+export const servicesConcerned = derived((outline: Outline): readonly string[] => [
+  ...new Set([...servicesAimedAt(outline), ...servicesWatched(outline)]),
 ]);
 
 /** The services to which a fault was applied. */

@@ -2,11 +2,10 @@ import { derived } from "../base/cache.ts";
 import { firstOfEach } from "../base/collections.ts";
 import { UsageError } from "../base/errors.ts";
 import { plural, shorten } from "../base/text.ts";
-import { formatTime, NS_PER_DAY, parseTime } from "../base/time.ts";
+import { NS_PER_DAY, parseTime } from "../base/time.ts";
 import type { Note } from "../model/note.ts";
 import { voidingNotes } from "../model/note.ts";
-import { someOf } from "../present/breaks.ts";
-import type { OwnerAndTier } from "../state/ownership.ts";
+import { someOf } from "../present/lists.ts";
 import { runsInScope, type ScopedRuns } from "../state/scope.ts";
 import type { Graph } from "../view/graph.ts";
 import { runNodeId } from "../view/graph.ts";
@@ -92,29 +91,4 @@ export function olderReaderNotice({ outdated }: Graph): string[] {
   return outdated.readByOlderReader > 0
     ? [`An earlier release read ${runs}, and may have missed a check or what it watched. Ingest their journals again.`]
     : [];
-}
-
-/** Why a question that `owner` or `tier` narrows has nothing to list. */
-export function nothingBelongs({ owner, tier }: OwnerAndTier, what: string): string {
-  const whose = [owner && `the owner ${owner}`, tier && `the tier ${tier}`].filter(Boolean).join(" and ");
-  return `No ${what} in scope belongs to ${shorten(whose, 200)}.`;
-}
-
-/** Why no run counts in a scope. */
-export function whyNoRuns({ graph, latest, scope: { asOf, environment } }: ScopedRuns): string {
-  if (graph.series.length === 0) {
-    return "The store has no runs. Add some with: chaosgraph ingest <journal files or folders>";
-  }
-  if (latest.length > 0 || asOf === undefined) return "Every experiment in scope is retired.";
-  return `No run${environment === undefined ? "" : ` in ${environment}`} had started by ${formatTime(asOf)}.`;
-}
-
-export function whyNoServices(scoped: ScopedRuns): string {
-  return scoped.counted.length === 0
-    ? whyNoRuns(scoped)
-    : "No run names a service. Say which with chaosgraph ingest --service, or declare them with topology import.";
-}
-
-export function pastTheEnd(offset: number, total: number): string[] {
-  return total > 0 && offset >= total ? [`The offset is past the last of the ${total}.`] : [];
 }

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { EXPERIMENT_STATES } from "../../src/model/states.ts";
-import { clauses, inPlace, limitsInWords, placeInWords } from "../../src/present/breaks.ts";
+import { inPlace, limitsInWords, placeInWords } from "../../src/present/breaks.ts";
+import { clauses } from "../../src/present/lists.ts";
 import { addressOf, currentOwnership, currentScope } from "../address.ts";
 import { ALL, type Result } from "../client/api.ts";
 import { askMap } from "../client/services.ts";

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
-import { clauses, inPlace, sizeInWords } from "../../src/present/breaks.ts";
+import { inPlace, sizeInWords } from "../../src/present/breaks.ts";
+import { clauses } from "../../src/present/lists.ts";
 import { addressOf, currentScope } from "../address.ts";
 import { ALL, type Result } from "../client/api.ts";
 import { Badge } from "../parts/badges.tsx";

@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve } from "node:path";
 import picomatch from "picomatch";
-import { ChaosGraphError, codeOf } from "../../base/errors.ts";
+import { ChaosGraphError, codeOf, unreadable } from "../../base/errors.ts";
 import type { CallOptions } from "../../base/progress.ts";
 import { serviceName } from "../../mapping/services/address.ts";
 import type { SourceContent } from "../../model/topology.ts";
@@ -11,7 +11,7 @@ import type { TopologyFile } from "../../readers/topology/format.ts";
 import { type FollowLink, formatOfFile, SourceReader } from "../../readers/topology/registry.ts";
 import { isJsonLines } from "../../readers/topology/traffic/json-values.ts";
 import { STDIN } from "../definitions.ts";
-import { type FoundFile, findFiles, type Search, unreadable } from "../files.ts";
+import { type FoundFile, findFiles, type Search } from "../files.ts";
 import { readBytes } from "../read-bytes.ts";
 
 /** A topology often lives in a repository, whose other files are of no interest. */

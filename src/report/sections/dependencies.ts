@@ -1,6 +1,7 @@
 import { indexBy } from "../../base/collections.ts";
 import { PROOF_STATES, type ProofState } from "../../model/states.ts";
-import { brokenInWords, clauses, inPlace, limitsInWords } from "../../present/breaks.ts";
+import { brokenInWords, inPlace, limitsInWords } from "../../present/breaks.ts";
+import { clauses } from "../../present/lists.ts";
 import type { Tone } from "../../present/states.ts";
 import { suffered } from "../../state/proofs.ts";
 import { isolated, nodeName, nodeNames, type ReportSection, runLine, tableOf, toneBadge } from "../elements.ts";

@@ -1,8 +1,8 @@
 import { plural } from "../../base/text.ts";
 import { nameOf } from "../../model/graph.ts";
 import type { Rule, Waiver } from "../../model/policy.ts";
-import { someOf } from "../../present/breaks.ts";
 import { findingInWords } from "../../present/findings.ts";
+import { someOf } from "../../present/lists.ts";
 import { inEnvironment } from "../../present/wording.ts";
 import type { JudgedFinding } from "../../questions/check.ts";
 import { runNodeId } from "../../view/graph.ts";

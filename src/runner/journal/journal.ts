@@ -1,8 +1,8 @@
 import type { JsonObject } from "../../base/json.ts";
+import { mapStrings } from "../../base/json.ts";
 import type { Status } from "../../model/run.ts";
 import { elapsedMs } from "../clock.ts";
 import type { RunPlan } from "../plan.ts";
-import { mapStrings } from "../variables.ts";
 
 // Tumult's journal, with its keys in Tumult's order. Times are nanoseconds in decimal: a number would round them.
 

@@ -1,8 +1,7 @@
 import { realpathSync } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
-import { ChaosGraphError, messageOf } from "../../base/errors.ts";
+import { ChaosGraphError, messageOf, prefixErrors } from "../../base/errors.ts";
 import type { JsonObject } from "../../base/json.ts";
-import { prefixErrors } from "../../ingest/files.ts";
 import { manifestsIn, pluginFolders } from "../../ingest/plugins.ts";
 import { readBytes } from "../../ingest/read-bytes.ts";
 import { Field } from "../../parse/field.ts";

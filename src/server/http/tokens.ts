@@ -1,10 +1,9 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { parse, TomlError } from "smol-toml";
-import { UsageError } from "../../base/errors.ts";
+import { UsageError, unreadable } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 import { oneLine } from "../../base/text.ts";
-import { unreadable } from "../../ingest/files.ts";
 import { decodeText } from "../../parse/text.ts";
 
 export type Role = "viewer" | "operator";

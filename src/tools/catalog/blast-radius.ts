@@ -11,8 +11,9 @@ import { belongingTo, narrowed } from "../../state/ownership.ts";
 import { dependenciesOf } from "../../view/dependency-graph.ts";
 import { findNode } from "../../view/lookup.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
+import { nothingBelongs, pastTheEnd } from "../empty-answers.ts";
 import { brokeAsField, depth, nextOffset, ownership, paging, scope, storePath } from "../params.ts";
-import { nothingBelongs, pastTheEnd, scopedRunsFor } from "../scope.ts";
+import { scopedRunsFor } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
 const WHY_NONE: Readonly<Record<string, string>> = {

@@ -15,6 +15,7 @@ import { runsOn, stateOfService } from "../../state/service-state.ts";
 import { didYouMean, findArticles, findService, nearest, oneOf } from "../../view/lookup.ts";
 import { pluginsOf } from "../annotated.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
+import { nothingBelongs, pastTheEnd, whyNoServices } from "../empty-answers.ts";
 import {
   brokeAsField,
   brokenInField,
@@ -28,7 +29,7 @@ import {
   service,
   storePath,
 } from "../params.ts";
-import { nothingBelongs, pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
+import { scopedRunsFor } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
 const categories = z.array(z.enum(CATEGORIES));

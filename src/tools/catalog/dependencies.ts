@@ -3,7 +3,8 @@ import { tally } from "../../base/collections.ts";
 import { CATEGORIES } from "../../model/run.ts";
 import { PROOF_STATES } from "../../model/states.ts";
 import { DEFAULT_SOURCE, declaringSources } from "../../model/topology.ts";
-import { brokenIn, clauses, inPlace, limitsInWords, someOf } from "../../present/breaks.ts";
+import { brokenIn, inPlace, limitsInWords } from "../../present/breaks.ts";
+import { clauses, someOf } from "../../present/lists.ts";
 import { countsInWords, NO_TOPOLOGY } from "../../present/wording.ts";
 import type { Dependency } from "../../questions/dependencies.ts";
 import { allDependencies, dependenciesFrom, LINKS } from "../../questions/dependencies.ts";
@@ -15,6 +16,7 @@ import { type Graph, runNodeId } from "../../view/graph.ts";
 import { findService, oneOf } from "../../view/lookup.ts";
 import { placeOf } from "../../view/place.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
+import { nothingBelongs, pastTheEnd } from "../empty-answers.ts";
 import {
   brokenInField,
   commaList,
@@ -28,7 +30,7 @@ import {
   service,
   storePath,
 } from "../params.ts";
-import { nothingBelongs, olderReaderNotice, pastTheEnd, scopedRunsFor } from "../scope.ts";
+import { olderReaderNotice, scopedRunsFor } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
 const proof = z.object({

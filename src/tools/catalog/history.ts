@@ -7,14 +7,8 @@ import { VERDICTS } from "../../model/run.ts";
 import { recoveryOf } from "../../model/run-key.ts";
 import type { FaultSize } from "../../model/size.ts";
 import { EXPERIMENT_STATES } from "../../model/states.ts";
-import {
-  clauses,
-  failureInWords,
-  inPlace,
-  limitsInWords,
-  notRepeatedInWords,
-  sizeInWords,
-} from "../../present/breaks.ts";
+import { failureInWords, inPlace, limitsInWords, notRepeatedInWords, sizeInWords } from "../../present/breaks.ts";
+import { clauses } from "../../present/lists.ts";
 import { countsInWords, tenths } from "../../present/wording.ts";
 import type { UnclearedBreak } from "../../questions/history.ts";
 import { type History, historiesOf, unclearedBreaks } from "../../questions/history.ts";
@@ -28,6 +22,7 @@ import { findNode, findService, oneOf } from "../../view/lookup.ts";
 import { placeOf } from "../../view/place.ts";
 import { newestFirst, timeOfRun } from "../../view/series.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
+import { nothingBelongs, pastTheEnd, whyNoRuns } from "../empty-answers.ts";
 import {
   commaList,
   faultSize,
@@ -40,7 +35,7 @@ import {
   service,
   storePath,
 } from "../params.ts";
-import { nothingBelongs, pastTheEnd, scopedRunsFor, whyNoRuns } from "../scope.ts";
+import { scopedRunsFor } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
 const FILTERS = [...EXPERIMENT_STATES, "flaky"] as const;

@@ -3,7 +3,8 @@ import { slice } from "../../base/collections.ts";
 import { plural, shorten } from "../../base/text.ts";
 import { hasDeviation } from "../../mapping/rows.ts";
 import { idOf } from "../../model/graph.ts";
-import { brokenIn, brokenInWords, clauses } from "../../present/breaks.ts";
+import { brokenIn, brokenInWords } from "../../present/breaks.ts";
+import { clauses } from "../../present/lists.ts";
 import { inEnvironment } from "../../present/wording.ts";
 import { Lineage, withoutService } from "../../questions/lineage.ts";
 import { CELL_STATUSES, type LineageCell } from "../../state/control-state.ts";
@@ -12,6 +13,7 @@ import { runNodeId } from "../../view/graph.ts";
 import { findArticles, findService } from "../../view/lookup.ts";
 import { idOfRun, type RunRef, timeOfRun } from "../../view/series.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
+import { nothingBelongs, pastTheEnd, whyNoServices } from "../empty-answers.ts";
 import {
   brokenInField,
   control,
@@ -23,7 +25,7 @@ import {
   service,
   storePath,
 } from "../params.ts";
-import { nothingBelongs, pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
+import { scopedRunsFor } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
 /** Of the lists inside a cell, unless a limit is given. */

@@ -18,6 +18,7 @@ import { runNodeId } from "../../view/graph.ts";
 import { findArticles, findService } from "../../view/lookup.ts";
 import { pluginsOf } from "../annotated.ts";
 import { continuation, fitsBudget, fitToBudget, moreLine } from "../budget.ts";
+import { nothingBelongs, pastTheEnd, whyNoServices } from "../empty-answers.ts";
 import {
   brokeAsField,
   brokenInField,
@@ -31,7 +32,7 @@ import {
   service,
   storePath,
 } from "../params.ts";
-import { nothingBelongs, pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
+import { scopedRunsFor } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 import { causeInWords, causeOf } from "./lineage.ts";
 import { recommendation, recommendationLines, recommendationResult, USUAL_RECOMMENDATIONS } from "./recommend.ts";

@@ -8,8 +8,8 @@ import { listedById } from "../../view/listed-node.ts";
 import { findNode } from "../../view/lookup.ts";
 import { graphForNodes } from "../annotated.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
+import { pastTheEnd } from "../empty-answers.ts";
 import { listedNode, nextOffset, paging, storePath, triple } from "../params.ts";
-import { pastTheEnd } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
 export const path = defineTool({

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { ChaosGraphError, UsageError } from "../../base/errors.ts";
-import { prefixErrors } from "../../ingest/files.ts";
+import { ChaosGraphError, prefixErrors, UsageError } from "../../base/errors.ts";
 import { readBytes, readStream } from "../../ingest/read-bytes.ts";
 import type { Policy } from "../../model/policy.ts";
 import { decodeText, refuseUnmarkedUtf16 } from "../../parse/text.ts";

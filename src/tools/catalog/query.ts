@@ -10,8 +10,8 @@ import { isAboutGaps } from "../../view/graph.ts";
 import { findKind } from "../../view/lookup.ts";
 import { pluginsOf } from "../annotated.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
+import { nothingBelongs } from "../empty-answers.ts";
 import { listedNode, nextOffset, ownership, paging, storePath } from "../params.ts";
-import { nothingBelongs } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 
 export const query = defineTool({

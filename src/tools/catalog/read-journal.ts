@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { prefixErrors } from "../../base/errors.ts";
 import type { Json } from "../../base/json.ts";
 import { formatTime } from "../../base/time.ts";
-import { prefixErrors } from "../../ingest/files.ts";
 import { readBytes } from "../../ingest/read-bytes.ts";
 import { journalLines, withNumericTimes } from "../../present/journal.ts";
 import { decodeJournal } from "../../readers/tumult/journal.ts";

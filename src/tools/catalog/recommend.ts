@@ -7,14 +7,13 @@ import type { Risk } from "../../model/topology.ts";
 import {
   brokenIn,
   brokenInWords,
-  clauses,
   failureInWords,
   inPlace,
   placeInWords,
   sizeInWords,
-  someOf,
   whenAndWhere,
 } from "../../present/breaks.ts";
+import { clauses, someOf } from "../../present/lists.ts";
 import { heldInWords } from "../../present/service-state.ts";
 import { dayOf, inEnvironment } from "../../present/wording.ts";
 import { type Recommendation, recommendations } from "../../questions/recommend.ts";
@@ -35,8 +34,9 @@ import { type RunRef, timeOfRun } from "../../view/series.ts";
 import { servicesFailed } from "../../view/watch-rows.ts";
 import { pluginsOf } from "../annotated.ts";
 import { continuation, fitToBudget, moreLine } from "../budget.ts";
+import { pastTheEnd, whyNoServices } from "../empty-answers.ts";
 import { faultSize, framework, nextOffset, ownership, paging, scope, service, storePath } from "../params.ts";
-import { pastTheEnd, scopedRunsFor, whyNoServices } from "../scope.ts";
+import { scopedRunsFor } from "../scope.ts";
 import { defineTool } from "../tool.ts";
 import { draftArguments } from "./draft.ts";
 
