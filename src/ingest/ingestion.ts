@@ -158,7 +158,7 @@ export class Ingestion {
     if (this.#records.length + this.#definitions.length + report.skipped + report.duplicate > 0) await this.flush();
     report.finish();
     if (report.advice.isPending) {
-      for (const advice of report.advice.give(await this.#store.read(readContext))) report.warn(advice);
+      for (const { text, about } of report.advice.give(await this.#store.read(readContext))) report.warn(text, about);
     }
     return report;
   }

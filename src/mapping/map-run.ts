@@ -33,7 +33,7 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
 
   const outline: Outline = compact({
     tool: run.tool,
-    experiment: idOf("experiment", titleOf(run)),
+    experiment: experimentIdOf(run),
     status: run.status,
     verdict,
     reason: summary,
@@ -54,9 +54,9 @@ export function mapRun(run: Run, corrections: Corrections = {}): Mapping {
 }
 
 /** Experiments without a title are told apart by their first step, so that one's pass does not clear another's break. */
-function titleOf({ title, steps: [first] }: Run): string {
-  if (title.trim() !== "") return title;
-  return first ? `Untitled (${first.name})` : "Untitled";
+export function experimentIdOf({ title, steps: [first] }: Run): string {
+  if (title.trim() !== "") return idOf("experiment", title);
+  return idOf("experiment", first ? `Untitled (${first.name})` : "Untitled");
 }
 
 function idsOf(faults: readonly Fault[]): string[] {

@@ -79,6 +79,13 @@ describe("secrets", () => {
     expect(outputs(await run({ no_ingest: true }))[0]).toMatch(/^(?:\[redacted\]\s*)+$/);
   });
 
+  it.each(["utf8", "utf16le"] as const)("may be a file in %s with a byte order mark", async (encoding) => {
+    const secrets = { db: { key: { type: "file", path: "key" } } };
+    const method = [action("count", 'printf %s "$TUMULT_SECRET_DB_KEY" | wc -c')];
+    const { run } = stage(drill({ secrets, method }), { key: Buffer.from("\ufeffopen-sesame\r\n", encoding) });
+    expect(outputs(await run({ no_ingest: true })).map(Number)).toEqual(["open-sesame".length]);
+  });
+
   it("stay out of a refusal", async () => {
     setEnv({ DRILL_PASSWORD: FROM_ENV });
     const { run } = stage(secretive({ rollbacks: [action("r", net("${secrets.db.filed}", {}))] }), files);

@@ -1,4 +1,5 @@
 import { shorten } from "../../base/text.ts";
+import { idOf } from "../../model/graph.ts";
 import type { StoredRun } from "../../model/stored-run.ts";
 import type { Session, Store } from "../../store/store.ts";
 import {
@@ -124,7 +125,8 @@ export class BatchWriter {
       const clash = differs && !arrived.run.rerun && !isRereadOf(before, arrived);
       if (clash) {
         const kept = `"${shorten(before.run.title, 120)}" from ${before.source.path}`;
-        this.#report.warn(`${arrived.source.path}: the run id ${id} belongs to another run, ${kept}, which is kept.`);
+        const text = `${arrived.source.path}: the run id ${id} belongs to another run, ${kept}, which is kept.`;
+        this.#report.warn(text, [idOf("journal", id)]);
       }
       const after =
         clash || (!changed.has(id) && keepsTumultRows(stored, arrived)) ? before : reconcile(before, arrived);

@@ -5,6 +5,7 @@ import { isLoopback } from "../../mapping/services/address.ts";
 import type { Aliases } from "../../model/aliases.ts";
 import { nameOf } from "../../model/graph.ts";
 import type { Hit, Outline } from "../../model/outline.ts";
+import type { Warning } from "./warning.ts";
 
 /** What the store holds, against which the runs of one ingest are looked at. */
 export interface StoredContext {
@@ -50,13 +51,13 @@ export class TopologyAdvice {
     );
   }
 
-  give(stored: StoredContext): string[] {
+  give(stored: StoredContext): Warning[] {
     const numbered = this.#numbered(stored);
-    return [
+    const general = [
       ...this.#namespaces(stored),
       ...[...numbered].map(([pattern, count]) => joiningAdvice(pattern, count)),
-      ...this.#unwatched(stored, numbered),
     ];
+    return [...general.map((text) => ({ text })), ...this.#unwatched(stored, numbered)];
   }
 
   #namespaces({ outlines, spellings }: StoredContext): string[] {
@@ -88,16 +89,20 @@ export class TopologyAdvice {
     return new Map(counts.filter(([, count]) => count >= FEWEST_NUMBERED));
   }
 
-  #unwatched({ aliases }: StoredContext, numbered: ReadonlyMap<string, number>): string[] {
+  #unwatched({ aliases }: StoredContext, numbered: ReadonlyMap<string, number>): Warning[] {
     const joined = indexBy([...this.#watched], ([experiment]) => [aliases.experiment(experiment)]);
     const advice = [...joined].flatMap(([experiment, seen]) => {
       const hits = seen.flatMap(([, found]) => found);
       const isKnown = hits.some((hit) => isNamed(hit) || aliases.declaredService(hit) !== undefined);
       if (isKnown || aliases.watchedBy(experiment).length > 0 || aliases.retired.has(experiment)) return [];
       const pattern = patternOf(experiment) ?? "";
-      return watchingAdvice(numbered.has(pattern) ? titleFor(pattern) : nameOf(experiment), hits[0]?.endpoint);
+      const text = watchingAdvice(numbered.has(pattern) ? titleFor(pattern) : nameOf(experiment), hits[0]?.endpoint);
+      return seen.map(([id]) => ({ text, id }));
     });
-    return [...new Set(advice)];
+    return [...indexBy(advice, ({ text }) => [text])].map(([text, same]) => ({
+      text,
+      about: same.map(({ id }) => id),
+    }));
   }
 }
 

@@ -1,5 +1,7 @@
 import { plural, shorten } from "../../base/text.ts";
+import { idOf } from "../../model/graph.ts";
 import type { Rerun } from "../../model/run.ts";
+import type { Warning } from "./warning.ts";
 
 interface Gap {
   readonly title: string;
@@ -31,7 +33,7 @@ export class MissedReruns {
   }
 
   /** An experiment's gaps are added up, and given once. */
-  takeWarnings(): string[] {
+  takeWarnings(): Warning[] {
     const sums = new Map<string, { title: string; when: string; runs: number }>();
     for (const gap of this.#gaps.values()) {
       const when = gap.previous === undefined ? "before the first export" : "between two exports. Export more often";
@@ -39,11 +41,10 @@ export class MissedReruns {
       sums.set(key, { title: gap.title, when, runs: sizeOf(gap) + (sums.get(key)?.runs ?? 0) });
     }
     this.#gaps.clear();
-    return Array.from(
-      sums.values(),
-      ({ title, when, runs }) =>
-        `"${shorten(title, 120)}": missed ${plural(runs, "run")} that Litmus overwrote ${when}.`,
-    );
+    return Array.from(sums.values(), ({ title, when, runs }) => ({
+      text: `"${shorten(title, 120)}": missed ${plural(runs, "run")} that Litmus overwrote ${when}.`,
+      about: [idOf("experiment", title)],
+    }));
   }
 }
 

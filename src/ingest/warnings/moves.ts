@@ -12,10 +12,6 @@ interface Move {
   readonly named: readonly string[];
 }
 
-export function tellsOfMove(warning: string): boolean {
-  return WARNING.test(warning);
-}
-
 export function tellsOfMovedBreak(warning: string): boolean {
   return WARNING.exec(warning)?.[3] !== undefined;
 }

@@ -3,7 +3,6 @@ import { indexBy } from "../../base/collections.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { Ingestion } from "../../ingest/ingestion.ts";
 import type { IngestReport } from "../../ingest/report.ts";
-import { tellsOfMove } from "../../ingest/warnings/moves.ts";
 import type { Corrections } from "../../model/run.ts";
 import { type Session, type Store, StoreBusyError } from "../../store/store.ts";
 import { findRuns } from "../../store/tables/runs.ts";
@@ -151,16 +150,12 @@ async function storeUploads(store: Store, group: readonly QueuedUpload[]): Promi
     for (const { document, own } of batch.map(({ upload }) => upload)) {
       await ingestion.add({ ...document, reading: { ...document.reading, warnings: [] } }, own);
     }
-    const shared = [...(await ingestion.finish()).warnings];
+    const report = await ingestion.finish();
     for (const one of batch) {
       const { runs, warnings } = one.upload.document.reading;
       const ingested = runs.some(({ id }) => !seen.has(id));
       for (const { id } of runs) seen.add(id);
-      const concerns = (warning: string): boolean =>
-        // A move is counted for the whole batch, all of which asked for that environment.
-        tellsOfMove(warning) ||
-        runs.some(({ id, title }) => [` ${id} `, `run:${id} `, `"${title}"`].some((name) => warning.includes(name)));
-      results.push([one, { ingested, warnings: [...warnings, ...shared.filter(concerns)] }]);
+      results.push([one, { ingested, warnings: [...warnings, ...report.warningsAbout(runs)] }]);
     }
   }
   return results;

@@ -18,7 +18,8 @@ function adviceOn(outlines, { services = [], experiments = [], earlier = [] } = 
     services,
     experiments.map((entry) => ({ aliases: [], retired: false, ...entry })),
   );
-  return advice.isPending ? advice.give({ aliases, spellings: new Set(), outlines: [...earlier, ...outlines] }) : [];
+  const stored = { aliases, spellings: new Set(), outlines: [...earlier, ...outlines] };
+  return advice.isPending ? advice.give(stored).map(({ text }) => text) : [];
 }
 
 it("gives the lines to add, once, for an experiment whose checks name no service", () => {

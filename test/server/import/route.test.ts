@@ -91,6 +91,25 @@ it("takes any journal as it is, and a run whose experiment is absent or unusable
   }
 });
 
+it("gives each of many posts the warnings about its own run, however long the title", async () => {
+  const { post } = await teamServer(testStore().store);
+  const titles = ["Short", 'A "quoted" one', `${"Long ".repeat(40)}1`, `${"Long ".repeat(40)}2`];
+  const record = (title: string) => ({
+    chaosgraph_run: 1,
+    title,
+    started_at: "2026-01-01T00:00:00Z",
+    faults: [{ name: "kill" }],
+    checks: [{ name: "answers", passed: true }],
+  });
+  const replies = await Promise.all(titles.map((title) => post(JSON.stringify(record(title)))));
+  expect(replies.map(({ warnings }) => warnings)).toEqual(
+    titles.map((title) => [
+      expect.stringContaining(`No service found for "${title.slice(0, 100)}`),
+      expect.stringContaining(`title = ${JSON.stringify(title)}`),
+    ]),
+  );
+});
+
 it("refuses what it cannot take, says why, and stores none of it", async () => {
   const { store, ask } = testStore();
   const { post, url } = await teamServer(store);
