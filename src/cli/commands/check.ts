@@ -2,12 +2,13 @@ import { z } from "zod";
 import { tally } from "../../base/collections.ts";
 import { ChaosGraphError, UsageError } from "../../base/errors.ts";
 import { SERVICE_STATES } from "../../model/states.ts";
-import { log, logError } from "../../server/log.ts";
+import { logError } from "../../server/log.ts";
 import { check } from "../../tools/catalog/check.ts";
 import { policyFrom, policyText } from "../../tools/catalog/policy.ts";
 import { defineTool } from "../../tools/tool.ts";
 import type { ToolCall } from "../../tools/workspace.ts";
 import { type CheckAnswer, junitLines, markdownLines } from "./check-formats.ts";
+import { clientFor } from "./server-client.ts";
 
 const input = check.input.extend({
   policy: z.string().optional().describe("A policy file to apply in place of the stored one"),
@@ -67,22 +68,13 @@ async function ask(
 }
 
 async function askServer(server: string, args: z.output<typeof check.input>, call: ToolCall): Promise<Checked> {
-  if (args.store_path !== undefined) throw new UsageError("Give --server or --store, not both.");
-  const { ImportClient } = await import("../../server/import/client.ts");
-  const client = new ImportClient(server, { onRetry: (problem) => log(`${problem} Retrying.`) });
-  const reply = await client.post({
+  const client = await clientFor(server, args);
+  const { notice, ...result } = await client.callTool(args, {
     path: "/api/check",
-    type: "application/json",
-    body: Buffer.from(JSON.stringify(args)),
-    reply: z.union([
-      z.object({ error: z.string() }),
-      z.object({ result: check.output.extend({ notice: z.string().optional() }) }),
-    ]),
+    result: check.output.extend({ notice: z.string().optional() }),
+    tooLarge: `The policy is larger than ${client.name} accepts.`,
     cures: { 401: "Set CHAOSGRAPH_TOKEN to a viewer's token.", 404: "Check the address, and the server's version." },
   });
-  if (reply === "too large") throw new ChaosGraphError(`The policy is larger than ${client.name} accepts.`);
-  if ("error" in reply) throw new ChaosGraphError(`${client.name}: ${reply.error}`);
-  const { notice, ...result } = reply.result;
   if (notice) call.notices.push(notice);
   return { ...result, forText: { byFindings: true, unnamed: () => [], hasMore: result.next_offset !== undefined } };
 }

@@ -3,12 +3,13 @@ import { type Command, Option } from "commander";
 import { UsageError } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import type { IngestReport } from "../../ingest/report.ts";
-import { log, logError } from "../../server/log.ts";
+import { logError } from "../../server/log.ts";
 import { ingest, ingestAnswer, ingestResult, renderIngest } from "../../tools/catalog/ingest.ts";
 import { defineTool } from "../../tools/tool.ts";
 import { type Workspace, withWorkspace } from "../../tools/workspace.ts";
 import { limitHeapGrowth } from "../heap.ts";
 import { stopSignal } from "../signals.ts";
+import { clientFor } from "./server-client.ts";
 import { serverArgument, verbose } from "./shared-arguments.ts";
 
 interface Flags {
@@ -31,12 +32,10 @@ export const ingestOrPush = defineTool({
   async run({ server, ...args }, call) {
     limitHeapGrowth(FREE_HEAP_MB);
     if (server === undefined) return ingest.run(args, call);
-    const { paths = [], environment, variables, service, store_path } = args;
-    if (store_path !== undefined) throw new UsageError("Give --server or --store, not both.");
+    const { paths = [], environment, variables, service } = args;
+    const client = await clientFor(server, args);
     if (paths.length === 0) throw new UsageError("Name a journal file or a folder to ingest.");
-    const { ImportClient } = await import("../../server/import/client.ts");
     const { pushPaths } = await import("../../server/import/push.ts");
-    const client = new ImportClient(server, { onRetry: (problem) => log(`${problem} Retrying.`) });
     const corrections = { environment, variables, service };
     return ingestAnswer(await pushPaths(client, call.inputPaths(paths), corrections, call.options), call);
   },

@@ -1,8 +1,8 @@
 import { UsageError } from "../../base/errors.ts";
-import { log } from "../../server/log.ts";
 import { topologyImport } from "../../tools/catalog/topology-import.ts";
 import { defineTool } from "../../tools/tool.ts";
 import { renderUpdate } from "../../tools/topology-update.ts";
+import { clientFor } from "./server-client.ts";
 import { serverArgument, verbose } from "./shared-arguments.ts";
 
 /** `topology import` as the command line has it: with `--server`, which no agent is offered. */
@@ -12,13 +12,11 @@ export const topologyImportOrPush = defineTool({
 
   async run({ server, ...args }, call) {
     if (server === undefined) return topologyImport.run(args, call);
-    const { paths = [], source, dry_run, store_path } = args;
-    if (store_path !== undefined) throw new UsageError("Give --server or --store, not both.");
+    const { paths = [], source, dry_run } = args;
+    const client = await clientFor(server, args);
     if (paths.length === 0) throw new UsageError("Name a file or a folder.");
     const { readSource } = await import("../../ingest/topology/files.ts");
-    const { ImportClient } = await import("../../server/import/client.ts");
     const { pushSource } = await import("../../server/import/topology.ts");
-    const client = new ImportClient(server, { onRetry: (problem) => log(`${problem} Retrying.`) });
     return pushSource(client, await readSource(call.inputPaths(paths), call.options), { source, dry_run });
   },
 

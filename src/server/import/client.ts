@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { z } from "zod";
+import { z } from "zod";
 import { ChaosGraphError, codeOf, messageOf, orElse, UsageError } from "../../base/errors.ts";
 import { isObject } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
@@ -61,10 +61,37 @@ export class ImportClient {
   }
 
   send(bundle: Bundle): Promise<IngestResult | "too large"> {
-    return this.post({ path: IMPORT_PATH, type: BUNDLE_TYPE, body: packBundle(bundle), reply: ingest.output });
+    return this.#post({ path: IMPORT_PATH, type: BUNDLE_TYPE, body: packBundle(bundle), reply: ingest.output });
   }
 
-  async post<Reply extends object>(posting: Posting<Reply>): Promise<Reply | "too large"> {
+  /** `tooLarge` is the error for a request that the server, or a proxy before it, finds too large. */
+  async postJson<Reply extends object>(
+    request: object,
+    { tooLarge, ...posting }: Omit<Posting<Reply>, "type" | "body"> & { readonly tooLarge: string },
+  ): Promise<Reply> {
+    const reply = await this.#post({
+      ...posting,
+      type: "application/json",
+      body: Buffer.from(JSON.stringify(request)),
+    });
+    if (reply === "too large") throw new ChaosGraphError(tooLarge);
+    return reply;
+  }
+
+  /** Calls a tool through the explorer's API, which gives the tool's error with the status 200. */
+  async callTool<Result>(
+    args: object,
+    { result, ...posting }: Pick<Posting<Result>, "path" | "cures"> & { result: z.ZodType<Result>; tooLarge: string },
+  ): Promise<Result> {
+    const reply = await this.postJson(args, {
+      ...posting,
+      reply: z.union([z.object({ error: z.string() }), z.object({ result })]),
+    });
+    if ("error" in reply) throw new ChaosGraphError(`${this.name}: ${reply.error}`);
+    return reply.result;
+  }
+
+  async #post<Reply extends object>(posting: Posting<Reply>): Promise<Reply | "too large"> {
     for (let attempt = 0; ; attempt++) {
       const outcome = await this.#attempt(posting);
       if (outcome === "too large" || !("problem" in outcome)) return outcome;

@@ -1,20 +1,16 @@
 import { z } from "zod";
-import { ChaosGraphError } from "../../base/errors.ts";
 import type { SourceReading } from "../../ingest/topology/files.ts";
 import { replaceSource } from "../../ingest/topology/sources.ts";
 import { RISKS } from "../../model/topology.ts";
 import { MAX_FILE_BYTES } from "../../parse/limits.ts";
-import { StoreBusyError } from "../../store/store.ts";
 import { describeUpdate, sourceName, type UpdateResult, updateOutput } from "../../tools/topology-update.ts";
 import type { Workspace } from "../../tools/workspace.ts";
-import { limitBody, operatorsOnly, type Route } from "../http/route.ts";
+import type { Route } from "../http/route.ts";
 import { storable } from "./bundle.ts";
 import type { ImportClient } from "./client.ts";
+import { jsonImportRoute } from "./json-route.ts";
 
 // What `topology import --server` posts: what it read, and not the files, which may be huge and hold secrets.
-
-const PATH = "/api/import/topology";
-const TOO_LARGE = "The topology is larger than the server takes. Import it as several sources.";
 
 const name = storable.min(1);
 const names = z.array(name);
@@ -51,38 +47,26 @@ const requestSchema = z.object({
   }),
 });
 
-export async function pushSource(
+const IMPORT = {
+  path: "/api/import/topology",
+  command: "topology import",
+  request: requestSchema,
+  maxBytes: MAX_FILE_BYTES,
+  tooLarge: "The topology is larger than the server takes. Import it as several sources.",
+};
+
+export function pushSource(
   client: ImportClient,
   reading: SourceReading,
   options: { source?: string; dry_run: boolean },
 ): Promise<UpdateResult> {
-  const body = Buffer.from(JSON.stringify({ ...options, ...reading }));
-  const result = await client.post({ path: PATH, type: "application/json", body, reply: updateOutput });
-  if (result === "too large") throw new ChaosGraphError(TOO_LARGE);
-  return result;
+  return client.postJson({ ...options, ...reading }, { ...IMPORT, reply: updateOutput });
 }
 
 export function topologyRoute(workspace: Workspace): Route {
-  return {
-    method: "POST",
-    path: PATH,
-    middleware: [operatorsOnly, limitBody(MAX_FILE_BYTES, TOO_LARGE)],
-    async handle(c) {
-      const { data } = requestSchema.safeParse(await c.req.json().catch(() => undefined));
-      if (!data)
-        return c.json({ error: "The body is malformed. Send it with chaosgraph topology import --server." }, 400);
-      const call = workspace.begin();
-      try {
-        const update = await replaceSource(call.writableView().store, data, {
-          source: data.source,
-          dryRun: data.dry_run,
-        });
-        return c.json(await describeUpdate(update, call, data.dry_run));
-      } catch (error) {
-        if (error instanceof StoreBusyError) return c.json({ error: error.message }, 503, { "retry-after": "1" });
-        if (error instanceof ChaosGraphError) return c.json({ error: error.message }, 422);
-        throw error;
-      }
-    },
-  };
+  return jsonImportRoute(IMPORT, async (request) => {
+    const { source, dry_run: dryRun } = request;
+    const call = workspace.begin();
+    return describeUpdate(await replaceSource(call.writableView().store, request, { source, dryRun }), call, dryRun);
+  });
 }
