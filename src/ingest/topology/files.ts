@@ -8,14 +8,12 @@ import type { SourceContent } from "../../model/topology.ts";
 import { MAX_FILE_BYTES } from "../../parse/limits.ts";
 import { decodeText } from "../../parse/text.ts";
 import type { TopologyFile } from "../../readers/topology/format.ts";
-import { type FollowLink, formatOfFile, SourceReader } from "../../readers/topology/registry.ts";
+import { type FollowLink, formatOfFile, SourceReader, TOPOLOGY_FILE } from "../../readers/topology/registry.ts";
 import { isJsonLines } from "../../readers/topology/traffic/json-values.ts";
 import { STDIN } from "../definitions.ts";
 import { type FoundFile, findFiles, type Search } from "../files.ts";
 import { readBytes } from "../read-bytes.ts";
 
-/** A topology often lives in a repository, whose other files are of no interest. */
-const TOPOLOGY_FILE = /\.(toml|ya?ml|jsonl?|ndjson|prom|txt)$/i;
 const MIB = 2 ** 20;
 const TOO_LARGE =
   `larger than the limit of ${MAX_FILE_BYTES / MIB} MiB for one document. ` +

@@ -24,6 +24,9 @@ const FORMATS: readonly TopologyFormat[] = [
   tumultTopology,
 ];
 
+/** The files that are read in a folder. A topology often lives in a repository, whose other files are of no interest. */
+export const TOPOLOGY_FILE = /\.(toml|ya?ml|jsonl?|ndjson|prom|txt)$/i;
+
 const UNKNOWN =
   "neither a Docker Compose file nor a Backstage catalog, Kubernetes manifests, traces of OTLP, Jaeger or Zipkin, " +
   "or service graph or Istio metrics. Name one of these, or a TOML topology";

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
-import { scratch } from "../support/scratch.ts";
-import { journalOf, testStore } from "../support/test-store.ts";
+import { scratch } from "../../support/scratch.ts";
+import { journalOf, testStore } from "../../support/test-store.ts";
 
 // Every release must open this store, whole. Never make it again: a new format gets a fixture of its own. It is what
 // format 1 made of the files beside it, by `ingest`, `ingest gameday.json --env staging` and `topology import`.
-const FIXTURES = fileURLToPath(new URL("../fixtures/format-1", import.meta.url));
+const FIXTURES = fileURLToPath(new URL("../../fixtures/format-1", import.meta.url));
 const as_of = "2026-03-31";
 
 function released() {
