@@ -11,6 +11,13 @@ export function indexBy<Key, Item>(items: Iterable<Item>, keysOf: (item: Item) =
   return lists;
 }
 
+/** `flatMap` for the loops that run for each service or finding: on Node 20 the built-in takes 20 times as long. */
+export function concatMap<Item, Result>(items: Iterable<Item>, resultsOf: (item: Item) => readonly Result[]): Result[] {
+  const results: Result[] = [];
+  for (const item of items) for (const result of resultsOf(item)) results.push(result);
+  return results;
+}
+
 /** The first item with each key. */
 export function firstOfEach<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[] {
   const seen = new Set<unknown>();

@@ -93,7 +93,12 @@ export class Aliases {
     return this.#namespaces.has(hit.service) ? `${hit.service}.${hit.namespace}` : hit.service;
   }
 
-  /** The same, or nothing if the topology does not know the service by any of its spellings. */
+  /** The same for a name that comes with no namespace or address. */
+  serviceCalled(name: string): string {
+    return this.#exact.get(name) ?? this.service({ service: idOf("service", name) });
+  }
+
+  /** As `service`, or nothing if the topology does not know the service by any of its spellings. */
   declaredService({ service, namespace, endpoint }: Omit<Hit, "via">): string | undefined {
     const name = nameOf(service);
     return this.#spelt({ name, namespace }, endpoint) ?? this.#atClusterHost(name, namespace);
@@ -161,7 +166,7 @@ export class Aliases {
   /** The services that the topology says an experiment watches, for its checks that name none. */
   watchedBy(experiment: string): Hit[] {
     return (this.#watches.get(experiment) ?? []).map((name) => ({
-      service: this.service({ service: idOf("service", name) }),
+      service: this.serviceCalled(name),
       via: "watches",
     }));
   }

@@ -1,22 +1,27 @@
 import { shorten } from "../base/text.ts";
+import { nameOf } from "../model/graph.ts";
 import { runsOfTrack } from "../state/breaks.ts";
-import { buildsOf, shownBuilds } from "../state/builds.ts";
+import { buildsOf, mainBuilds } from "../state/builds.ts";
 import { openerOf } from "../state/experiment-state.ts";
 import { passed, type ScopedRuns } from "../state/scope.ts";
-import { latestOfEach, type RunRef, seriesOf } from "../view/series.ts";
-import { buildsInWords } from "./wording.ts";
+import { lastOfAll, type RunRef, seriesOf } from "../view/series.ts";
+import { buildInWords } from "./wording.ts";
 
 /** `broke on checkout 1.6.0; last passed on 1.5.0`, for the break in which a failure is open. Builds that stayed are left out. */
 export function buildChangeInWords(scoped: ScopedRuns, failure: RunRef): string | undefined {
   const opened = openerOf(scoped, failure);
-  const builds = Object.entries(shownBuilds(scoped.graph, opened) ?? {});
+  const builds = mainBuilds(scoped.graph, opened);
   if (builds.length === 0) return undefined;
-  const [pass] = latestOfEach(seriesOf(runsOfTrack(scoped, opened).filter(passed)), opened.key);
-  const before = pass ? buildsOf(scoped.graph, pass.key) : {};
-  const changed = builds.filter(([service, version]) => (before[service] ?? version) !== version);
-  const hadPassed = builds.every(([service]) => service in before) ? ", on which it had passed before" : "";
-  if (changed.length === 0) return `broke on ${buildsInWords(Object.fromEntries(builds))}${hadPassed}`;
-  const earlier = Object.fromEntries(changed.map(([service]) => [service, before[service] ?? ""]));
-  const versions = changed.length === 1 ? shorten(Object.values(earlier).join(), 60) : buildsInWords(earlier);
-  return `broke on ${buildsInWords(Object.fromEntries(changed))}; last passed on ${versions}`;
+  const pass = lastOfAll(seriesOf(runsOfTrack(scoped, opened).filter(passed)), opened.key);
+  const before = pass ? buildsOf(scoped.graph, pass.key) : new Map<string, string>();
+  const changed = builds.filter(([service, version]) => (before.get(service) ?? version) !== version);
+  const hadPassed = builds.every(([service]) => before.has(service)) ? ", on which it had passed before" : "";
+  if (changed.length === 0) return `broke on ${inWords(builds)}${hadPassed}`;
+  const earlier = changed.map(([service]) => [service, before.get(service) ?? ""] as const);
+  const versions = earlier.length === 1 ? shorten(earlier[0]?.[1] ?? "", 60) : inWords(earlier);
+  return `broke on ${inWords(changed)}; last passed on ${versions}`;
+}
+
+function inWords(builds: readonly (readonly [service: string, version: string])[]): string {
+  return builds.map(([service, version]) => buildInWords(nameOf(service), version)).join(", ");
 }

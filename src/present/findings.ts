@@ -82,7 +82,7 @@ function unshownInWords({ build, category, dependency, scoped }: Finding, run: R
   const shown = dependency
     ? `survives ${category} on ${name(dependency.to)}`
     : `passes under ${category ?? "a fault"} on itself`;
-  const other = buildsOf(scoped.graph, run.key)[nameOf(build?.service ?? "")];
+  const other = buildsOf(scoped.graph, run.key).get(build?.service ?? "");
   const did = hasCaught(run, build?.service ?? "") ? "fell short" : "last did";
   const last = `${did} ${whenAndWhere(run)}, on ${other === undefined ? "an unknown build" : shorten(other, 80)}`;
   return {

@@ -57,8 +57,12 @@ export function dayOf(time: string): string {
 /** `checkout 1.6.0, db 16.2` */
 export function buildsInWords(builds: Builds): string {
   return Object.entries(builds)
-    .map(([service, version]) => `${shorten(service, 60)} ${shorten(version, 60)}`)
+    .map(([service, version]) => buildInWords(service, version))
     .join(", ");
+}
+
+export function buildInWords(service: string, version: string): string {
+  return `${shorten(service, 60)} ${shorten(version, 60)}`;
 }
 
 interface ChangeDetail {

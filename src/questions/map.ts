@@ -1,4 +1,5 @@
 import { derived } from "../base/cache.ts";
+import { concatMap } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import type { Article } from "../model/articles.ts";
 import { type Risk, risksIn } from "../model/topology.ts";
@@ -39,29 +40,28 @@ export function articlesToMap(scoped: ScopedRuns): Article[] {
 }
 
 /** Sorted by tier, then id. */
-export function mapServices(scoped: ScopedRuns, ids: readonly string[], articles: readonly Article[]): MappedService[] {
-  const sorted = articles.toSorted((a, b) => compareText(a.id, b.id));
-  const rankOf = ({ tier }: MappedService): number =>
-    TIERS.includes(tier ?? "") ? TIERS.indexOf(tier ?? "") : TIERS.length;
-  return ids
-    .map((id): MappedService => {
-      const { label = id, attrs = {} } = scoped.graph.nodes.get(id) ?? {};
-      const cells = sorted.map((article) => cellOf(scoped, article, id));
-      const worst = (["broken", "untested", "evidenced"] as const).find((one) =>
-        cells.some((cell) => cell.status === one),
-      );
-      return {
-        id,
-        label,
-        tier: typeof attrs.tier === "string" ? attrs.tier : null,
-        owner: typeof attrs.owner === "string" ? attrs.owner : null,
-        risks: risksIn(attrs),
-        shown: stateOfService(scoped, id),
-        status: worst ?? "unknown",
-        cells,
-      };
-    })
-    .sort((a, b) => rankOf(a) - rankOf(b) || compareText(a.id, b.id));
+export function inTiers(graph: Graph, ids: readonly string[]): string[] {
+  const rankOf = (id: string): number => {
+    const rank = TIERS.indexOf(String(graph.nodes.get(id)?.attrs.tier));
+    return rank < 0 ? TIERS.length : rank;
+  };
+  return ids.toSorted((a, b) => rankOf(a) - rankOf(b) || compareText(a, b));
+}
+
+export function mapService(scoped: ScopedRuns, id: string, articles: readonly Article[]): MappedService {
+  const { label = id, attrs = {} } = scoped.graph.nodes.get(id) ?? {};
+  const cells = articles.toSorted((a, b) => compareText(a.id, b.id)).map((article) => cellOf(scoped, article, id));
+  const worst = (["broken", "untested", "evidenced"] as const).find((one) => cells.some((cell) => cell.status === one));
+  return {
+    id,
+    label,
+    tier: typeof attrs.tier === "string" ? attrs.tier : null,
+    owner: typeof attrs.owner === "string" ? attrs.owner : null,
+    risks: risksIn(attrs),
+    shown: stateOfService(scoped, id),
+    status: worst ?? "unknown",
+    cells,
+  };
 }
 
 /** The dependencies among `page`, and between it and `earlier` pages, so that the pages together hold each once. */
@@ -72,13 +72,11 @@ export function dependenciesAmong(
 ): [string, string][] {
   const { needs } = dependenciesOf(graph);
   const [fresh, listed] = [new Set(page), new Set([...earlier, ...page])];
-  return [...listed]
-    .sort()
-    .flatMap((src) =>
-      (needs.get(src) ?? [])
-        .filter((dst) => (fresh.has(src) ? listed : fresh).has(dst))
-        .map((dst): [string, string] => [src, dst]),
-    );
+  return concatMap([...listed].sort(), (src) =>
+    (needs.get(src) ?? [])
+      .filter((dst) => (fresh.has(src) ? listed : fresh).has(dst))
+      .map((dst): [string, string] => [src, dst]),
+  );
 }
 
 const worstFirst = derived((scoped: ScopedRuns): readonly string[] => {

@@ -4,12 +4,12 @@ import { fitsWildcard } from "../base/wildcard.ts";
 import { idOf, nameOf } from "../model/graph.ts";
 import { isSameEnvironment } from "../model/outline.ts";
 import { NO_POLICY, type Policy } from "../model/policy.ts";
+import { Gate, partsOf } from "../state/gate/gate.ts";
 import { namesService } from "../state/gate/rules.ts";
 import { waiverFor, waiverHolds } from "../state/gate/waivers.ts";
 import type { ScopedRuns } from "../state/scope.ts";
 import { servicesInScope } from "../state/service-state.ts";
 import { environmentsOf } from "../view/lookup.ts";
-import { Gate } from "./check.ts";
 
 /** The waivers, acceptances and controls of a policy that match nothing in a store, or have expired. Each is most likely a slip. */
 export function policyWarnings(
@@ -37,7 +37,7 @@ export function policyWarnings(
 
   const now = scoped.scope.asOf ?? clock;
   const gate = new Gate(scoped, { ...NO_POLICY, rules }, { now });
-  const findings = waivers.length > 0 ? gate.findings(services, false).flatMap(({ parts }) => parts) : [];
+  const findings = waivers.length > 0 ? gate.findings(services, false).flatMap(partsOf) : [];
   return [
     ...waivers.flatMap((waiver) =>
       at(

@@ -1,5 +1,5 @@
 import { derived } from "../base/cache.ts";
-import { compareText } from "../base/text.ts";
+import { concatMap, indexBy } from "../base/collections.ts";
 import type { Article } from "../model/articles.ts";
 import { judgedFaults } from "../model/outline.ts";
 import type { InstalledPlugins } from "../model/plugins.ts";
@@ -10,18 +10,17 @@ import { KnownActions } from "../state/actions/known-actions.ts";
 import type { DraftTool } from "../state/actions/stock-faults.ts";
 import { type Build, hasEverCaught } from "../state/builds.ts";
 import { cellOf } from "../state/control-state.ts";
+import { fails, Gate, type ListedFinding } from "../state/gate/gate.ts";
 import { acceptanceOfPair } from "../state/gate/waivers.ts";
 import { type Belongs, narrowed } from "../state/ownership.ts";
 import type { ScopedRuns } from "../state/scope.ts";
 import { stateOfService } from "../state/service-state.ts";
 import { dependenciesOf, dependentsOf } from "../view/dependency-graph.ts";
 import { articlesOf } from "../view/policy-rows.ts";
-import { fails, Gate } from "./check.ts";
 import { servicesByDependents } from "./coverage.ts";
 import { allDependencies } from "./dependencies.ts";
 import { dependencyTests, reruns, rerunsForBuild, runsToClear, type Suggestion, untriedFaults } from "./suggestions.ts";
 
-/** Far enough apart that what broke comes first, however central another service is. */
 const NEEDS = {
   broke: 1,
   recovered: 0.48,
@@ -53,6 +52,11 @@ interface Scored {
   readonly risks: readonly Risk[];
   readonly article: Article | undefined;
   readonly score: number;
+}
+
+/** The `round` counts from 0, for each service's best suggestion. */
+interface Ranked extends Scored {
+  readonly round: number;
 }
 
 export interface Recommendation extends Suggestion, Omit<Scored, "suggestion"> {
@@ -87,7 +91,7 @@ export function* recommendations(
   const knownActions = knownActionsOf(scoped)(installed);
   const listed = new Set<string>();
   let ceiling = Infinity;
-  for (const { suggestion, score, ...reasons } of inOrder(scoped, knownActions, filter)) {
+  for (const { suggestion, score, brokenNeed, risks, article } of inOrder(scoped, knownActions, filter)) {
     const { service, category, tool, finding } = suggestion;
     // What the gate needs is listed for each place, size and watched service. The rest is listed once.
     const job = jobOf(suggestion);
@@ -99,7 +103,7 @@ export function* recommendations(
       dependentsOf(scoped.graph, service),
       knownActions.drafterFor(service, category, tool),
     ];
-    yield { ...suggestion, ...reasons, score: Number(ceiling.toFixed(3)), dependents, drafter };
+    yield { ...suggestion, brokenNeed, risks, article, score: Number(ceiling.toFixed(3)), dependents, drafter };
   }
 }
 
@@ -125,18 +129,22 @@ function* inOrder(scoped: ScopedRuns, knownActions: KnownActions, filter: Recomm
   const scored = scorer(scoped, filter.articles);
   const hasCaught = ({ suggestion: { run } }: Scored): number =>
     +builds.some((build) => run !== undefined && hasEverCaught(scoped, run, build.service));
-  const ranked = (suggestions: readonly Suggestion[]): Scored[] =>
-    inRounds(suggestions.flatMap(scored)).sort((a, b) => hasCaught(b) - hasCaught(a));
+  const ranked = (suggestions: readonly Suggestion[]): Ranked[] => {
+    const inTurn = inRounds(concatMap(suggestions, scored));
+    return builds.length > 0 ? inTurn.sort((a, b) => hasCaught(b) - hasCaught(a)) : inTurn;
+  };
+  const toClear = (some: readonly ListedFinding[]): Suggestion[] =>
+    concatMap(some, (finding) => runsToClear(finding, knownActions));
 
-  const findings = new Gate(scoped, policy, { builds, now: filter.now }).findings(
-    services,
-    named.length > 0 || belongs !== undefined,
-  );
-  const toClear = (failing: boolean): Suggestion[] =>
-    findings.flatMap((finding) => (fails(finding) === failing ? runsToClear(finding, knownActions) : []));
-  yield* ranked(toClear(true));
+  const gate = new Gate(scoped, policy, { builds, now: filter.now });
+  const isNarrowed = named.length > 0 || belongs !== undefined;
+  // What broke comes first, unless controls weigh too. The caller skips these when they come again.
+  const breaks = filter.articles ? [] : gate.breaks(services, isNarrowed);
+  yield* ranked(toClear(breaks.filter(fails))).filter(({ round }) => round === 0);
+  const findings = gate.findings(services, isNarrowed);
+  yield* ranked(toClear(findings.filter(fails)));
 
-  const letThrough = toClear(false);
+  const letThrough = toClear(findings.filter((finding) => !fails(finding)));
   const postponed = new Set(letThrough.map(jobOf));
   const chosen = new Set(services);
   const dependencies = allDependencies(scoped).filter(
@@ -145,39 +153,39 @@ function* inOrder(scoped: ScopedRuns, knownActions: KnownActions, filter: Recomm
   );
   const isDue = (one: Suggestion): boolean => !postponed.has(jobOf(one));
   yield* ranked(builds.flatMap((build) => rerunsForBuild(scoped, build)).filter(isDue));
-  const own = services.flatMap((id) => [...reruns(scoped, id), ...untriedFaults(scoped, knownActions, id)]);
+  const own = concatMap(services, (id) => [...reruns(scoped, id), ...untriedFaults(scoped, knownActions, id)]);
   yield* ranked([...dependencyTests(scoped, knownActions, dependencies), ...own].filter(isDue));
   yield* ranked(letThrough);
 }
 
 /** Takes turns among services: each one's best suggestion, then each one's second at half its score, and so on. */
-function inRounds(all: readonly Scored[]): Scored[] {
-  const jobsByService = new Map<string, Map<string, number>>();
-  return all
-    .toSorted((a, b) => +!a.suggestion.run - +!b.suggestion.run || b.score - a.score)
-    .map((one) => {
-      const jobs = jobsByService.get(one.suggestion.service) ?? new Map<string, number>();
-      const round = jobs.get(jobOf(one.suggestion)) ?? jobs.size;
-      jobsByService.set(one.suggestion.service, jobs.set(jobOf(one.suggestion), round));
-      return { one, round };
-    })
-    .sort(
-      (a, b) =>
-        a.round - b.round ||
-        b.one.score - a.one.score ||
-        compareText(a.one.suggestion.service, b.one.suggestion.service),
-    )
-    .map(({ one, round }) => (round === 0 ? one : { ...one, score: one.score / (1 + round) }));
+function inRounds(all: readonly Scored[]): Ranked[] {
+  const byService = indexBy(all, ({ suggestion }) => [suggestion.service]);
+  const inTurn = concatMap([...byService.keys()].sort(), (service) => {
+    const jobs = new Map<string, number>();
+    const own = byService.get(service) ?? [];
+    return own
+      .sort((a, b) => +!a.suggestion.run - +!b.suggestion.run || b.score - a.score)
+      .map(({ suggestion, brokenNeed, risks, article, score }) => {
+        const job = jobOf(suggestion);
+        const round = jobs.get(job) ?? jobs.size;
+        jobs.set(job, round);
+        return { suggestion, brokenNeed, risks, article, score: score / (1 + round), round };
+      });
+  });
+  return inTurn.sort((a, b) => a.round - b.round || b.score - a.score);
 }
 
 /** Scores a suggestion, or drops it if it serves none of the controls asked about. */
 function scorer(scoped: ScopedRuns, articles: readonly Article[] | undefined): (suggestion: Suggestion) => Scored[] {
   const { graph } = scoped;
-  const most = scoped.services.reduce((count, service) => Math.max(count, dependentsOf(graph, service)), 1);
+  const [mostUsed = ""] = servicesByDependents(scoped);
+  const most = Math.max(dependentsOf(graph, mostUsed), 1);
   const strongest = (articles ?? graph.articles).toSorted((a, b) => STRENGTHS[b.strength] - STRENGTHS[a.strength]);
   return (suggestion) => {
     const { service, need, run, watching = service } = suggestion;
-    const mapped = run && strongest.find(({ id }) => articlesOf(run.series.outline, service).includes(id));
+    const ids = run ? articlesOf(run.series.outline, service) : [];
+    const mapped = ids.length > 0 ? strongest.find(({ id }) => ids.includes(id)) : undefined;
     const article = mapped ?? (articles && strongest.find((one) => cellOf(scoped, one, service).status === "untested"));
     if (articles && !article) return [];
     const needs = dependenciesOf(graph).needs.get(service);

@@ -7,7 +7,7 @@ import {
   meaningOf,
   measuredReason,
 } from "../model/telemetry/measurement.ts";
-import { buildsOf } from "../state/builds.ts";
+import { buildsByName, buildsOf } from "../state/builds.ts";
 import { servicesAimedAt } from "../state/scope.ts";
 import type { MappedRun } from "../store/tables/runs.ts";
 import { type Graph, runNodeId } from "../view/graph.ts";
@@ -73,8 +73,7 @@ export function accountOf(graph: Graph, run: RunRef, stored: MappedRun | undefin
 }
 
 export function buildsIfKnown(graph: Graph, { key }: RunRef): Builds | undefined {
-  const builds = buildsOf(graph, key);
-  return Object.keys(builds).length > 0 ? builds : undefined;
+  return buildsByName(buildsOf(graph, key));
 }
 
 function urgencyOf(one: MeasuredService): number {

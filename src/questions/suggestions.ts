@@ -1,5 +1,5 @@
 import { derived } from "../base/cache.ts";
-import { firstOfEach } from "../base/collections.ts";
+import { concatMap, firstOfEach } from "../base/collections.ts";
 import { nameOf } from "../model/graph.ts";
 import { faultsBefore, type Injection, isOn, judgedFaults } from "../model/outline.ts";
 import type { Category } from "../model/run.ts";
@@ -8,16 +8,16 @@ import type { Familiarity, KnownActions } from "../state/actions/known-actions.t
 import { type Action, actionOf } from "../state/actions/untested-actions.ts";
 import { decidingRuns } from "../state/breaks.ts";
 import { type Build, lastOnBuild } from "../state/builds.ts";
+import { fails, type JudgedFinding, type ListedFinding, partsOf } from "../state/gate/gate.ts";
 import { proofsOf, shallowTrials } from "../state/proofs.ts";
-import { isConclusive, passed, runsInScope, type ScopedRuns, servicesConcerned } from "../state/scope.ts";
-import { appliedTo, coverageOf, runsOn, speaksFor, stateOfOwnFaults } from "../state/service-state.ts";
+import { isConclusive, passed, runsInScope, type ScopedRuns } from "../state/scope.ts";
+import { appliedTo, coverageOf, runsConcerning, runsOn, speaksFor, stateOfOwnFaults } from "../state/service-state.ts";
 import { isAsHard } from "../state/strength.ts";
 import { runsOfPair } from "../state/trials.ts";
 import { dependenciesOf, dependentsOf } from "../view/dependency-graph.ts";
 import { type Place, placeOf, trackKey } from "../view/place.ts";
 import type { RunRef } from "../view/series.ts";
 import { servicesFailed } from "../view/watch-rows.ts";
-import { fails, type JudgedFinding, type ListedFinding } from "./check.ts";
 import type { Dependency } from "./dependencies.ts";
 
 // What is worth running, before any of it is ranked.
@@ -46,7 +46,11 @@ export interface Suggestion extends Action {
 }
 
 /** The runs that would clear a finding. None can mend a rule. */
-export function runsToClear({ parts }: ListedFinding, knownActions: KnownActions): Suggestion[] {
+export function runsToClear(listed: ListedFinding, knownActions: KnownActions): Suggestion[] {
+  const cleared = (finding: JudgedFinding): Suggestion[] =>
+    runToClear(finding, knownActions).map((one) => ({ finding, ...one }));
+  if (!listed.merged) return cleared(listed);
+  const parts = partsOf(listed);
   const failing = parts.filter(fails);
   const open = firstOfEach(failing.length > 0 ? failing : parts, ({ run }) => run?.key);
   // A pass at 2,000 ms also clears the failure at 800 ms, so only the hardest runs of each track are repeated.
@@ -55,7 +59,7 @@ export function runsToClear({ parts }: ListedFinding, knownActions: KnownActions
     if (hardest.some((kept) => standsFor(kept.run, part.run))) continue;
     hardest.splice(0, Infinity, ...hardest.filter((kept) => !standsFor(part.run, kept.run)), part);
   }
-  return hardest.flatMap((finding) => runToClear(finding, knownActions).map((one) => ({ finding, ...one })));
+  return concatMap(hardest, cleared);
 }
 
 function standsFor(run: RunRef | undefined, other: RunRef | undefined): boolean {
@@ -152,9 +156,7 @@ export function reruns(scoped: ScopedRuns, service: string): Suggestion[] {
 /** The experiments that hit or watch a service, and have not passed on its build. */
 export function rerunsForBuild(scoped: ScopedRuns, build: Build): Suggestion[] {
   const { service } = build;
-  const runs = scoped.counted.filter(
-    (run) => isConclusive(run) && servicesConcerned(run.series.outline).includes(service),
-  );
+  const runs = runsConcerning(scoped, service).filter(isConclusive);
   const done = new Set(
     runs.flatMap((run) => (passed(run) && lastOnBuild(scoped, run, build) ? run.series.outline.experiment : [])),
   );

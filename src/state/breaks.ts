@@ -178,9 +178,10 @@ export interface SizeLimits {
 /** How large the fault of an open failure was, and the largest below it that its track has lately passed with. */
 export function sizeLimitsOf(scoped: ScopedRuns, failure: RunRef): SizeLimits {
   const { outline } = failure.series;
+  let limits: SizeLimits = { brokeAt: judgedFaults(outline).find(({ size }) => size)?.size };
+  if (!limits.brokeAt) return limits;
   const runs = runsOfTrack(scoped, failure);
   const failures = runs.filter(broke);
-  let limits: SizeLimits = { brokeAt: judgedFaults(outline).find(({ size }) => size)?.size };
   for (const pass of runs.filter((run) => passed(run) && !scoped.isStale(run))) {
     const weakness = weaknessOf(pass.series.outline, outline, []);
     if (weakness?.kind !== "smaller" || isSmaller(weakness.size, limits.heldAt)) continue;

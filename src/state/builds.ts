@@ -1,7 +1,7 @@
 import { derived } from "../base/cache.ts";
 import { firstOfEach, indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
-import { idOf, nameOf } from "../model/graph.ts";
+import { nameOf } from "../model/graph.ts";
 import type { ResolvedCheck } from "../model/outline.ts";
 import type { Builds } from "../model/run.ts";
 import { buildsIn, type RunKey, recoveryOf } from "../model/run-key.ts";
@@ -23,21 +23,29 @@ export interface Build {
   readonly version: string;
 }
 
-/** A run's builds, by the names that the topology gives their services. */
-export function buildsOf({ aliases }: Graph, key: RunKey): Builds {
-  return Object.fromEntries(
-    Object.entries(buildsIn(key)).map(([name, version]) => [
-      nameOf(aliases.service({ service: idOf("service", name) })),
-      version,
-    ]),
-  );
+/** A run's versions, by the ids that the topology gives their services. */
+export function buildsOf({ aliases }: Graph, key: RunKey): ReadonlyMap<string, string> {
+  const [stored, versions] = [buildsIn(key), new Map<string, string>()];
+  for (const name in stored) versions.set(aliases.serviceCalled(name), stored[name] ?? "");
+  return versions;
 }
 
 /** The first few of them, of the services that the run hit or watched. */
-export function shownBuilds(graph: Graph, { series, key }: RunRef): Builds | undefined {
+export function mainBuilds(graph: Graph, { series, key }: RunRef): [service: string, version: string][] {
   const concerned = servicesConcerned(series.outline);
-  const builds = Object.entries(buildsOf(graph, key)).filter(([name]) => concerned.includes(idOf("service", name)));
-  return builds.length > 0 ? Object.fromEntries(builds.slice(0, MOST_SHOWN)) : undefined;
+  const main: [string, string][] = [];
+  for (const build of buildsOf(graph, key)) if (concerned.includes(build[0]) && main.push(build) === MOST_SHOWN) break;
+  return main;
+}
+
+export function shownBuilds(graph: Graph, run: RunRef): Builds | undefined {
+  return buildsByName(mainBuilds(graph, run));
+}
+
+/** As answers give them. */
+export function buildsByName(builds: Iterable<readonly [service: string, version: string]>): Builds | undefined {
+  const named = Array.from(builds, ([service, version]) => [nameOf(service), version]);
+  return named.length > 0 ? Object.fromEntries(named) : undefined;
 }
 
 /** The newest run of a series that is known to have been on the build, and that `fits`. */
@@ -49,7 +57,7 @@ export function lastOnBuild(
 ): RunRef | undefined {
   const key = keysByVersion(series.runs)
     .get(version)
-    ?.findLast((one) => (!bound || one < bound) && fits(one) && buildsOf(graph, one)[nameOf(service)] === version);
+    ?.findLast((one) => (!bound || one < bound) && fits(one) && buildsOf(graph, one).get(service) === version);
   return key === undefined ? undefined : { series, key };
 }
 

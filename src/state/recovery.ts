@@ -1,5 +1,5 @@
-import { derived } from "../base/cache.ts";
-import { slice } from "../base/collections.ts";
+import { BoundedCache, derived } from "../base/cache.ts";
+import { concatMap, slice } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { type RunKey, recoveryOf } from "../model/run-key.ts";
 import { countBefore, newestFirst, oldestFirst, type RunRef, seriesOf } from "../view/series.ts";
@@ -72,9 +72,15 @@ export function isWorseRecovery(seconds: number, before: number): boolean {
 }
 
 /** The passes of a run's track that took longer than `limit` to recover, and that no quick one has cleared. Newest first. */
-export function slowRecoveries(scoped: ScopedRuns, run: RunRef, limit: number): RunRef[] {
-  return slowAmong(lastTimedPasses(scoped)(runsOfTrack(scoped, run)), limit);
+export function slowRecoveries(scoped: ScopedRuns, run: RunRef, limit: number): readonly RunRef[] {
+  const track = runsOfTrack(scoped, run);
+  const byTrack = slowByLimit(scoped).remember(String(limit), () => new Map());
+  const slow = byTrack.get(track) ?? slowAmong(lastTimedPasses(scoped, track), limit);
+  byTrack.set(track, slow);
+  return slow;
 }
+
+const slowByLimit = derived((_: ScopedRuns) => new BoundedCache<Map<readonly RunRef[], readonly RunRef[]>>(64));
 
 /** The same among some passes of one track that have a recovery time, given newest first. */
 export function slowAmong(passes: readonly RunRef[], limit: number): RunRef[] {
@@ -87,18 +93,13 @@ export function makesGoodRecovery({ series: pass }: RunRef, { series: { outline 
 }
 
 /** Of each series. A later pass with no time clears nothing. */
-const lastTimedPasses = derived(({ bound }: ScopedRuns) =>
-  derived((track: readonly RunRef[]): RunRef[] =>
-    track
-      .filter(passed)
-      .flatMap(({ series }) => {
-        const end = countBefore(series, bound);
-        const key = series.runs.keys.findLast((one, at) => at < end && recoveryOf(one) !== undefined);
-        return key === undefined ? [] : { series, key };
-      })
-      .sort((a, b) => compareText(b.key, a.key)),
-  ),
-);
+function lastTimedPasses({ bound }: ScopedRuns, track: readonly RunRef[]): RunRef[] {
+  return concatMap(track.filter(passed), ({ series }) => {
+    const end = countBefore(series, bound);
+    const key = series.runs.keys.findLast((one, at) => at < end && recoveryOf(one) !== undefined);
+    return key === undefined ? [] : [{ series, key }];
+  }).sort((a, b) => compareText(b.key, a.key));
+}
 
 /** The lower of the two middle values, so that it is a time that some run really took. */
 function median(values: readonly number[]): number {

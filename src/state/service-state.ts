@@ -5,7 +5,7 @@ import { CATEGORIES, type Category } from "../model/run.ts";
 import { type BreakRole, SERVICE_STATES, type ServiceState } from "../model/states.ts";
 import type { RunRef } from "../view/series.ts";
 import { decidingRuns, openFailures } from "./breaks.ts";
-import { broke, passed, type ScopedRuns, servicesHit } from "./scope.ts";
+import { broke, passed, type ScopedRuns, servicesConcerned, servicesHit } from "./scope.ts";
 import { failedChecks } from "./strength.ts";
 
 /** What the runs show of a service, or of one category of fault on it. */
@@ -28,9 +28,13 @@ export interface OpenFailure {
 const UNTESTED: ShownServiceState = { state: "untested", breaks: [] };
 
 /** The services that coverage and a gate look at. One that runs only watch is among them while its check is failed. */
-export const servicesInScope = derived((scoped: ScopedRuns): readonly string[] =>
-  [...new Set([...scoped.services, ...failuresByService(scoped).keys()])].sort(),
-);
+export const servicesInScope = derived((scoped: ScopedRuns): readonly string[] => [...inScope(scoped)].sort());
+
+export function isInScope(scoped: ScopedRuns, service: string): boolean {
+  return inScope(scoped).has(service);
+}
+
+const inScope = derived((scoped: ScopedRuns) => new Set([...scoped.services, ...failuresByService(scoped).keys()]));
 
 export function brokeAs({ breaks }: ShownServiceState): BreakRole | undefined {
   const [hit, watched] = [breaks.some(({ check }) => !check), breaks.some(({ check }) => check)];
@@ -41,6 +45,15 @@ export function brokeAs({ breaks }: ShownServiceState): BreakRole | undefined {
 export function runsOn(scoped: ScopedRuns, service: string): readonly RunRef[] {
   return runsByService(scoped).get(service) ?? [];
 }
+
+/** The counted runs that aimed at or watched a service, newest first. */
+export function runsConcerning(scoped: ScopedRuns, service: string): readonly RunRef[] {
+  return runsByConcern(scoped).get(service) ?? [];
+}
+
+const runsByConcern = derived((scoped: ScopedRuns) =>
+  indexBy(scoped.counted, ({ series }) => servicesConcerned(series.outline)),
+);
 
 /** Whether a run's verdict speaks for a fault on the service. It does not for one that no check followed. */
 export function speaksFor({ series }: RunRef, service: string, category?: Category): boolean {
@@ -56,15 +69,18 @@ export function stateOfService(scoped: ScopedRuns, service: string): ShownServic
 
 /** The state that the faults on the service itself give it, whatever its checks did under others. */
 export function stateOfOwnFaults(scoped: ScopedRuns, service: string, category?: Category): ShownServiceState {
-  if (runsOn(scoped, service).length === 0) return UNTESTED;
-  const known = ownStates(scoped);
-  const key = `${category} ${service}`;
-  const shown = known.get(key) ?? shownByOwnFaults(scoped, service, category);
-  known.set(key, shown);
+  const known = ownStates(scoped).get(service);
+  if (!known) return UNTESTED;
+  const shown = known.get(category) ?? shownByOwnFaults(scoped, service, category);
+  known.set(category, shown);
   return shown;
 }
 
-const ownStates = derived((_: ScopedRuns) => new Map<string, ShownServiceState>());
+/** By each service that was hit, and then by the categories that have been asked about. */
+const ownStates = derived(
+  (scoped: ScopedRuns) =>
+    new Map([...runsByService(scoped).keys()].map((id) => [id, new Map<Category | undefined, ShownServiceState>()])),
+);
 
 function shownByOwnFaults(scoped: ScopedRuns, service: string, category: Category | undefined): ShownServiceState {
   const all = runsOn(scoped, service);

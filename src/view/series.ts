@@ -46,6 +46,17 @@ export function latestOfEach(all: readonly Series[], bound?: RunKey): RunRef[] {
     .sort((a, b) => compareText(b.key, a.key));
 }
 
+/** The newest run of several series before `bound`. */
+export function lastOfAll(all: readonly Series[], bound?: RunKey): RunRef | undefined {
+  let last: RunRef | undefined;
+  for (const series of all) {
+    // A series that ended before the best so far needs no search.
+    const run = last && (series.runs.keys.at(-1) ?? "") < last.key ? undefined : lastBefore(series, bound);
+    if (run && (!last || run.key > last.key)) last = run;
+  }
+  return last;
+}
+
 export function seriesOf(runs: readonly RunRef[]): Series[] {
   return runs.map(({ series }) => series);
 }

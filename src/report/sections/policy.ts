@@ -2,7 +2,7 @@ import { kindOf, nameOf } from "../../model/graph.ts";
 import type { Waiver } from "../../model/policy.ts";
 import { findingInWords, requirementInWords, ruleInWords } from "../../present/findings.ts";
 import { FINDING_LOOKS } from "../../present/states.ts";
-import type { JudgedFinding } from "../../questions/check.ts";
+import { type JudgedFinding, partsOf } from "../../state/gate/gate.ts";
 import { runNodeId } from "../../view/graph.ts";
 import { isolated, lookBadge, nodeName, type ReportSection, runLine, tableOf, toneBadge } from "../elements.ts";
 import type { Report } from "../gather.ts";
@@ -57,7 +57,7 @@ function waivers({ decisions: { waivers }, gate: { findings } }: Report): Report
     subjectOf(waiver),
     isolated(waiver.reason),
     waiver.until,
-    findings.filter(({ parts }) => parts.some((part) => part.waiver === waiver)).length,
+    findings.filter((one) => partsOf(one).some((part) => part.waiver === waiver)).length,
   ]);
   const body = html`<p>Weaknesses that the team accepts until a date. A waiver lets a finding through the gate, and changes nothing else in this report.</p>
 ${tableOf("waivers", ["For", "Reason", "Until", "Findings waived"], rows)}`;

@@ -1,5 +1,5 @@
 import { derived } from "../../base/cache.ts";
-import { firstOfEach } from "../../base/collections.ts";
+import { concatMap, firstOfEach } from "../../base/collections.ts";
 import { judgedFaults, type ResolvedCheck } from "../../model/outline.ts";
 import type { Rule } from "../../model/policy.ts";
 import type { Category } from "../../model/run.ts";
@@ -10,8 +10,8 @@ import { servicesFailed } from "../../view/watch-rows.ts";
 import { openFailures } from "../breaks.ts";
 import type { Build } from "../builds.ts";
 import { type ScopedRuns, servicesAimedAt } from "../scope.ts";
-import { servicesInScope, stateOfService } from "../service-state.ts";
-import { faultsOfRule, type RuleFault } from "./rules.ts";
+import { isInScope, type OpenFailure, servicesInScope, stateOfService } from "../service-state.ts";
+import { faultsOfRule, type RuleFault, selectionOf } from "./rules.ts";
 
 export const FINDING_KINDS = [
   "broke",
@@ -52,13 +52,13 @@ export interface Finding {
 export function breakFindings(scoped: ScopedRuns, service: string | undefined): Finding[] {
   const namesNone = ({ series: { outline } }: RunRef): boolean =>
     servicesFailed(outline).length === 0 && judgedFaults(outline).every(({ hits }) => hits.length === 0);
-  const failures =
+  const failures: readonly OpenFailure[] =
     service === undefined
       ? openFailures(scoped)
           .filter(namesNone)
           .map((run) => ({ run }))
       : stateOfService(scoped, service).breaks;
-  return failures.map((failure) => ({ kind: "broke", service, ...failure, scoped }));
+  return failures.map(({ run, check }) => ({ kind: "broke", service, run, check, scoped }));
 }
 
 /** A failed rollback in the latest run of an experiment in a place: its fault may still be there. */
@@ -70,19 +70,23 @@ export const rollbackFindings = derived((scoped: ScopedRuns): readonly Finding[]
 
 /** Every rule is judged, even one of another environment: a misspelt environment would otherwise drop its rule. */
 export function ruleFindings(scoped: ScopedRuns, rules: readonly Rule[]): Finding[] {
-  const services = new Set(servicesInScope(scoped));
-  return rules.flatMap((rule) =>
-    faultsOfRule(scoped.graph, rule, services).map((ruleFault): Finding => ({ kind: "rule", rule, ruleFault, scoped })),
-  );
+  const { graph } = scoped;
+  const services = servicesInScope(scoped);
+  const { servicesOf } = selectionOf(graph, rules);
+  return concatMap(rules, (rule) => {
+    const selected = servicesOf.get(rule)?.filter((id) => isInScope(scoped, id)) ?? [];
+    const faults = faultsOfRule(graph, rule, services, selected);
+    return faults.map((ruleFault): Finding => ({ kind: "rule", rule, ruleFault, scoped }));
+  });
 }
 
 /** Equal for the findings that are shown as one: those of one break, say, or of one requirement that two rules make. */
 export function identityOf({ kind, service, run, category, dependency, rule, ruleFault }: Finding): string {
   const track = run && trackKey(run.series.outline);
-  if (kind === "broke" || kind === "rollback_failed") return JSON.stringify([kind, track]);
-  if (kind === "slow_recovery") return JSON.stringify([kind, track, service]);
-  if (kind === "rule") return JSON.stringify([kind, rule?.line, ruleFault]);
+  if (kind === "broke" || kind === "rollback_failed") return `${kind}\0${track}`;
+  if (kind === "slow_recovery") return `${kind}\0${service}\0${track}`;
+  if (kind === "rule") return `${kind}\0${rule?.line}\0${JSON.stringify(ruleFault)}`;
   // Never tested, unchecked and stale are one lack of evidence.
   const lack = kind === "no_recovery_time" ? kind : (dependency?.to ?? "a pass");
-  return JSON.stringify([lack, service, category, rule?.environment?.toLowerCase()]);
+  return `${lack}\0${service}\0${category}\0${rule?.environment?.toLowerCase() ?? ""}`;
 }

@@ -5,6 +5,7 @@ import type { RunRef } from "../../view/series.ts";
 import { isOpenFailure } from "../breaks.ts";
 import { type Build, hasCaught, hasEverCaught, runsOnBuild, unclearedOnBuild } from "../builds.ts";
 import { broke, type ScopedRuns } from "../scope.ts";
+import { runsConcerning } from "../service-state.ts";
 import type { Finding } from "./findings.ts";
 
 // What `--build` adds to the gate: only passes on the build count, and bad news stands whatever its build.
@@ -26,7 +27,7 @@ interface Requirement {
 
 /** Rolling 1.6.0 back to 1.5.0 can clear a break, but 1.6.0 is as broken as it was. Open breaks have findings anyway. */
 export function breaksOfBuild(scoped: ScopedRuns, build: Build): Finding[] {
-  const failures = scoped.counted.filter((run) => broke(run) && hasCaught(run, build.service));
+  const failures = runsConcerning(scoped, build.service).filter((run) => broke(run) && hasCaught(run, build.service));
   return unclearedOnBuild(scoped, failures, build)
     .filter((run) => !isOpenFailure(scoped, run))
     .map((run) => ({ kind: "broke", service: build.service, run, build, onlyOnBuild: true, scoped }));

@@ -1,6 +1,7 @@
 import { derived } from "../../base/cache.ts";
+import { indexBy } from "../../base/collections.ts";
 import { fitsWildcard } from "../../base/wildcard.ts";
-import { idOf, nameOf } from "../../model/graph.ts";
+import { nameOf } from "../../model/graph.ts";
 import { isSameEnvironment } from "../../model/outline.ts";
 import type { Rule } from "../../model/policy.ts";
 import { directDependencies } from "../../view/dependency-graph.ts";
@@ -12,13 +13,22 @@ export type RuleFault =
   | { readonly kind: "selects_nothing" | "requires_nothing" | "unknown_environment" }
   | { readonly kind: "unknown_service"; readonly name: string };
 
-/** The services of the graph that a rule selects. */
-export function selectedBy(graph: Graph, rule: Rule): readonly string[] {
-  return selections(graph)(rule);
+/** Which services of a graph some rules select, looked up from either side. */
+export interface RuleSelection {
+  readonly servicesOf: ReadonlyMap<Rule, readonly string[]>;
+  readonly rulesOf: ReadonlyMap<string, readonly Rule[]>;
+}
+
+export function selectionOf(graph: Graph, rules: readonly Rule[]): RuleSelection {
+  return selections(graph)(rules);
 }
 
 const selections = derived((graph: Graph) =>
-  derived((rule: Rule) => graph.ofKind("service").flatMap(({ id }) => (fitsRule(graph, rule, id) ? id : []))),
+  derived((rules: readonly Rule[]): RuleSelection => {
+    const services = graph.ofKind("service").map(({ id }) => id);
+    const servicesOf = new Map(rules.map((rule) => [rule, services.filter((id) => fitsRule(graph, rule, id))]));
+    return { servicesOf, rulesOf: indexBy(rules, (rule) => servicesOf.get(rule) ?? []) };
+  }),
 );
 
 function fitsRule(graph: Graph, { services, owner, tier }: Rule, service: string): boolean {
@@ -32,19 +42,21 @@ function fitsRule(graph: Graph, { services, owner, tier }: Rule, service: string
 
 /** Whether a policy's name or pattern stands for a service. A plain name may be one of its aliases. */
 export function namesService({ aliases }: Graph, pattern: string, service: string): boolean {
-  return pattern.includes("*")
-    ? fitsWildcard(pattern, nameOf(service))
-    : aliases.service({ service: idOf("service", pattern) }) === service;
+  return pattern.includes("*") ? fitsWildcard(pattern, nameOf(service)) : aliases.serviceCalled(pattern) === service;
 }
 
-/** `services` are all that there are, however a check is narrowed. */
-export function faultsOfRule(graph: Graph, rule: Rule, services: ReadonlySet<string>): RuleFault[] {
-  const selected = selectedBy(graph, rule).filter((service) => services.has(service));
+/** `services` are all that there are, however a check is narrowed. `selected` are those of them that the rule selects. */
+export function faultsOfRule(
+  graph: Graph,
+  rule: Rule,
+  services: readonly string[],
+  selected: readonly string[],
+): RuleFault[] {
   if (selected.length === 0) return [{ kind: "selects_nothing" }];
   const { environment, categories = [], dependencies = [] } = rule;
   // A list that has lost one of its services to a rename still selects the others.
   const faults = (rule.services ?? [])
-    .filter((name) => ![...services].some((service) => namesService(graph, name, service)))
+    .filter((name) => !services.some((service) => namesService(graph, name, service)))
     .map((name): RuleFault => ({ kind: "unknown_service", name }));
   const asksOnlyOfDependencies = categories.length === 0 && dependencies.length > 0;
   if (asksOnlyOfDependencies && selected.every((service) => directDependencies(graph, service).length === 0))

@@ -1,4 +1,3 @@
-import { compareText } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import { fitsWildcard } from "../../base/wildcard.ts";
 import { idOf, nameOf } from "../../model/graph.ts";
@@ -16,7 +15,10 @@ import { namesService } from "./rules.ts";
 
 /** Of the waivers that fit a finding, the one that holds longest. It may have expired. */
 export function waiverFor(finding: Finding, waivers: readonly Waiver[]): Waiver | undefined {
-  return waivers.filter((waiver) => fitsFinding(waiver, finding)).sort((a, b) => compareText(b.until, a.until))[0];
+  let longest: Waiver | undefined;
+  for (const waiver of waivers)
+    if (waiver.until > (longest?.until ?? "") && fitsFinding(waiver, finding)) longest = waiver;
+  return longest;
 }
 
 /** A waiver holds to the end of its day, in UTC. */

@@ -16,10 +16,11 @@ import { clauses } from "../../present/lists.ts";
 import { noticeInWords } from "../../present/notices.ts";
 import { breakFields, type Naming, reasonForState } from "../../present/service-state.ts";
 import { countsInWords } from "../../present/wording.ts";
-import { checkGate, fails, type ListedFinding } from "../../questions/check.ts";
+import { checkGate } from "../../questions/check.ts";
 import { policyWarnings } from "../../questions/policy-warnings.ts";
 import { shownBuilds } from "../../state/builds.ts";
 import { FINDING_KINDS } from "../../state/gate/findings.ts";
+import { fails, type ListedFinding } from "../../state/gate/gate.ts";
 import { belongingTo } from "../../state/ownership.ts";
 import type { ScopedRuns } from "../../state/scope.ts";
 import { stateOfService } from "../../state/service-state.ts";
@@ -152,7 +153,7 @@ export const check = defineTool({
     return paged(call, { limit, offset, total, usual: 12 }, (page, size) => ({
       passed: gate.passed,
       counts,
-      services: page(notPassed).map((id) => {
+      services: page(notPassed, (id) => {
         const shown = stateOfService(scoped, id);
         const { reason = reasonForState(scoped, shown), ...broken } = breakFields(scoped, shown);
         return { id, state: shown.state, reason, ...broken, run: shown.run && runNodeId(shown.run) };
@@ -160,7 +161,7 @@ export const check = defineTool({
       finding_counts: { ...gate.counts, accepted: gate.counts.accepted || undefined },
       findings: [
         ...nothing,
-        ...page(findings).map((one) => ({
+        ...page(findings, (one) => ({
           ...findingResult(one, call.options.audience?.mention),
           rule: limit === undefined ? undefined : shorten(requirementInWords(one), 400),
         })),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { indexBy, slice, tally } from "../../base/collections.ts";
+import { concatMap, indexBy, slice, tally } from "../../base/collections.ts";
 import { shorten } from "../../base/text.ts";
 import { nameOf } from "../../model/graph.ts";
 import { SERVICE_STATES } from "../../model/states.ts";
@@ -12,8 +12,9 @@ import { countsInWords } from "../../present/wording.ts";
 import {
   articlesToMap,
   dependenciesAmong,
+  inTiers,
   type MappedService,
-  mapServices,
+  mapService,
   servicesToMap,
 } from "../../questions/map.ts";
 import { recommendations } from "../../questions/recommend.ts";
@@ -135,16 +136,24 @@ export const map = defineTool({
     const own = (centre && offset === 0 ? scoped.graph.notesOn([centre]) : [])
       .slice(0, limit ?? USUAL_NOTES)
       .map((note) => (limit ? note : { ...note, text: shorten(note.text, 200) }));
-    const answer = (size: number, recommended: number, mostBroken: number): Result => {
+    // Fitting the budget takes several tries, which share their entries.
+    const entries = new Map<string, z.output<typeof mapped>>();
+    const entryOf = (id: string): z.output<typeof mapped> => {
+      const entry = entries.get(id) ?? serviceFor(scoped, mapService(scoped, id, articles));
+      entries.set(id, entry);
+      return entry;
+    };
+    const recommended = advice.map((one) => recommendationResult(scoped, one));
+    const answer = (size: number, mostRecommended: number, mostBroken: number): Result => {
       const page = ids.slice(offset, offset + size);
       const result: Result = {
         format,
         count: ids.length,
         counts,
         map: {
-          services: mapServices(scoped, page, articles).map((one) => serviceFor(scoped, one, mostBroken)),
+          services: inTiers(scoped.graph, page).map((id) => withFewerBroken(entryOf(id), mostBroken)),
           depends_on: dependenciesAmong(scoped.graph, page, ids.slice(0, offset)),
-          recommendations: advice.slice(0, recommended).map((one) => recommendationResult(scoped, one)),
+          recommendations: recommended.slice(0, mostRecommended),
         },
         ...(own.length > 0 && { notes: own }),
         ...continuation(offset + size, ids.length),
@@ -152,8 +161,8 @@ export const map = defineTool({
       const notes = [...partInWords(result, centre !== undefined), ...notices];
       return format === "mermaid" ? { ...result, mermaid: diagramOf(result, asked, notes) } : result;
     };
-    const fitting = (recommended: number, most = USUAL_SERVICES): Result =>
-      fitToBudget(undefined, most, (size) => answer(size, recommended, size > 1 ? Infinity : 2));
+    const fitting = (mostRecommended: number, most = USUAL_SERVICES): Result =>
+      fitToBudget(undefined, most, (size) => answer(size, mostRecommended, size > 1 ? Infinity : 2));
     const roomy = fitting(USUAL_RECOMMENDATIONS);
     // Where room is short it goes to services, since recommendations have a tool of their own.
     const usual =
@@ -197,15 +206,14 @@ export const map = defineTool({
 function serviceFor(
   scoped: ScopedRuns,
   { id, label, tier, owner, risks, shown, status, cells }: MappedService,
-  mostBroken: number,
 ): z.output<typeof mapped> {
   const idsOf = (some: typeof cells): string[] => some.map(({ article }) => article.id);
   const accepted = acceptancesOf(scoped.graph, scoped.graph.policy.acceptances, id);
   const stale = idsOf(cells.filter((cell) => cell.stale));
-  const broken = cells.flatMap(({ article, status, run }) => {
+  const broken = concatMap(cells, ({ article, status, run }) => {
     if (!run || status !== "broken") return [];
     const { deviation_id, fault_id, guard_name, run_id } = causeOf(run);
-    return { article_id: article.id, deviation_id, fault_id, guard_name, run_id };
+    return [{ article_id: article.id, deviation_id, fault_id, guard_name, run_id }];
   });
   return {
     id,
@@ -221,9 +229,13 @@ function serviceFor(
     evidenced: idsOf(cells.filter((cell) => cell.status === "evidenced")),
     stale: stale.length > 0 ? stale : undefined,
     untested: idsOf(cells.filter((cell) => cell.status === "untested")),
-    broken: broken.slice(0, mostBroken),
-    left_out: broken.length > mostBroken ? broken.length - mostBroken : undefined,
+    broken,
   };
+}
+
+function withFewerBroken(entry: z.output<typeof mapped>, most: number): z.output<typeof mapped> {
+  const { broken } = entry;
+  return broken.length > most ? { ...entry, broken: broken.slice(0, most), left_out: broken.length - most } : entry;
 }
 
 function partInWords({ count, map: { services } }: Result, centred: boolean): string[] {

@@ -10,7 +10,6 @@ import { clauses, someOf } from "../../present/lists.ts";
 import { whyUnproven } from "../../present/proofs.ts";
 import { heldInWords, type Naming } from "../../present/service-state.ts";
 import { dayOf, inEnvironment } from "../../present/wording.ts";
-import { fails } from "../../questions/check.ts";
 import { type Recommendation, recommendations } from "../../questions/recommend.ts";
 import type { Familiarity } from "../../state/actions/known-actions.ts";
 import { isDraftCategory } from "../../state/actions/stock-faults.ts";
@@ -18,6 +17,7 @@ import { toolsUsed } from "../../state/actions/tools-in-use.ts";
 import { cellOf } from "../../state/control-state.ts";
 import { openerOf, whyInconclusive } from "../../state/experiment-state.ts";
 import { FINDING_KINDS } from "../../state/gate/findings.ts";
+import { fails } from "../../state/gate/gate.ts";
 import { belongingTo } from "../../state/ownership.ts";
 import type { ScopedRuns } from "../../state/scope.ts";
 import { runsOfPair } from "../../state/trials.ts";
@@ -107,7 +107,7 @@ export const recommend = defineTool({
           : { code: "nothing_due", hasFramework: articles !== undefined },
       );
     return paged(call, { limit, offset, total: all.length, usual: USUAL_RECOMMENDATIONS }, (page) => ({
-      recommendations: page(all).map((one) => recommendationResult(scoped, one, call.options.audience?.mention)),
+      recommendations: page(all, (one) => recommendationResult(scoped, one, call.options.audience?.mention)),
     }));
   },
 
