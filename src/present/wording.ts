@@ -1,3 +1,4 @@
+import { concatMap } from "../base/collections.ts";
 import { plural, shorten } from "../base/text.ts";
 import { kindOf, nameOf, type Triple } from "../model/graph.ts";
 import type { Builds } from "../model/run.ts";
@@ -30,7 +31,7 @@ export function drawEdges(centre: string, nodes: readonly ListedNode[], edges: r
     line.rels.push(rel);
     blocks.set(head, block.set(`${inward} ${other}`, line));
   }
-  const lines = [...blocks].flatMap(([head, block]) => [
+  const lines = concatMap(blocks, ([head, block]) => [
     mention(head),
     ...[...block.values()].map(({ other, inward, rels }) =>
       inward ? `  <-[${rels.join(",")}]-${mention(other)}` : `  -[${rels.join(",")}]->${mention(other)}`,

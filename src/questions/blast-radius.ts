@@ -1,5 +1,5 @@
 import { derived } from "../base/cache.ts";
-import { indexBy } from "../base/collections.ts";
+import { concatMap, indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import type { GraphNode } from "../model/graph.ts";
 import type { Category } from "../model/run.ts";
@@ -32,30 +32,33 @@ export function blastRadiusOf(scoped: ScopedRuns, node: GraphNode, depth?: numbe
   const { neededBy } = dependenciesOf(scoped.graph);
   const hit = [...new Set(hitBy(scoped, node))];
   const dependents = new Map(hit.map((id) => [id, distances([id], neededBy)]));
-  const affected = (id: string): Affected => {
+  const affected = <Distance extends number | undefined>(
+    id: string,
+    distance: Distance,
+  ): Affected & { distance: Distance } => {
     const shown = stateOfService(scoped, id);
-    const own = { id, state: shown.state, broke_as: brokeAs(shown) };
-    if (dependents.has(id)) return own;
-    const [worst = []] = hit
-      .flatMap((to) => {
-        const proofs = proofsOf(scoped, id, to);
-        const fallen = proofs.filter(({ fell }) => fell);
-        return dependents.get(to)?.has(id) ? [proofs] : fallen.length > 0 ? [fallen] : [];
-      })
-      .sort((a, b) => severityOfImpact(stateOfPair(a)) - severityOfImpact(stateOfPair(b)));
+    const [state, broke_as] = [shown.state, brokeAs(shown)];
+    if (dependents.has(id)) return { id, state, broke_as, distance };
+    const [worst = []] = concatMap(hit, (to) => {
+      const proofs = proofsOf(scoped, id, to);
+      if (dependents.get(to)?.has(id)) return [proofs];
+      const fallen = proofs.filter(({ fell }) => fell);
+      return fallen.length > 0 ? [fallen] : [];
+    }).sort((a, b) => severityOfImpact(stateOfPair(a)) - severityOfImpact(stateOfPair(b)));
     const impact = stateOfPair(worst);
-    const shownBy = worst.filter(({ state }) => state === impact);
+    const shownBy = worst.filter((proof) => proof.state === impact);
     const checked = impact === "recovered" && !shownBy.some(({ fell }) => fell) ? "after" : undefined;
-    return { ...own, impact, checked, categories: shownBy[0] && shownBy.map(({ category }) => category) };
+    const categories = shownBy[0] && shownBy.map(({ category }) => category);
+    return { id, state, broke_as, impact, checked, categories, distance };
   };
   const watchers = new Set(hit.flatMap((id) => provedWatchers(scoped, id)));
   return {
     services: [...distances(hit, neededBy, depth)]
-      .map(([id, distance]) => ({ ...affected(id), distance }))
+      .map(([id, distance]) => affected(id, distance))
       .sort((a, b) => a.distance - b.distance || worstFirst(a, b)),
     undeclared: [...watchers]
       .filter((id) => !hit.some((one) => dependents.get(one)?.has(id)))
-      .map(affected)
+      .map((id) => affected(id, undefined))
       .filter(({ impact }) => impact !== "unproven")
       .sort(worstFirst),
   };

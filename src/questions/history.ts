@@ -12,15 +12,8 @@ import {
   statesByPlace,
   worstExperimentFirst,
 } from "../state/experiment-state.ts";
-import {
-  broke,
-  isConclusive,
-  type ScopedRuns,
-  servicesAimedAt,
-  servicesConcerned,
-  servicesHit,
-} from "../state/scope.ts";
-import { speaksFor } from "../state/service-state.ts";
+import { broke, isConclusive, type ScopedRuns, servicesAimedAt, servicesHit } from "../state/scope.ts";
+import { runsConcerning, speaksFor } from "../state/service-state.ts";
 import { placeKey } from "../view/place.ts";
 import { countBefore, type RunRef, type Series, seriesOf } from "../view/series.ts";
 import { servicesWatched } from "../view/watch-rows.ts";
@@ -53,9 +46,10 @@ export interface HistoryFilter {
 export function historiesOf(scoped: ScopedRuns, { service, experiment }: HistoryFilter): readonly History[] {
   if (service === undefined && experiment === undefined) return allHistories(scoped);
   // A retired experiment is listed only when it is asked for by name.
-  const found =
-    experiment === undefined ? countedByService(scoped).get(service) : latestByExperiment(scoped).get(experiment);
-  const runs = found ?? [];
+  const runs =
+    experiment === undefined
+      ? runsConcerning(scoped, service ?? "")
+      : (latestByExperiment(scoped).get(experiment) ?? []);
   if (service === undefined) return historiesIn(scoped, runs);
   const watches = ({ series }: RunRef): boolean => servicesWatched(series.outline).includes(service);
   // A verdict says nothing of a service that the run meant to hit and did not.
@@ -65,9 +59,6 @@ export function historiesOf(scoped: ScopedRuns, { service, experiment }: History
 }
 
 const allHistories = derived((scoped: ScopedRuns) => historiesIn(scoped, scoped.counted));
-const countedByService = derived((scoped: ScopedRuns) =>
-  indexBy<string | undefined, RunRef>(scoped.counted, ({ series: { outline } }) => servicesConcerned(outline)),
-);
 const latestByExperiment = derived((scoped: ScopedRuns) =>
   indexBy(scoped.latest, ({ series }) => [series.outline.experiment]),
 );

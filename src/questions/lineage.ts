@@ -4,8 +4,8 @@ import type { Article } from "../model/articles.ts";
 import { decidingRuns } from "../state/breaks.ts";
 import { type CellStatus, evidenceByArticle, type LineageCell, NO_EVIDENCE } from "../state/control-state.ts";
 import { openerOf } from "../state/experiment-state.ts";
-import { type ScopedRuns, servicesHit } from "../state/scope.ts";
-import { runsOn, speaksFor } from "../state/service-state.ts";
+import type { ScopedRuns } from "../state/scope.ts";
+import { runsOn, runsOnNone, speaksFor } from "../state/service-state.ts";
 import { placeKey } from "../view/place.ts";
 import { articlesOf } from "../view/policy-rows.ts";
 import type { RunRef } from "../view/series.ts";
@@ -72,10 +72,7 @@ export function oldestBreaks(scoped: ScopedRuns, failures: readonly RunRef[]): {
 
 /** The experiments whose results would count toward one of these controls, if only they named a service. */
 export function withoutService(scoped: ScopedRuns, articles: readonly Article[]): string[] {
-  const outlines = decidingRuns(
-    scoped,
-    scoped.counted.filter(({ series }) => servicesHit(series.outline).length === 0),
-  )
+  const outlines = decidingRuns(scoped, runsOnNone(scoped))
     .map(({ series }) => series.outline)
     .filter((outline) => articles.some(({ id }) => articlesOf(outline).includes(id)));
   return [...new Set(outlines.map(({ experiment }) => experiment))].sort();

@@ -1,4 +1,4 @@
-import { slice } from "../base/collections.ts";
+import { concatMap, slice } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { hasDeviation } from "../mapping/rows.ts";
 import { idOf, type Triple, tripleKey } from "../model/graph.ts";
@@ -76,7 +76,10 @@ export class Neighborhood {
       if (!graph.nodes.has(id)) link(graph.edgesAt(id), (end) => end === id || ids.includes(end, 1));
     }
     const sharedEdges = [...edges.values()].sort(compareTriples);
-    const nodes = ids.sort().flatMap((id) => listedById(graph, id) ?? []);
+    const nodes = ids
+      .sort()
+      .map((id) => listedById(graph, id))
+      .filter((node) => node !== undefined);
 
     edges.clear();
     for (const run of slice(newestFirst([...this.#series.values()]), runs.offset, runs.limit)) {
@@ -134,13 +137,18 @@ export class Neighborhood {
 
 /** The runs that applied a fault, or that hit or watched a service. Of these, an edge leads only to the deviations. */
 export function tallyOfRunsWith(graph: Graph, id: string, scope: RunScope = {}): Tally {
-  const experiments = new Set(graph.edgesAt(id).flatMap(({ src }) => (src.startsWith("exp:") ? src : [])));
+  const experiments = new Set(
+    graph
+      .edgesAt(id)
+      .map(({ src }) => src)
+      .filter((src) => src.startsWith("exp:")),
+  );
   const involves = ({ outline }: Series): boolean =>
     servicesWatched(outline).includes(id) ||
     outline.injections.some(
       ({ fault, applied, hits }) => applied && (fault === id || hits.some(({ service }) => service === id)),
     );
-  const involved = [...experiments].flatMap((experiment) => graph.seriesAt(experiment).filter(involves));
+  const involved = concatMap(experiments, (experiment) => graph.seriesAt(experiment).filter(involves));
   return tallyOf(seriesWithin([...new Set([...involved, ...graph.seriesAt(id)])], scope));
 }
 

@@ -1,7 +1,8 @@
 import { derived } from "../base/cache.ts";
-import { slice } from "../base/collections.ts";
+import { concatMap, indexBy, slice } from "../base/collections.ts";
 import { kindOf, nameOf } from "../model/graph.ts";
-import { STATUSES, type Status, VERDICTS } from "../model/run.ts";
+import type { Outline } from "../model/outline.ts";
+import { STATUSES, VERDICTS } from "../model/run.ts";
 import { TIME_DIGITS } from "../model/run-key.ts";
 import { type Belongs, narrowed } from "../state/ownership.ts";
 import { type RunScope, seriesWithin } from "../state/scope.ts";
@@ -23,22 +24,24 @@ export function nodesOfKind(graph: Graph, kind: string, filter = "", belongs?: B
   const wanted = filter.toLowerCase();
   const matches = (label: string): boolean => wanted === "" || label.toLowerCase().includes(wanted);
   if (kind === "journal" || kind === "deviation") {
-    const isOfKind = (status: Status): boolean => kind === "journal" || status !== "completed";
-    const withStatus = (statuses: readonly Status[]): Series[] =>
-      seriesNewestFirst(graph, scope).filter(({ outline }) => statuses.includes(outline.status));
     const verdict = VERDICTS.find((one) => one === wanted);
+    const ofKind = endingsWithin(graph, scope).filter(({ status }) => kind === "journal" || status !== "completed");
     if (!verdict && !STATUSES.some(matches)) {
       const start = kindOf(filter) === kind ? nameOf(filter) : filter;
-      return runsStartingWith(start, withStatus(STATUSES.filter(isOfKind)), kind);
+      return runsStartingWith(
+        start,
+        concatMap(ofKind, ({ series }) => series),
+        kind,
+      );
     }
-    const series = verdict
-      ? withStatus(STATUSES.filter(isOfKind)).filter(({ outline }) => outline.verdict === verdict)
-      : withStatus(STATUSES.filter(isOfKind).filter(matches));
+    const endings = ofKind.filter((one) => (verdict ? one.verdict === verdict : matches(one.status)));
     return {
-      count: countRuns(series),
-      page: (offset, limit) =>
-        // The newest 15 runs are all in the 15 series that ran last.
-        slice(newestFirst(series.slice(0, offset + limit)), offset, limit).map((run) => listedRun(run, kind)),
+      count: endings.reduce((sum, { runs }) => sum + runs, 0),
+      page: (offset, limit) => {
+        // The newest 15 runs are all in the 15 series of each ending that ran last.
+        const newest = concatMap(endings, ({ series }) => series.slice(0, offset + limit));
+        return slice(newestFirst(newest), offset, limit).map((run) => listedRun(run, kind));
+      },
     };
   }
   const needsRun = kind === "experiment" && (scope.environment ?? scope.asOf) !== undefined;
@@ -48,12 +51,27 @@ export function nodesOfKind(graph: Graph, kind: string, filter = "", belongs?: B
   return { count: nodes.length, page: (offset, limit) => nodes.slice(offset, offset + limit).map(listed) };
 }
 
-function seriesNewestFirst(graph: Graph, scope: RunScope): readonly Series[] {
-  const within = seriesWithin(byLastRun(graph), scope);
-  return scope.asOf === undefined ? within : seriesOf(latestOfEach(within));
+/** The runs that ended with one status and verdict. */
+interface Ending extends Pick<Outline, "status" | "verdict"> {
+  /** The one that ran last comes first. */
+  readonly series: readonly Series[];
+  readonly runs: number;
 }
 
-const byLastRun = derived(({ series }: Graph) => seriesOf(latestOfEach(series)));
+function endingsWithin(graph: Graph, scope: RunScope): readonly Ending[] {
+  const within = seriesWithin(graph.series, scope);
+  return within === graph.series ? allEndings(graph) : endingsOf(within);
+}
+
+const allEndings = derived(({ series }: Graph) => endingsOf(series));
+
+function endingsOf(all: readonly Series[]): Ending[] {
+  const alike = indexBy(seriesOf(latestOfEach(all)), ({ outline }) => [`${outline.status} ${outline.verdict}`]);
+  return [...alike.values()].flatMap((series) => {
+    const outline = series[0]?.outline;
+    return outline ? { status: outline.status, verdict: outline.verdict, series, runs: countRuns(series) } : [];
+  });
+}
 
 function runsStartingWith(start: string, all: readonly Series[], kind: "journal" | "deviation"): Matches {
   const runs = all

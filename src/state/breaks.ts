@@ -1,10 +1,18 @@
 import { derived } from "../base/cache.ts";
 import { indexBy } from "../base/collections.ts";
-import { judgedFaults } from "../model/outline.ts";
+import { type Injection, judgedFaults } from "../model/outline.ts";
 import { type RunKey, TIME_DIGITS } from "../model/run-key.ts";
 import { type FaultSize, isSmaller } from "../model/size.ts";
 import { trackKey } from "../view/place.ts";
-import { firstAfter, latestOfEach, type RunRef, type Series, seriesOf } from "../view/series.ts";
+import {
+  firstAfter,
+  firstOfEachAfter,
+  lastOfAll,
+  latestOfEach,
+  type RunRef,
+  type Series,
+  seriesOf,
+} from "../view/series.ts";
 import { LargestFaults } from "./largest-faults.ts";
 import { broke, isConclusive, passed, type ScopedRuns } from "./scope.ts";
 import { isAsHard, type Weakness, weaknessOf } from "./strength.ts";
@@ -79,7 +87,10 @@ export function* breaksOf(track: readonly Series[], bound?: RunKey): Generator<B
 }
 
 function lastFailure(track: readonly Series[], bound: RunKey | undefined): RunRef | undefined {
-  return latestOfEach(track, bound).find(broke);
+  return lastOfAll(
+    track.filter(({ outline }) => outline.verdict === "broke"),
+    bound,
+  );
 }
 
 /** The run that opened the break to which a failure belongs. Each turn steps back over all of one outline's failures. */
@@ -95,14 +106,13 @@ export function firstFailureOf(track: readonly Series[], failure: RunRef): RunRe
 
 /** The pass that cleared the last of some failures, which are given newest first. */
 function clearingOf(track: readonly Series[], failures: Break["failures"]): RunRef | undefined {
-  const passes = LargestFaults.of(failures).flatMap(
-    (failure) =>
-      firstAfter(
-        track.filter((series) => wouldClear(series, failure)),
-        failures[0].key,
-      ) ?? [],
+  const passes = LargestFaults.of(failures).map((failure) =>
+    firstOfEachAfter(track, failures[0].key).find(({ series }) => wouldClear(series, failure)),
   );
-  return passes.reduce<RunRef | undefined>((last, pass) => (last && last.key > pass.key ? last : pass), undefined);
+  return passes.reduce<RunRef | undefined>(
+    (last, pass) => (!pass || (last && last.key > pass.key) ? last : pass),
+    undefined,
+  );
 }
 
 /** The newest run of each series of one run's track, newest first. */
@@ -178,15 +188,19 @@ export interface SizeLimits {
 /** How large the fault of an open failure was, and the largest below it that its track has lately passed with. */
 export function sizeLimitsOf(scoped: ScopedRuns, failure: RunRef): SizeLimits {
   const { outline } = failure.series;
-  let limits: SizeLimits = { brokeAt: judgedFaults(outline).find(({ size }) => size)?.size };
-  if (!limits.brokeAt) return limits;
+  const faults = judgedFaults(outline);
+  let limits: SizeLimits = { brokeAt: faults.find(({ size }) => size)?.size };
+  const isBelow = ({ size }: Injection): boolean => faults.some((fault) => isSmaller(size, fault.size));
   const runs = runsOfTrack(scoped, failure);
-  const failures = runs.filter(broke);
-  for (const pass of runs.filter((run) => passed(run) && !scoped.isStale(run))) {
+  for (const pass of runs) {
+    if (!passed(pass) || !pass.series.outline.injections.some(isBelow) || scoped.isStale(pass)) continue;
     const weakness = weaknessOf(pass.series.outline, outline, []);
     if (weakness?.kind !== "smaller" || isSmaller(weakness.size, limits.heldAt)) continue;
     // A failure at no larger a size has come since, so that pass no longer shows what holds.
-    if (failures.some((later) => later.key > pass.key && isAsHard(pass.series.outline, later.series.outline))) continue;
+    if (
+      runs.some((later) => broke(later) && later.key > pass.key && isAsHard(pass.series.outline, later.series.outline))
+    )
+      continue;
     limits = { heldAt: weakness.size, brokeAt: weakness.fault.size };
   }
   return limits;

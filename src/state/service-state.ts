@@ -46,6 +46,11 @@ export function runsOn(scoped: ScopedRuns, service: string): readonly RunRef[] {
   return runsByService(scoped).get(service) ?? [];
 }
 
+/** The counted runs that applied a fault to no service, newest first. */
+export const runsOnNone = derived(({ counted }: ScopedRuns): readonly RunRef[] =>
+  counted.filter(({ series }) => servicesHit(series.outline).length === 0),
+);
+
 /** The counted runs that aimed at or watched a service, newest first. */
 export function runsConcerning(scoped: ScopedRuns, service: string): readonly RunRef[] {
   return runsByConcern(scoped).get(service) ?? [];

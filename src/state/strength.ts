@@ -1,5 +1,13 @@
 import { derived } from "../base/cache.ts";
-import { type Ask, type Injection, isOn, judgedFaults, type Outline, type ResolvedCheck } from "../model/outline.ts";
+import {
+  type Ask,
+  type Hit,
+  type Injection,
+  isOn,
+  judgedFaults,
+  type Outline,
+  type ResolvedCheck,
+} from "../model/outline.ts";
 import { type FaultSize, isAtLeast, isSmaller } from "../model/size.ts";
 
 // Whether a pass is known to be as strong as an earlier run that went wrong. Whatever is unknown counts against it.
@@ -49,23 +57,36 @@ const faultsOf = derived(judgedFaults);
 /** Each fault is repeated on each of its services, at a size known to be no smaller. */
 function faultsAreRepeated(later: readonly Injection[], faults: readonly Injection[]): Weakness | undefined {
   for (const fault of faults) {
-    const alike = later.filter((one) => isSameKind(one, fault) && !repeatsSibling(one, fault, faults));
-    const onEach =
-      fault.hits.length > 0 ? fault.hits.map(({ service }) => alike.filter((one) => isOn(service, one))) : [alike];
-    const short = onEach.find((repeats) => !repeats.some(({ size }) => isAtLeast(size, fault.size)));
-    if (!short) continue;
-    const size = short.findLast((one) => isSmaller(one.size, fault.size))?.size;
-    return size
-      ? { kind: "smaller", fault, size }
-      : { kind: short.length > 0 ? "size_unknown" : "fault_dropped", fault };
+    for (const hit of orAny(fault.hits)) {
+      let isRepeated = false;
+      let isLargeEnough = false;
+      let smaller: FaultSize | undefined;
+      for (const one of later) {
+        if ((hit && !isOn(hit.service, one)) || !isSameKind(one, fault) || repeatsSibling(one, fault, faults)) continue;
+        isRepeated = true;
+        if (isAtLeast(one.size, fault.size)) isLargeEnough = true;
+        else if (isSmaller(one.size, fault.size)) smaller = one.size;
+      }
+      if (isLargeEnough) continue;
+      return smaller
+        ? { kind: "smaller", fault, size: smaller }
+        : { kind: isRepeated ? "size_unknown" : "fault_dropped", fault };
+    }
   }
   return undefined;
+}
+
+const ANY_SERVICE = [undefined];
+
+/** What names no service is repeated by its like on any. */
+function orAny(services: readonly Hit[]): readonly (Hit | undefined)[] {
+  return services.length > 0 ? services : ANY_SERVICE;
 }
 
 /** Steps get renamed, so faults are paired by what they do. Where too little is known of that, only the name can tell. */
 function isSameKind(one: Injection, fault: Injection): boolean {
   const hasSameName = one.fault === fault.fault || one.step === fault.step;
-  if (!(fault.modes ?? []).every((mode) => one.modes?.includes(mode))) return false;
+  if (fault.modes?.some((mode) => !one.modes?.includes(mode))) return false;
   if (fault.category === "other" || fault.hits.length === 0) return hasSameName;
   if (isDelay(one) && isDelay(fault)) return true;
   if (one.category !== fault.category) return false;
@@ -87,14 +108,12 @@ function isDelay({ size }: Injection): boolean {
 
 /** Under its name, on each of its services, not made shallow, and during the faults that it failed during. */
 function checkIsRepeated(pass: Outline, earlier: Outline, check: ResolvedCheck): Weakness | undefined {
-  const named = pass.checks.filter(
-    (one) => one.by === check.by && (check.whole ? !one.only_fails : one.name === check.name),
-  );
-  const onEach =
-    check.services.length > 0
-      ? check.services.map(({ service }) => named.filter((one) => one.services.some((hit) => hit.service === service)))
-      : [named];
-  for (const repeats of onEach) {
+  const isRepeat = (one: ResolvedCheck, hit: Hit | undefined): boolean =>
+    one.by === check.by &&
+    (check.whole ? !one.only_fails : one.name === check.name) &&
+    (!hit || one.services.some(({ service }) => service === hit.service));
+  for (const hit of orAny(check.services)) {
+    const repeats = pass.checks.filter((one) => isRepeat(one, hit));
     if (repeats.length === 0) return { kind: check.name === earlier.guard ? "guard_dropped" : "check_dropped", check };
     const deep = repeats.filter((one) => !isMadeShallow(one, check));
     if (deep.length === 0) return { kind: "made_shallow", check };

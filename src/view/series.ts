@@ -71,6 +71,14 @@ export function firstAfter(all: readonly Series[], after = ""): RunRef | undefin
   return first;
 }
 
+/** The oldest run of each series that comes after the run `after`, oldest first. */
+export function firstOfEachAfter(all: readonly Series[], after: RunKey): RunRef[] {
+  return all
+    .map((series) => firstAfter([series], after))
+    .filter((run) => run !== undefined)
+    .sort((a, b) => compareText(a.key, b.key));
+}
+
 /** The runs of several series, newest first, optionally only those before `bound`. */
 export function* newestFirst<S extends Series>(all: readonly S[], bound?: RunKey): Generator<RunRef<S>> {
   const places = all.map((series) => ({ series, index: countBefore(series, bound) - 1 }));

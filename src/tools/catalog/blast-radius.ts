@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { indexBy, tally } from "../../base/collections.ts";
+import { concatMap, indexBy, tally } from "../../base/collections.ts";
 import { plural } from "../../base/text.ts";
 import { CATEGORIES } from "../../model/run.ts";
 import { PROOF_STATES, type ProofState, SERVICE_STATES } from "../../model/states.ts";
@@ -85,8 +85,8 @@ export const blastRadius = defineTool({
       ...(undeclared.length > offset && { undeclared: page(undeclared) }),
       forText: tally(
         IMPACT_GROUPS,
-        [...services, ...undeclared].flatMap(({ impact, checked }) =>
-          checked ? "unproven" : impact ? GROUP_OF_IMPACT[impact] : [],
+        concatMap([...services, ...undeclared], ({ impact, checked }) =>
+          impact ? [checked ? "unproven" : GROUP_OF_IMPACT[impact]] : [],
         ),
       ),
     }));
@@ -95,10 +95,10 @@ export const blastRadius = defineTool({
   render: (result) => [
     // A dependent's own state says nothing of this failure, so the first line counts impacts.
     `${result.node_id} reaches ${plural(result.count, "service")}; dependents: ${countsInWords(result.forText ?? {})}`,
-    ...[...indexBy(result.services, ({ distance }) => [distance])].flatMap(([distance, services]) => [
-      distance === 0 ? "hit:" : `at distance ${distance}:`,
-      ...services.map(lineOf),
-    ]),
+    ...concatMap(
+      indexBy(result.services, ({ distance }) => [distance]),
+      ([distance, services]) => [distance === 0 ? "hit:" : `at distance ${distance}:`, ...services.map(lineOf)],
+    ),
     ...(result.undeclared ? ["with no declared path:", ...result.undeclared.map(lineOf)] : []),
     ...moreLine(result),
   ],

@@ -186,7 +186,7 @@ export const history = defineTool({
     return paged(call, { limit: experiment ? 1 : limit, offset, total: matches.length, usual: 20 }, (page) => ({
       count: matches.length,
       counts,
-      experiments: page(matches).map((one) =>
+      experiments: page(matches, (one) =>
         experiment ? fitToBudget(recent, RECENT_OF_ONE, (runs) => entry(one, runs)) : entry(one, recent ?? 0),
       ),
     }));
