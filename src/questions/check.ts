@@ -1,6 +1,6 @@
-import { concatMap, indexBy, tally } from "../base/collections.ts";
+import { concatMap, tally } from "../base/collections.ts";
 import type { Acceptance, Policy, Rule } from "../model/policy.ts";
-import { SERVICE_STATES } from "../model/states.ts";
+import { SERVICE_STATES, type ServiceState } from "../model/states.ts";
 import { FINDING_OUTCOMES, Gate, type GateOptions, type ListedFinding, outcomeOfFinding } from "../state/gate/gate.ts";
 import { type Belongs, narrowed } from "../state/ownership.ts";
 import type { ScopedRuns } from "../state/scope.ts";
@@ -41,6 +41,7 @@ export interface GateResult {
   readonly passed: boolean;
   /** Those that were checked. With none, the gate fails. */
   readonly services: readonly string[];
+  readonly states: Record<ServiceState, number>;
   readonly findings: readonly ListedFinding[];
   /** Having no service to check counts as one failing finding. */
   readonly counts: Record<(typeof FINDING_OUTCOMES)[number], number>;
@@ -72,17 +73,19 @@ export function checkGate(
     if (merged) for (const part of merged) withFinding.add(part.service);
     if (acceptance) covering.add(acceptance);
   }
-  const byState = indexBy(services, (id) => [stateOfService(scoped, id).state]);
+  const states = services.map((id) => stateOfService(scoped, id).state);
+  const isListed = (id: string): boolean => policy.rules.length === 0 || withFinding.has(id);
   return {
     passed: counts.failing === 0,
     services,
+    states: tally(SERVICE_STATES, states),
     findings,
     counts,
     rules: gate.rules(services),
     hasRules: gate.hasRules,
     accepted: [...new Set([...covering, ...gate.acceptances(services)])],
-    notPassed: concatMap(SERVICE_STATES, (state) => (state !== "passed" && byState.get(state)) || []).filter(
-      (id) => policy.rules.length === 0 || withFinding.has(id),
+    notPassed: concatMap(SERVICE_STATES, (state) =>
+      state === "passed" ? [] : services.filter((id, at) => states[at] === state && isListed(id)),
     ),
     brokenOutside: isNarrowed ? brokenDependencies(scoped, services) : [],
   };

@@ -28,13 +28,11 @@ export interface OpenFailure {
 const UNTESTED: ShownServiceState = { state: "untested", breaks: [] };
 
 /** The services that coverage and a gate look at. One that runs only watch is among them while its check is failed. */
-export const servicesInScope = derived((scoped: ScopedRuns): readonly string[] => [...inScope(scoped)].sort());
+export const servicesInScope = derived((scoped: ScopedRuns): readonly string[] => [...serviceSetOf(scoped)].sort());
 
-export function isInScope(scoped: ScopedRuns, service: string): boolean {
-  return inScope(scoped).has(service);
-}
-
-const inScope = derived((scoped: ScopedRuns) => new Set([...scoped.services, ...failuresByService(scoped).keys()]));
+export const serviceSetOf = derived(
+  (scoped: ScopedRuns): ReadonlySet<string> => new Set([...scoped.services, ...failuresByService(scoped).keys()]),
+);
 
 export function brokeAs({ breaks }: ShownServiceState): BreakRole | undefined {
   const [hit, watched] = [breaks.some(({ check }) => !check), breaks.some(({ check }) => check)];

@@ -9,17 +9,18 @@ const TEXT_KEPT = { usual: 100, least: 50 };
 
 /**
  * The answer for `limit` items. Without a limit, for `usual` items or as many fewer as fit the budget, since a store
- * decides how long its names are. Names that would crowd out the rest are cut.
+ * decides how long its names are. Names that would crowd out the rest are cut. `first` is the size to try first.
  */
 export function fitToBudget<Result>(
   limit: number | undefined,
   usual: number,
   answer: (limit: number) => Result,
+  first = usual,
 ): Result {
   if (limit !== undefined) return answer(limit);
   let [fitting, tooMany] = [0, usual + 1];
   let best: Result | undefined;
-  for (let size = usual; ; ) {
+  for (let size = first; ; ) {
     const { result, tokens } = measured(answer(size));
     if (tokens > BUDGET && size === 1) {
       const cut = withEveryTextCut(result, TEXT_KEPT.usual);
@@ -27,7 +28,7 @@ export function fitToBudget<Result>(
     }
     if (tokens <= BUDGET) [best, fitting] = [result, size];
     else tooMany = size;
-    const nearlyFull = best === result && tokens > 0.7 * BUDGET;
+    const nearlyFull = best === result && tooMany <= usual && tokens > 0.7 * BUDGET;
     if (best !== undefined && (nearlyFull || fitting + 1 === tooMany)) return best;
     // Items are mostly of a size, so the first guess is by proportion. One huge name defeats that; halving does not.
     const guess = best === undefined ? Math.floor((0.95 * size * BUDGET) / tokens) : (fitting + tooMany) >> 1;

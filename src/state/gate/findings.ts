@@ -10,7 +10,7 @@ import { servicesFailed } from "../../view/watch-rows.ts";
 import { openFailures } from "../breaks.ts";
 import type { Build } from "../builds.ts";
 import { type ScopedRuns, servicesAimedAt } from "../scope.ts";
-import { isInScope, type OpenFailure, servicesInScope, stateOfService } from "../service-state.ts";
+import { type OpenFailure, serviceSetOf, stateOfService } from "../service-state.ts";
 import { faultsOfRule, type RuleFault, selectionOf } from "./rules.ts";
 
 export const FINDING_KINDS = [
@@ -29,6 +29,8 @@ export type FindingKind = (typeof FINDING_KINDS)[number];
 /** One reason for the gate to fail. */
 export interface Finding {
   readonly kind: FindingKind;
+  /** Equal for the findings that are shown as one: those of one break, say, or of one requirement that two rules make. */
+  readonly identity: string;
   /** Absent for a fault in a rule, and for a run that names no service. */
   readonly service?: string;
   readonly run?: RunRef;
@@ -58,35 +60,44 @@ export function breakFindings(scoped: ScopedRuns, service: string | undefined): 
           .filter(namesNone)
           .map((run) => ({ run }))
       : stateOfService(scoped, service).breaks;
-  return failures.map(({ run, check }) => ({ kind: "broke", service, run, check, scoped }));
+  return failures.map(({ run, check }) => ({
+    kind: "broke",
+    identity: trackKey(run.series.outline),
+    service,
+    run,
+    check,
+    scoped,
+  }));
 }
 
 /** A failed rollback in the latest run of an experiment in a place: its fault may still be there. */
 export const rollbackFindings = derived((scoped: ScopedRuns): readonly Finding[] =>
   firstOfEach(scoped.counted, ({ series }) => trackKey(series.outline))
     .filter(({ series }) => series.outline.failed_rollbacks)
-    .map((run) => ({ kind: "rollback_failed", service: servicesAimedAt(run.series.outline)[0], run, scoped })),
+    .map((run) => ({
+      kind: "rollback_failed",
+      identity: `rollback ${trackKey(run.series.outline)}`,
+      service: servicesAimedAt(run.series.outline)[0],
+      run,
+      scoped,
+    })),
 );
 
 /** Every rule is judged, even one of another environment: a misspelt environment would otherwise drop its rule. */
 export function ruleFindings(scoped: ScopedRuns, rules: readonly Rule[]): Finding[] {
   const { graph } = scoped;
-  const services = servicesInScope(scoped);
+  const services = serviceSetOf(scoped);
   const { servicesOf } = selectionOf(graph, rules);
   return concatMap(rules, (rule) => {
-    const selected = servicesOf.get(rule)?.filter((id) => isInScope(scoped, id)) ?? [];
-    const faults = faultsOfRule(graph, rule, services, selected);
-    return faults.map((ruleFault): Finding => ({ kind: "rule", rule, ruleFault, scoped }));
+    const faults = faultsOfRule(graph, rule, servicesOf.get(rule) ?? [], services);
+    return faults.map(
+      (ruleFault): Finding => ({
+        kind: "rule",
+        identity: JSON.stringify([rule.line, ruleFault]),
+        rule,
+        ruleFault,
+        scoped,
+      }),
+    );
   });
-}
-
-/** Equal for the findings that are shown as one: those of one break, say, or of one requirement that two rules make. */
-export function identityOf({ kind, service, run, category, dependency, rule, ruleFault }: Finding): string {
-  const track = run && trackKey(run.series.outline);
-  if (kind === "broke" || kind === "rollback_failed") return `${kind}\0${track}`;
-  if (kind === "slow_recovery") return `${kind}\0${service}\0${track}`;
-  if (kind === "rule") return `${kind}\0${rule?.line}\0${JSON.stringify(ruleFault)}`;
-  // Never tested, unchecked and stale are one lack of evidence.
-  const lack = kind === "no_recovery_time" ? kind : (dependency?.to ?? "a pass");
-  return `${lack}\0${service}\0${category}\0${rule?.environment?.toLowerCase() ?? ""}`;
 }

@@ -1,4 +1,4 @@
-import { concatMap, indexBy } from "../../base/collections.ts";
+import { append, concatMap, indexBy } from "../../base/collections.ts";
 import { compareText } from "../../base/text.ts";
 import { currentTime } from "../../base/time.ts";
 import { isSameEnvironment } from "../../model/outline.ts";
@@ -7,11 +7,11 @@ import type { RunKey } from "../../model/run-key.ts";
 import type { Build } from "../builds.ts";
 import { freshnessLine, runsInScope, type ScopedRuns, servicesConcerned } from "../scope.ts";
 import { servicesInScope } from "../service-state.ts";
-import { breakFindings, FINDING_KINDS, type Finding, identityOf, rollbackFindings, ruleFindings } from "./findings.ts";
+import { type Demand, demandOf, demandsOf } from "./demands.ts";
+import { breakFindings, FINDING_KINDS, type Finding, rollbackFindings, ruleFindings } from "./findings.ts";
 import { isKnown } from "./known-findings.ts";
 import { breaksOfBuild } from "./on-build.ts";
-import { addUnmet, type Demand } from "./requirements.ts";
-import { selectionOf } from "./rules.ts";
+import { addUnmet, type Judging } from "./requirements.ts";
 import { acceptanceFor, acceptancesOf, waiverFor, waiverHolds } from "./waivers.ts";
 
 /** A finding, and whether the gate lets it through. */
@@ -56,7 +56,7 @@ export interface GateOptions {
 }
 
 /** The runs that can meet a requirement, and how recent they must be. */
-type Admissible = Pick<Demand, "scoped" | "freshFrom">;
+type Admissible = Pick<Judging, "scoped" | "freshFrom">;
 
 /** A policy held against the runs in a scope. */
 export class Gate {
@@ -68,10 +68,10 @@ export class Gate {
   readonly #now: bigint;
   readonly #baseline: Gate | undefined;
   /** The rules of this environment. */
-  readonly #rules = new Map<Rule, Admissible>();
+  readonly #rules = new Map<Rule | undefined, Admissible>();
   readonly #withoutRule: Admissible;
-  /** The rules that select each service, of any environment. */
-  readonly #selecting: ReadonlyMap<string, readonly Rule[]>;
+  /** By service, for the rules of every environment. */
+  readonly #demands: ReadonlyMap<string, readonly Demand[]>;
   /** The runs whose breaks count: this environment's, and those that have none and so may have been in any. */
   readonly #withBadNews: readonly ScopedRuns[];
 
@@ -93,22 +93,23 @@ export class Gate {
     }
     const elsewhere = { ...scope, environment: undefined, withoutEnvironment: true } as const;
     this.#withBadNews = scope.environment === undefined ? [scoped] : [scoped, runsInScope(graph, elsewhere, now)];
-    this.#selecting = selectionOf(graph, policy.rules).rulesOf;
-    this.hasRules = this.#rules.size > 0 && servicesInScope(scoped).some((id) => this.#rulesFor(id).length > 0);
+    this.#demands = demandsOf(graph, policy);
+    this.hasRules =
+      this.#rules.size > 0 &&
+      servicesInScope(scoped).some((id) => this.#demands.get(id)?.some(({ rule }) => this.#rules.has(rule)));
   }
 
   /** The rules that apply to one of some services in this scope. */
   rules(services: readonly string[]): Rule[] {
-    const { servicesOf } = selectionOf(this.#scoped.graph, this.#policy.rules);
-    const chosen = new Set(services);
-    return this.#policy.rules.filter(
-      (rule) => this.#rules.has(rule) && servicesOf.get(rule)?.some((id) => chosen.has(id)),
-    );
+    const applying = new Set<Rule | undefined>();
+    for (const service of services) for (const { rule } of this.#demands.get(service) ?? []) applying.add(rule);
+    return this.#policy.rules.filter((rule) => applying.has(rule) && this.#rules.has(rule));
   }
 
   /** The accepted dependencies of some services. */
   acceptances(services: readonly string[]): Acceptance[] {
     const { acceptances } = this.#policy;
+    if (acceptances.length === 0) return [];
     return [...new Set(concatMap(services, (service) => acceptancesOf(this.#scoped.graph, acceptances, service)))];
   }
 
@@ -121,18 +122,21 @@ export class Gate {
     const chosen = new Set(isNarrowed ? services : []);
     const isChosen = ({ run }: Finding): boolean =>
       !isNarrowed || (run !== undefined && servicesConcerned(run.series.outline).some((id) => chosen.has(id)));
-    return inOrder([
-      ...merged(this.#judgedOfEach(subjects, (gate, service) => gate.#breaksOf(service))),
-      ...merged(this.#judged(this.#rollbacks().filter(isChosen), this.#baseline ? this.#baseline.#rollbacks() : [])),
-      ...merged(this.#judged(ruleFindings(this.#scoped, this.#policy.rules), [])),
-      ...merged(this.#judgedOfEach(subjects, (gate, service) => gate.#unmetBy(service))),
+    const earlierRollbacks = this.#baseline ? this.#baseline.#rollbacks() : undefined;
+    return listed([
+      this.#judgedOfEach(subjects, (gate, service) => gate.#breaksOf(service)),
+      this.#rollbacks()
+        .filter(isChosen)
+        .map((one) => this.#judged(one, earlierRollbacks)),
+      ruleFindings(this.#scoped, this.#policy.rules).map((one) => this.#judged(one)),
+      this.#judgedOfEach(subjects, (gate, service) => gate.#unmetBy(service)),
     ]);
   }
 
   /** The breaks among `findings`, which take far less work than the rest. */
   breaks(services: readonly string[], isNarrowed: boolean): ListedFinding[] {
     const subjects = this.#subjects(services, isNarrowed);
-    return inOrder(merged(this.#judgedOfEach(subjects, (gate, service) => gate.#breaksOf(service))));
+    return listed([this.#judgedOfEach(subjects, (gate, service) => gate.#breaksOf(service))]);
   }
 
   /** `undefined` stands for the runs that name no service. */
@@ -147,20 +151,22 @@ export class Gate {
     subjects: Iterable<string | undefined>,
     findingsOf: (gate: Gate, service: string | undefined) => readonly Finding[],
   ): JudgedFinding[] {
-    return concatMap(subjects, (service) => {
-      const found = findingsOf(this, service).filter((one) => !isPartOfBreak(one));
-      return found.length > 0 ? this.#judged(found, this.#baseline ? findingsOf(this.#baseline, service) : []) : found;
-    });
+    const judged: JudgedFinding[] = [];
+    for (const service of subjects) {
+      const found = findingsOf(this, service);
+      const earlier = found.length > 0 && this.#baseline ? findingsOf(this.#baseline, service) : undefined;
+      for (const finding of found) if (!isPartOfBreak(finding)) judged.push(this.#judged(finding, earlier));
+    }
+    return judged;
   }
 
-  #judged(findings: readonly Finding[], earlier: readonly Finding[]): JudgedFinding[] {
-    return findings.map((finding) => {
-      const waiver = waiverFor(finding, this.#policy.waivers);
-      const acceptance = acceptanceFor(finding, this.#policy.acceptances);
-      const known = earlier.length > 0 && isKnown(finding, earlier);
-      if (!waiver && !acceptance && !known) return finding;
-      return { ...finding, waiver, waived: waiver !== undefined && waiverHolds(waiver, this.#now), acceptance, known };
-    });
+  /** `earlier` are the baseline's findings of the same sort. */
+  #judged(finding: Finding, earlier?: readonly Finding[]): JudgedFinding {
+    const waiver = waiverFor(finding, this.#policy.waivers);
+    const acceptance = acceptanceFor(finding, this.#policy.acceptances);
+    const known = earlier !== undefined && isKnown(finding, earlier);
+    if (!waiver && !acceptance && !known) return finding;
+    return { ...finding, waiver, waived: waiver !== undefined && waiverHolds(waiver, this.#now), acceptance, known };
   }
 
   #breaksOf(service: string | undefined): Finding[] {
@@ -177,18 +183,13 @@ export class Gate {
     const findings: Finding[] = [];
     if (service === undefined) return findings;
     const build = this.#builds.get(service);
-    const add = (rule: Rule | undefined, { scoped, freshFrom }: Admissible): void =>
-      addUnmet(findings, { scoped, service, rule, build, freshFrom }, this.#policy.acceptances);
-    for (const rule of this.#selecting.get(service) ?? []) {
-      const admissible = this.#rules.get(rule);
-      if (admissible) add(rule, admissible);
+    for (const demand of this.#demands.get(service) ?? []) {
+      const runs = this.#rules.get(demand.rule);
+      if (runs) addUnmet(findings, { demand, scoped: runs.scoped, freshFrom: runs.freshFrom, build });
     }
-    if (!this.hasRules && !this.#isOnlyWatched(service)) add(undefined, this.#withoutRule);
+    if (!this.hasRules && !this.#isOnlyWatched(service))
+      addUnmet(findings, { demand: demandOf(this.#scoped.graph, service), ...this.#withoutRule, build });
     return findings;
-  }
-
-  #rulesFor(service: string): Rule[] {
-    return this.#selecting.get(service)?.filter((rule) => this.#rules.has(rule)) ?? [];
   }
 
   /** A service that runs only watch, and no topology declares, is not required to have passed. */
@@ -205,25 +206,36 @@ function isPartOfBreak({ dependency }: Finding): boolean {
   return dependency?.state === "broke" || dependency?.state === "suspected";
 }
 
-function inOrder(findings: readonly ListedFinding[]): ListedFinding[] {
-  const ranks = Array.from({ length: 2 * FINDING_KINDS.length }, (): ListedFinding[] => []);
-  for (const one of findings)
-    ranks[(fails(one) ? 0 : FINDING_KINDS.length) + FINDING_KINDS.indexOf(one.kind)]?.push(one);
-  return concatMap(ranks, (alike) => alike);
-}
-
-function merged(findings: readonly JudgedFinding[]): ListedFinding[] {
-  return concatMap(indexBy(findings, (one) => [identityOf(one)]).values(), asOne);
+/** Merges the findings that are alike, and puts them in the gate's order. */
+function listed(sorts: readonly (readonly JudgedFinding[])[]): ListedFinding[] {
+  const firsts = new Map<string, JudgedFinding>();
+  const others = new Map<JudgedFinding, JudgedFinding[]>();
+  for (const findings of sorts) {
+    for (const finding of findings) {
+      const first = firsts.get(finding.identity);
+      if (first) append(others, first, finding);
+      else firsts.set(finding.identity, finding);
+    }
+  }
+  const byRank = new Map<number, ListedFinding[]>();
+  for (const first of firsts.values()) {
+    const alike = others.get(first);
+    const one = alike ? asOne(first, alike) : first;
+    append(byRank, (fails(one) ? 0 : FINDING_KINDS.length) + FINDING_KINDS.indexOf(one.kind), one);
+  }
+  return concatMap(
+    [...byRank].sort(([a], [b]) => a - b),
+    ([, some]) => some,
+  );
 }
 
 /**
  * Lists findings about the same thing as one, which fails if any of them does. A break is shown by its newest failure,
  * and under a service whose check failed rather than the one that was hit.
  */
-function asOne(alike: readonly JudgedFinding[]): readonly ListedFinding[] {
-  if (alike.length === 1) return alike;
+function asOne(first: JudgedFinding, others: readonly JudgedFinding[]): ListedFinding {
   const age = (a: Finding, b: Finding): number =>
     a.kind === "broke" ? compareText(b.run?.key ?? "", a.run?.key ?? "") : 0;
-  const [first, ...merged] = alike.toSorted((a, b) => +fails(b) - +fails(a) || age(a, b) || +!a.check - +!b.check);
-  return first ? [{ merged, ...first }] : [];
+  const merged = [first, ...others].sort((a, b) => +fails(b) - +fails(a) || age(a, b) || +!a.check - +!b.check);
+  return { ...(merged.shift() ?? first), merged };
 }

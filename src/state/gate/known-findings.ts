@@ -11,13 +11,12 @@ import { isWorseRecovery, makesGoodRecovery } from "../recovery.ts";
 import { passed } from "../scope.ts";
 import { failedChecks, isAsHard, weaknessOf } from "../strength.ts";
 import { hasMissed, trialsOf } from "../trials.ts";
-import { type Finding, identityOf } from "./findings.ts";
+import type { Finding } from "./findings.ts";
 
 /** A finding is known only if that same finding, no worse, has been open ever since the baseline. `earlier` are that date's. */
 export function isKnown(finding: Finding, earlier: readonly Finding[]): boolean {
   if (finding.onlyOnBuild) return false;
-  const identity = identityOf(finding);
-  const same = earlier.filter((one) => identityOf(one) === identity && one.service === finding.service);
+  const same = earlier.filter((one) => one.identity === finding.identity && one.service === finding.service);
   const { kind, run, dependency } = finding;
   if (run && kind === "broke") return isKnownBreak(finding, run, same);
   if (run && dependency?.fell) return same.some((one) => isKnownMiss(finding, run, one));

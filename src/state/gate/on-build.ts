@@ -16,7 +16,7 @@ export interface Assessment {
   readonly runs: readonly RunRef[];
 }
 
-interface Requirement {
+interface Evidence {
   /** The newest run of each series that meets it, on any build. */
   readonly passes: readonly RunRef[];
   /** The same for those that tried to, and fell short. */
@@ -30,7 +30,15 @@ export function breaksOfBuild(scoped: ScopedRuns, build: Build): Finding[] {
   const failures = runsConcerning(scoped, build.service).filter((run) => broke(run) && hasCaught(run, build.service));
   return unclearedOnBuild(scoped, failures, build)
     .filter((run) => !isOpenFailure(scoped, run))
-    .map((run) => ({ kind: "broke", service: build.service, run, build, onlyOnBuild: true, scoped }));
+    .map((run) => ({
+      kind: "broke",
+      identity: trackOf(run),
+      service: build.service,
+      run,
+      build,
+      onlyOnBuild: true,
+      scoped,
+    }));
 }
 
 export function onBuild(
@@ -38,7 +46,7 @@ export function onBuild(
   build: Build,
   freshFrom: RunKey,
   onAnyBuild: Assessment,
-  { passes, misses, stale, lacking }: Requirement,
+  { passes, misses, stale, lacking }: Evidence,
 ): Assessment {
   const runs = firstOfEach(runsOnBuild(scoped, passes, build), trackOf);
   const missed = unclearedOnBuild(scoped, misses, build);

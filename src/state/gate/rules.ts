@@ -45,21 +45,21 @@ export function namesService({ aliases }: Graph, pattern: string, service: strin
   return pattern.includes("*") ? fitsWildcard(pattern, nameOf(service)) : aliases.serviceCalled(pattern) === service;
 }
 
-/** `services` are all that there are, however a check is narrowed. `selected` are those of them that the rule selects. */
+/** `services` are all that there are, however a check is narrowed. `selected` are those of the graph that the rule selects. */
 export function faultsOfRule(
   graph: Graph,
   rule: Rule,
-  services: readonly string[],
   selected: readonly string[],
+  services: ReadonlySet<string>,
 ): RuleFault[] {
-  if (selected.length === 0) return [{ kind: "selects_nothing" }];
+  if (!selected.some((service) => services.has(service))) return [{ kind: "selects_nothing" }];
   const { environment, categories = [], dependencies = [] } = rule;
   // A list that has lost one of its services to a rename still selects the others.
   const faults = (rule.services ?? [])
-    .filter((name) => !services.some((service) => namesService(graph, name, service)))
+    .filter((name) => ![...services].some((service) => namesService(graph, name, service)))
     .map((name): RuleFault => ({ kind: "unknown_service", name }));
   const asksOnlyOfDependencies = categories.length === 0 && dependencies.length > 0;
-  if (asksOnlyOfDependencies && selected.every((service) => directDependencies(graph, service).length === 0))
+  if (asksOnlyOfDependencies && !selected.some((id) => services.has(id) && directDependencies(graph, id).length > 0))
     faults.push({ kind: "requires_nothing" });
   if (environment !== undefined && !environmentsOf(graph).some((name) => isSameEnvironment(name, environment)))
     faults.push({ kind: "unknown_environment" });

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { tally } from "../../base/collections.ts";
 import { ProblemError } from "../../base/problems.ts";
 import { shorten } from "../../base/text.ts";
 import { NS_PER_DAY } from "../../base/time.ts";
@@ -143,16 +142,12 @@ export const check = defineTool({
     for (const warning of warnings.slice(0, 3)) call.notices.push({ code: "in_policy", warning });
     call.notices.push(...olderReaderNotice(scoped));
 
-    const counts = tally(
-      SERVICE_STATES,
-      services.map((id) => stateOfService(scoped, id).state),
-    );
     const isPlain =
       policy.rules.length + policy.waivers.length + policy.acceptances.length === 0 && no_worse_than === undefined;
     const total = Math.max(findings.length, notPassed.length, accepted.length);
     return paged(call, { limit, offset, total, usual: 12 }, (page, size) => ({
       passed: gate.passed,
-      counts,
+      counts: gate.states,
       services: page(notPassed, (id) => {
         const shown = stateOfService(scoped, id);
         const { reason = reasonForState(scoped, shown), ...broken } = breakFields(scoped, shown);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { derived } from "../../base/cache.ts";
 import { concatMap, indexBy, slice, tally } from "../../base/collections.ts";
 import { shorten } from "../../base/text.ts";
 import { nameOf } from "../../model/graph.ts";
@@ -17,7 +18,7 @@ import {
   mapService,
   servicesToMap,
 } from "../../questions/map.ts";
-import { recommendations } from "../../questions/recommend.ts";
+import { type Recommendation, recommendations } from "../../questions/recommend.ts";
 import { acceptancesOf } from "../../state/gate/waivers.ts";
 import { belongingTo, narrowed } from "../../state/ownership.ts";
 import type { ScopedRuns } from "../../state/scope.ts";
@@ -48,6 +49,8 @@ import { recommendation, recommendationLines, recommendationResult, USUAL_RECOMM
 const FORMATS = ["text", "mermaid", "json"] as const;
 const USUAL_NOTES = 2;
 const USUAL_SERVICES = 30;
+/** About as many as fit when they are broken, and those come first. */
+const LIKELY_SERVICES = 10;
 
 const mapped = z.object({
   id: z.string(),
@@ -143,7 +146,7 @@ export const map = defineTool({
       entries.set(id, entry);
       return entry;
     };
-    const recommended = advice.map((one) => recommendationResult(scoped, one));
+    const worded = derived((one: Recommendation) => recommendationResult(scoped, one));
     const answer = (size: number, mostRecommended: number, mostBroken: number): Result => {
       const page = ids.slice(offset, offset + size);
       const result: Result = {
@@ -153,7 +156,7 @@ export const map = defineTool({
         map: {
           services: inTiers(scoped.graph, page).map((id) => withFewerBroken(entryOf(id), mostBroken)),
           depends_on: dependenciesAmong(scoped.graph, page, ids.slice(0, offset)),
-          recommendations: recommended.slice(0, mostRecommended),
+          recommendations: advice.slice(0, mostRecommended).map(worded),
         },
         ...(own.length > 0 && { notes: own }),
         ...continuation(offset + size, ids.length),
@@ -161,12 +164,11 @@ export const map = defineTool({
       const notes = [...partInWords(result, centre !== undefined), ...notices];
       return format === "mermaid" ? { ...result, mermaid: diagramOf(result, asked, notes) } : result;
     };
-    const fitting = (mostRecommended: number, most = USUAL_SERVICES): Result =>
-      fitToBudget(undefined, most, (size) => answer(size, mostRecommended, size > 1 ? Infinity : 2));
-    const roomy = fitting(USUAL_RECOMMENDATIONS);
+    const fitting = (mostRecommended: number, first?: number): Result =>
+      fitToBudget(undefined, USUAL_SERVICES, (size) => answer(size, mostRecommended, size > 1 ? Infinity : 2), first);
+    const roomy = ids.length - offset <= USUAL_SERVICES ? fitting(USUAL_RECOMMENDATIONS) : undefined;
     // Where room is short it goes to services, since recommendations have a tool of their own.
-    const usual =
-      roomy.next_offset === undefined && fitsBudget(roomy) ? roomy : fitting(1, roomy.map.services.length + 3);
+    const usual = roomy && roomy.next_offset === undefined && fitsBudget(roomy) ? roomy : fitting(1, LIKELY_SERVICES);
     // Tumult's limit counts recommendations, and a client that asks for one must not lose the map.
     return limit === undefined ? usual : answer(Math.max(limit, usual.map.services.length), limit, Infinity);
   },
