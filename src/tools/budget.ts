@@ -30,8 +30,10 @@ export function fitToBudget<Result>(
     else tooMany = size;
     const nearlyFull = best === result && tooMany <= usual && tokens > 0.7 * BUDGET;
     if (best !== undefined && (nearlyFull || fitting + 1 === tooMany)) return best;
-    // Items are mostly of a size, so the first guess is by proportion. One huge name defeats that; halving does not.
-    const guess = best === undefined ? Math.floor((0.95 * size * BUDGET) / tokens) : (fitting + tooMany) >> 1;
+    // Items are mostly of a size, so guesses are by proportion. One huge name defeats that; halving does not.
+    const filling = (size * BUDGET) / tokens;
+    const guess =
+      best === undefined ? Math.floor(0.95 * filling) : tooMany > usual ? Math.ceil(filling) : (fitting + tooMany) >> 1;
     size = Math.max(fitting + 1, Math.min(tooMany - 1, guess));
   }
 }

@@ -12,6 +12,7 @@ import { breakFindings, FINDING_KINDS, type Finding, rollbackFindings, ruleFindi
 import { isKnown } from "./known-findings.ts";
 import { breaksOfBuild } from "./on-build.ts";
 import { addUnmet, type Judging } from "./requirements.ts";
+import { selectionOf } from "./rules.ts";
 import { acceptanceFor, acceptancesOf, waiverFor, waiverHolds } from "./waivers.ts";
 
 /** A finding, and whether the gate lets it through. */
@@ -101,9 +102,10 @@ export class Gate {
 
   /** The rules that apply to one of some services in this scope. */
   rules(services: readonly string[]): Rule[] {
-    const applying = new Set<Rule | undefined>();
-    for (const service of services) for (const { rule } of this.#demands.get(service) ?? []) applying.add(rule);
-    return this.#policy.rules.filter((rule) => applying.has(rule) && this.#rules.has(rule));
+    const { servicesOf } = selectionOf(this.#scoped.graph, this.#policy.rules);
+    const chosen = new Set(services);
+    const applies = (rule: Rule): boolean => servicesOf.get(rule)?.some((id) => chosen.has(id)) ?? false;
+    return this.#policy.rules.filter((rule) => this.#rules.has(rule) && applies(rule));
   }
 
   /** The accepted dependencies of some services. */

@@ -100,7 +100,7 @@ function mustRecoverInTime(judging: Judging, runs: readonly RunRef[]): readonly 
   const limit = demand.rule?.max_recovery_s;
   if (limit === undefined) return NONE;
   const tooSlow = (run: RunRef): Finding => {
-    const identity = JSON.stringify(["slow_recovery", demand.service, trackKey(run.series.outline)]);
+    const identity = `slow ${demand.service}\0${trackKey(run.series.outline)}`;
     return shortfall(judging, { identity, category: undefined }, "slow_recovery", run);
   };
   const slow: Finding[] = [];

@@ -145,7 +145,7 @@ export const check = defineTool({
     const isPlain =
       policy.rules.length + policy.waivers.length + policy.acceptances.length === 0 && no_worse_than === undefined;
     const total = Math.max(findings.length, notPassed.length, accepted.length);
-    return paged(call, { limit, offset, total, usual: 12 }, (page, size) => ({
+    return paged(call, { limit, offset, total, usual: 12, first: 4 }, (page, size) => ({
       passed: gate.passed,
       counts: gate.states,
       services: page(notPassed, (id) => {

@@ -50,7 +50,7 @@ const FORMATS = ["text", "mermaid", "json"] as const;
 const USUAL_NOTES = 2;
 const USUAL_SERVICES = 30;
 /** About as many as fit when they are broken, and those come first. */
-const LIKELY_SERVICES = 10;
+const LIKELY_SERVICES = 5;
 
 const mapped = z.object({
   id: z.string(),
