@@ -1,3 +1,4 @@
+import { concatMap } from "../../base/collections.ts";
 import type { CountsOverTime, Stretch } from "../counts.ts";
 import { hullOf, type Interval, joined, lengthOf, outside, overlapOf, timeWithin } from "../intervals.ts";
 import type { PlannedRun } from "../plan.ts";
@@ -46,7 +47,7 @@ export function figuresOf(view: readonly CountsOverTime[], { faults, others }: P
   const periods = joined(faults.map(withLag));
   const faulty_ms = lengthOf(joined(faults)) * Math.min(...faults.map(({ filled }) => filled));
 
-  const all = view.flatMap(({ stretches }) => stretches).sort((a, b) => a.to - b.to);
+  const all = concatMap(view, ({ stretches }) => stretches).sort((a, b) => a.to - b.to);
   const within = (quiet: readonly Interval[]): Stretch[] =>
     all.filter((stretch) => quiet.some(({ from, to }) => from <= stretch.from && stretch.to <= to));
   const stretches = {

@@ -4,21 +4,7 @@ import { refuseSecretInClear } from "../../base/hosts.ts";
 import { isObject } from "../../base/json.ts";
 import { shorten } from "../../base/text.ts";
 import { redactor } from "../../redact/redactor.ts";
-
-export type SeriesLabels = Readonly<Record<string, string | undefined>>;
-
-export interface NativeHistogram {
-  readonly count: string;
-  readonly sum: string;
-  readonly buckets?: readonly (readonly [rule: number, low: string, high: string, count: string])[];
-}
-
-/** As the HTTP API gives it, with times in seconds. */
-export interface RawSeries {
-  readonly metric: SeriesLabels;
-  readonly values?: readonly (readonly [number, string])[];
-  readonly histograms?: readonly (readonly [number, NativeHistogram])[];
-}
+import { type FetchedSeries, type RawSeries, type SeriesLabels, withSamples } from "./samples.ts";
 
 export interface PrometheusAccess {
   readonly address: string;
@@ -73,7 +59,7 @@ export class PrometheusClient {
     this.#access = access;
   }
 
-  query(query: string, time_ms: number): Promise<RawSeries[]> {
+  query(query: string, time_ms: number): Promise<FetchedSeries[]> {
     return this.#limit(async () => {
       const { signal, timeout_ms = 60_000 } = this.#access;
       const request = new AbortController();
@@ -136,7 +122,7 @@ export class PrometheusClient {
     return Buffer.concat(chunks).toString();
   }
 
-  #resultOf(status: number, text: string): RawSeries[] {
+  #resultOf(status: number, text: string): FetchedSeries[] {
     if (status === 401 || status === 403)
       throw this.#failure(`refused the query (${status}). Set CHAOSGRAPH_PROMETHEUS_TOKEN, or add a --header`);
     const parsed: unknown = orElse(() => JSON.parse(text), undefined);
@@ -158,7 +144,8 @@ export class PrometheusClient {
       const why = warning === undefined ? "" : ` (${this.#quoted(String(warning))})`;
       throw this.#failure(`answered only in part${why}, which could hide a failure. Try again once it is well`);
     }
-    return result;
+    // Done here, before any promise holds the parsed answer: one that has waited long would keep it in memory.
+    return withSamples(result);
   }
 
   /** A server may repeat what it was sent. */

@@ -1,5 +1,5 @@
 import { derived } from "../../base/cache.ts";
-import { indexBy } from "../../base/collections.ts";
+import { concatMap, indexBy } from "../../base/collections.ts";
 import type { RequestCounts, Stretch, Telemetry, Timeline } from "../counts.ts";
 import { type Interval, overlapOf } from "../intervals.ts";
 import type { TelemetryNames } from "../names.ts";
@@ -25,7 +25,7 @@ export interface Fetched {
 export function countSeries({ rows, up, info }: Fetched, names: TelemetryNames, faults: Interval): Telemetry {
   const unmatched = new Set<string>();
   const groups = withoutNamesakes(
-    [...rows].flatMap(([row, series]) => groupSeries(row, series, names, unmatched)),
+    concatMap(rows, ([row, series]) => groupSeries(row, series, names, unmatched)),
     names,
   );
   const byTarget = (series: readonly FetchedSeries[]): Map<string, FetchedSeries[]> =>
@@ -34,28 +34,31 @@ export function countSeries({ rows, up, info }: Fetched, names: TelemetryNames, 
   let latest = 0;
   for (const group of groups) for (const { times } of countersIn(group)) latest = Math.max(latest, times.at(-1) ?? 0);
 
-  const counts = [...indexBy(groups, ({ target }) => [target])].flatMap(([key, own]) => {
-    const scrapes = (upOf.get(key) ?? []).map(({ samples }) => samples);
-    const wasDown = scrapes.some(({ values }) => values.includes(0));
-    const targetOfAll = derived(
-      (all: SeriesGroup[]) => new ScrapeTarget(all.flatMap(countersIn), scrapes, faults.from, latest),
-    );
-    const targetVersion = versionDuring(faults, infoOf.get(key) ?? []);
-    return own.map((group): RequestCounts => {
-      const { service, caller, version } = group.parties;
-      const { from_spans, connections } = group.row.convention;
-      return {
-        service,
-        caller,
-        origin: originOf(group.row),
-        lag_ms: from_spans ? SPAN_LAG_MS : 0,
-        connections: connections || !group.tellsFailures || undefined,
-        version: version ?? (caller === undefined ? targetVersion : undefined),
-        calm: !wasDown && isCalm(group, faults.from),
-        timeline: () => timelineOf(group, targetOfAll(own), names.limitsOf(service).slow_ms),
-      };
-    });
-  });
+  const counts = concatMap(
+    indexBy(groups, ({ target }) => [target]),
+    ([key, own]) => {
+      const scrapes = (upOf.get(key) ?? []).map(({ samples }) => samples);
+      const wasDown = scrapes.some(({ values }) => values.includes(0));
+      const targetOfAll = derived(
+        (all: SeriesGroup[]) => new ScrapeTarget(all.flatMap(countersIn), scrapes, faults.from, latest),
+      );
+      const targetVersion = versionDuring(faults, infoOf.get(key) ?? []);
+      return own.map((group): RequestCounts => {
+        const { service, caller, version } = group.parties;
+        const { from_spans, connections } = group.row.convention;
+        return {
+          service,
+          caller,
+          origin: originOf(group.row),
+          lag_ms: from_spans ? SPAN_LAG_MS : 0,
+          connections: connections || !group.tellsFailures || undefined,
+          version: version ?? (caller === undefined ? targetVersion : undefined),
+          calm: !wasDown && isCalm(group, faults.from),
+          timeline: () => timelineOf(group, targetOfAll(own), names.limitsOf(service).slow_ms),
+        };
+      });
+    },
+  );
   const origins = [...rows].flatMap(([row, series]) => (series.length > 0 ? originOf(row) : []));
   return { counts, origins: [...new Set(origins)], unmatched: [...unmatched] };
 }

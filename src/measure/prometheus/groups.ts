@@ -61,7 +61,7 @@ export function withoutNamesakes(groups: readonly SeriesGroup[], names: Telemetr
   const counter = ({ caller, service }: Parties): string => caller ?? service;
   const isAtHome = (parties: Parties): boolean => parties.group === names.namespaceOf(counter(parties));
   const haveHome = new Set(
-    groups.flatMap(({ parties }) => (parties.group && isAtHome(parties) ? counter(parties) : [])),
+    groups.filter(({ parties }) => parties.group && isAtHome(parties)).map(({ parties }) => counter(parties)),
   );
   return groups.filter(({ parties }) => !parties.group || isAtHome(parties) || !haveHome.has(counter(parties)));
 }

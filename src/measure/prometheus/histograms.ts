@@ -1,4 +1,4 @@
-import type { NativeHistogram, SeriesLabels } from "./client.ts";
+import type { NativeHistogram, SeriesLabels } from "./samples.ts";
 import { type FetchedSeries, type Samples, samplesOf } from "./samples.ts";
 
 /** A bucket whose bound is further above the limit says nothing of it. */

@@ -3,7 +3,7 @@ import { wholly } from "../../model/telemetry/failures.ts";
 import { keyText } from "../../model/topology.ts";
 import { STRANGER } from "../counts.ts";
 import type { TelemetryNames } from "../names.ts";
-import type { SeriesLabels } from "./client.ts";
+import type { SeriesLabels } from "./samples.ts";
 
 type Tests = readonly (readonly [label: string, test: RegExp])[];
 

@@ -1,4 +1,17 @@
-import type { RawSeries } from "./client.ts";
+export type SeriesLabels = Readonly<Record<string, string | undefined>>;
+
+export interface NativeHistogram {
+  readonly count: string;
+  readonly sum: string;
+  readonly buckets?: readonly (readonly [rule: number, low: string, high: string, count: string])[];
+}
+
+/** As the HTTP API gives it, with times in seconds. */
+export interface RawSeries {
+  readonly metric: SeriesLabels;
+  readonly values?: readonly (readonly [number, string])[];
+  readonly histograms?: readonly (readonly [number, NativeHistogram])[];
+}
 
 /** A series as numbers. Times are in milliseconds. */
 export interface Samples {
@@ -11,19 +24,30 @@ export interface FetchedSeries extends Omit<RawSeries, "values"> {
   readonly samples: Samples;
 }
 
-export function withSamples({ metric, values = [], histograms }: RawSeries): FetchedSeries {
-  return { metric, histograms, samples: samplesOf(values) };
+/** The series of an answer share one buffer, since thousands of small ones are slow to make and to collect. */
+export function withSamples(all: readonly RawSeries[]): FetchedSeries[] {
+  const buffer = new Float64Array(2 * all.reduce((sum, { values = [] }) => sum + values.length, 0));
+  let start = 0;
+  return all.map(({ metric, values = [], histograms }) => {
+    const samples = samplesOf(values, buffer, start);
+    start += 2 * values.length;
+    return { metric, histograms, samples };
+  });
 }
 
 /** From times in seconds. Leaves out the values that are no number, such as `NaN`. */
-export function samplesOf(raw: readonly (readonly [number, string | number])[]): Samples {
-  const both = new Float64Array(2 * raw.length);
+export function samplesOf(
+  raw: readonly (readonly [number, string | number])[],
+  buffer = new Float64Array(2 * raw.length),
+  start = 0,
+): Samples {
+  const middle = start + raw.length;
   let length = 0;
   for (const sample of raw) {
     const value = Number(sample[1]);
     if (!Number.isFinite(value)) continue;
-    both[length] = Math.round(sample[0] * 1000);
-    both[raw.length + length++] = value;
+    buffer[start + length] = Math.round(sample[0] * 1000);
+    buffer[middle + length++] = value;
   }
-  return { times: both.subarray(0, length), values: both.subarray(raw.length, raw.length + length) };
+  return { times: buffer.subarray(start, start + length), values: buffer.subarray(middle, middle + length) };
 }

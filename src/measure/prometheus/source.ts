@@ -1,4 +1,4 @@
-import { firstOfEach } from "../../base/collections.ts";
+import { concatMap, firstOfEach } from "../../base/collections.ts";
 import { UsageError } from "../../base/errors.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import { CONVENTIONS, type Convention } from "../../model/telemetry/conventions.ts";
@@ -12,7 +12,7 @@ import { AnswerTooLargeError, type PrometheusClient } from "./client.ts";
 import { countSeries } from "./count-series.ts";
 import { FURTHEST_BOUND } from "./histograms.ts";
 import { Row } from "./rows.ts";
-import { type FetchedSeries, withSamples } from "./samples.ts";
+import type { FetchedSeries } from "./samples.ts";
 
 const MATCHER = /\s*[A-Za-z_]\w*\s*(?:=~|!~|!=|=)\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')\s*/.source;
 const SELECTOR = new RegExp(`^${MATCHER}(?:,${MATCHER})*$`);
@@ -67,7 +67,7 @@ export class PrometheusSource implements TelemetrySource {
     const rows = new Map(
       await Promise.all(inUse.map(async (row) => [row, await this.#seriesOf(row, present, range)] as const)),
     );
-    const jobs = [...new Set([...rows.values()].flatMap((all) => all.map(({ metric }) => metric.job ?? "")))];
+    const jobs = [...new Set(concatMap(rows.values(), (all) => all.map(({ metric }) => metric.job ?? "")))];
     if (jobs.length === 0) {
       const namespaces = listedNames(this.#names.namespaces);
       return {
@@ -149,9 +149,8 @@ export class PrometheusSource implements TelemetrySource {
     return `Prometheus has no known metric of requests${within} from that time. ${found}. Describe yours with --metrics`;
   }
 
-  async #samples(matchers: readonly string[], { from, to }: Interval): Promise<FetchedSeries[]> {
-    const found = await this.#client.query(`${this.#braced(matchers)}[${Math.ceil((to - from) / 1000)}s]`, to);
-    return found.map(withSamples);
+  #samples(matchers: readonly string[], { from, to }: Interval): Promise<FetchedSeries[]> {
+    return this.#client.query(`${this.#braced(matchers)}[${Math.ceil((to - from) / 1000)}s]`, to);
   }
 
   #braced(matchers: readonly string[]): string {

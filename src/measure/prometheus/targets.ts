@@ -1,7 +1,6 @@
-import { indexBy } from "../../base/collections.ts";
+import { concatMap, indexBy } from "../../base/collections.ts";
 import { type Interval, joined } from "../intervals.ts";
-import type { SeriesLabels } from "./client.ts";
-import type { Samples } from "./samples.ts";
+import type { Samples, SeriesLabels } from "./samples.ts";
 
 export function targetOf({ job, instance }: SeriesLabels): string {
   return `${job}\0${instance}`;
@@ -22,7 +21,7 @@ export class ScrapeTarget {
   /** `latest` is the time of the newest sample of any target. */
   constructor(counters: readonly Samples[], up: readonly Samples[], faultsBegan: number, latest: number) {
     const timesWhen = (state: number): number[] =>
-      up.flatMap(({ times, values }) => Array.from(times).filter((_, at) => values[at] === state));
+      concatMap(up, ({ times, values }) => Array.from(times).filter((_, at) => values[at] === state));
     const answered = timesWhen(1);
     this.times = unionOf([Float64Array.from(answered), ...counters.map(({ times }) => times)]);
     this.down = timesWhen(0);

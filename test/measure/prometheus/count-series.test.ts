@@ -17,9 +17,9 @@ const series = (name: string, labels: object, values: readonly (number | null)[]
 
 function counted(all: readonly object[], { name = "HTTP server", info = [], api = {} } = {}) {
   const services = [{ id: "svc:api", declared: true, aliases: [], namespace: "shop", ...api }];
-  const rows = new Map([[new Row(CONVENTIONS.find((row) => row.name === name)), all.map(withSamples)]]);
+  const rows = new Map([[new Row(CONVENTIONS.find((row) => row.name === name)), withSamples(all)]]);
   const names = new TelemetryNames({ services, runs: [] });
-  const { counts, unmatched } = countSeries({ rows, up: [], info: info.map(withSamples) }, names, {
+  const { counts, unmatched } = countSeries({ rows, up: [], info: withSamples(info) }, names, {
     from: 15_000,
     to: 25_000,
   });
