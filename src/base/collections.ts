@@ -35,7 +35,7 @@ export function tally<Choice extends string>(
 }
 
 /** Binary search: how many items at the start of a sorted list satisfy `isBefore`. */
-export function countLeading<Item>(sorted: readonly Item[], isBefore: (item: Item) => boolean): number {
+export function countLeading<Item>(sorted: ArrayLike<Item>, isBefore: (item: Item) => boolean): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >>> 1;

@@ -23,7 +23,8 @@ export class TelemetryNames {
   readonly #aliases: Aliases;
   readonly #hasTopology: boolean;
   readonly #found = new Map<string, string | undefined>();
-  readonly #routes = new Map<string, boolean>();
+  /** By service: whether each route is for health. */
+  readonly #routes = new Map<string, Map<string, boolean>>();
   /** Where the runs aimed. Without a topology, that alone keeps other teams' services out. */
   readonly #aimedAt: ReadonlySet<string>;
 
@@ -80,8 +81,8 @@ export class TelemetryNames {
   /** Whether a route, or a span's name such as `GET /healthz`, is one that only probes and scrapers ask for. */
   isHealthRoute(service: string, route: string): boolean {
     if (route === "") return false;
-    const key = `${service}\0${route}`;
-    let isHealth = this.#routes.get(key);
+    const known = this.#routes.get(service) ?? new Map<string, boolean>();
+    let isHealth = known.get(route);
     if (isHealth === undefined) {
       const path = route.replace(/^[A-Z]+ /, "").replace(/\?.*/, "");
       const { health, check } = this.#services.get(service) ?? {};
@@ -89,7 +90,7 @@ export class TelemetryNames {
       const isPage = path.startsWith("/") && path !== "/";
       isHealth = OPERATIONS.test(path) || (isPage && isShallowAsk({ host: "", path }, { health, check }));
       // Paths with ids in them are without number.
-      if (this.#routes.size < 100_000) this.#routes.set(key, isHealth);
+      if (known.size < 1000) this.#routes.set(service, known.set(route, isHealth));
     }
     return isHealth;
   }

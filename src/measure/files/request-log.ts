@@ -1,5 +1,6 @@
-import { append } from "../../base/collections.ts";
-import type { RequestCounts, Stretch } from "../counts.ts";
+import { derived } from "../../base/cache.ts";
+import { append, concatMap, countLeading } from "../../base/collections.ts";
+import type { RequestCounts, Stretch, Timeline } from "../counts.ts";
 import { type Interval, joined } from "../intervals.ts";
 import type { TelemetryNames } from "../names.ts";
 
@@ -7,16 +8,24 @@ const SECOND = 1000;
 /** A file with no request at all for so long was not recording. */
 const LONGEST_SILENCE_MS = 60_000;
 
-type Second = { -readonly [Key in keyof Stretch]: Stretch[Key] };
 type Whose = Pick<RequestCounts, "service" | "caller" | "version">;
-type Counted = Whose & { readonly slow_ms: number; readonly bySecond: Map<number, Second> };
+
+/** What is kept of each second. */
+const [REQUESTS, BAD, TOTAL_MS, WIDTH] = [0, 1, 2, 3];
+
+interface Counted extends Whose {
+  readonly slow_ms: number;
+  /** Where each second's numbers begin in `cells`. An object for each would be millions. */
+  readonly places: Map<number, number>;
+  readonly cells: number[];
+}
 
 /** Counts single requests by the second in which each began, for one kind of file. */
 export class RequestLog {
   readonly origin: string;
   readonly #names: TelemetryNames;
-  /** By service. */
-  readonly #counted = new Map<string, Counted[]>();
+  /** By service and caller, one for each version. */
+  readonly #counted = new Map<string, Map<string | undefined, Counted[]>>();
   readonly #covered: Interval[] = [];
   /** For each second of the current file in which anything began, the latest end. */
   readonly #busy = new Map<number, number>();
@@ -43,22 +52,27 @@ export class RequestLog {
   }
 
   add(whose: Whose, start_ms: number, duration_ms: number, failed: boolean): void {
-    const ofService = this.#counted.get(whose.service) ?? [];
-    let own = ofService.find(({ caller, version }) => caller === whose.caller && version === whose.version);
+    const { service, caller, version } = whose;
+    const byCaller = this.#counted.get(service) ?? new Map<string | undefined, Counted[]>();
+    let own = byCaller.get(caller)?.find((one) => one.version === version);
     if (!own) {
-      own = { ...whose, slow_ms: this.#names.limitsOf(whose.service).slow_ms, bySecond: new Map() };
-      append(this.#counted, whose.service, own);
+      own = { service, caller, version, slow_ms: this.#names.limitsOf(service).slow_ms, places: new Map(), cells: [] };
+      append(byCaller, caller, own);
+      this.#counted.set(service, byCaller);
     }
     const at = Math.floor(start_ms / SECOND);
-    let second = own.bySecond.get(at);
-    if (!second) {
-      second = { from: at * SECOND, to: (at + 1) * SECOND, requests: 0, bad: 0, timed: 0, total_ms: 0, rough: 0 };
-      own.bySecond.set(at, second);
+    const { places, cells } = own;
+    let place = places.get(at);
+    if (place === undefined) {
+      place = cells.push(0, 0, 0) - WIDTH;
+      places.set(at, place);
     }
-    second.requests++;
-    second.timed++;
-    second.total_ms += duration_ms;
-    if (failed || duration_ms > own.slow_ms) second.bad++;
+    const add = (column: number, amount: number): void => {
+      cells[place + column] = (cells[place + column] ?? 0) + amount;
+    };
+    add(REQUESTS, 1);
+    add(BAD, Number(failed || duration_ms > own.slow_ms));
+    add(TOTAL_MS, duration_ms);
   }
 
   /** When the files were recording. One may follow another after a short break. */
@@ -66,11 +80,36 @@ export class RequestLog {
     return joined(this.#covered, 2 * SECOND);
   }
 
-  counts(): RequestCounts[] {
+  /** Those that have requests in the seconds that begin within `reach`. */
+  countsWithin(reach: Interval): RequestCounts[] {
     const [{ origin }, covered] = [this, this.covered()];
-    return [...this.#counted.values()].flat().map(({ service, caller, version, bySecond }) => {
-      const stretches = [...bySecond.values()].sort((a, b) => a.from - b.from);
-      return { service, caller, version, origin, lag_ms: 0, timeline: () => ({ stretches, covered }) };
+    const all = concatMap(this.#counted.values(), (byCaller) => [...byCaller.values()].flat());
+    return concatMap(all, (counted) => {
+      const { service, caller, version } = counted;
+      const stretches = stretchesOf(counted, reach);
+      const calm = stretches.every(({ bad }) => bad === 0);
+      const timeline = (): Timeline => ({ stretches, covered });
+      return stretches.length > 0 ? [{ service, caller, version, origin, lag_ms: 0, calm, timeline }] : [];
     });
   }
+}
+
+/** For when every file is read. */
+const secondsOf = derived(({ places }: Counted) => Float64Array.from(places.keys()).sort());
+
+function stretchesOf(counted: Counted, reach: Interval): Stretch[] {
+  const { places, cells } = counted;
+  const seconds = secondsOf(counted);
+  const firstFrom = (time: number): number => countLeading(seconds, (at) => at * SECOND < time);
+  const stretches: Stretch[] = [];
+  for (const at of seconds.subarray(firstFrom(reach.from), firstFrom(reach.to))) {
+    const place = places.get(at) ?? 0;
+    const [requests = 0, bad = 0, total_ms = 0] = [
+      cells[place + REQUESTS],
+      cells[place + BAD],
+      cells[place + TOTAL_MS],
+    ];
+    stretches.push({ from: at * SECOND, to: (at + 1) * SECOND, requests, bad, timed: requests, total_ms, rough: 0 });
+  }
+  return stretches;
 }

@@ -1,7 +1,6 @@
 import { createReadStream, statSync } from "node:fs";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import { countLeading } from "../../base/collections.ts";
 import { ChaosGraphError, codeOf, isExpected, unreadable } from "../../base/errors.ts";
 import type { CallOptions } from "../../base/progress.ts";
 import { formatTime } from "../../base/time.ts";
@@ -17,8 +16,8 @@ import { jaeger, readJaeger } from "../../readers/topology/traffic/jaeger.ts";
 import { isJsonLines, jsonValues } from "../../readers/topology/traffic/json-values.ts";
 import { otlp, readOtlp } from "../../readers/topology/traffic/otlp.ts";
 import { readZipkin, zipkin } from "../../readers/topology/traffic/zipkin.ts";
-import type { Silence, Stretch, Telemetry } from "../counts.ts";
-import { hullOf, type Interval, joined, timeWithin } from "../intervals.ts";
+import type { Silence, Telemetry } from "../counts.ts";
+import { hullOf, joined, timeWithin } from "../intervals.ts";
 import { AFTERMATH_MS, BASELINE_MS } from "../judge/figures.ts";
 import type { TelemetryNames } from "../names.ts";
 import type { PlannedRun } from "../plan.ts";
@@ -86,7 +85,6 @@ export async function readTelemetryFiles(
   const logs = [traces.log, k6.log];
   const covered = joined(logs.flatMap((log) => log.covered()));
   if (covered.length === 0) throw new ChaosGraphError("These files hold no span with a time, and no request of k6's.");
-  const all = logs.flatMap((log) => log.counts());
   const origins = logs.flatMap((log) => (log.covered().length > 0 ? log.origin : []));
   const around = ({ faults }: PlannedRun): Telemetry | Silence => {
     const window = hullOf(faults);
@@ -98,12 +96,7 @@ export async function readTelemetryFiles(
       };
     }
     const reach = { from: window.from - BASELINE_MS, to: window.to + AFTERMATH_MS };
-    const counts = all.flatMap((one) => {
-      const { stretches: inOrder, covered } = one.timeline();
-      const stretches = stretchesIn(inOrder, reach);
-      const calm = stretches.every(({ bad }) => bad === 0);
-      return stretches.length > 0 ? { ...one, calm, timeline: () => ({ stretches, covered }) } : [];
-    });
+    const counts = logs.flatMap((log) => log.countsWithin(reach));
     return { counts, origins, unmatched: [...unmatched] };
   };
   return { isLive: false, around: async (run) => around(run) };
@@ -140,9 +133,4 @@ async function readFile(
   }
   if (!read && named) throw new ChaosGraphError("it is empty. If a command wrote it, see whether that failed");
   if (!isLines) for (const document of jsonValues(decodeText(Buffer.concat(whole)))) read?.(document);
-}
-
-function stretchesIn(inOrder: readonly Stretch[], { from, to }: Interval): Stretch[] {
-  const firstFrom = (time: number): number => countLeading(inOrder, (one) => one.from < time);
-  return inOrder.slice(firstFrom(from), firstFrom(to));
 }

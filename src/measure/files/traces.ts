@@ -11,7 +11,7 @@ const [HTTP_FAILED, GRPC_FAILED] = [wholly(HTTP_FAILURE), wholly(GRPC_FAILURE)];
 /** What is kept of each span, beside its links. The last three are numbers of texts. */
 const [START, DURATION, FAILED, ROUTE, ADDRESS, VERSION, WIDTH] = [0, 1, 2, 3, 4, 5, 6];
 /** Paths with ids in them are without number, and no health route has one. */
-const ROUTE_WITH_ID = /\d\d|^.{80}/;
+const hasId = (route: string): boolean => route.length >= 80 || /\d\d/.test(route);
 
 /** The requests in traces: a server's span is a service's own view, and a client's is its caller's. */
 export class TracedRequests extends Spans {
@@ -21,7 +21,7 @@ export class TracedRequests extends Spans {
   #cells = new Float64Array(1024 * WIDTH);
   #rows = 0;
   readonly #texts = [""];
-  readonly #numberOfText = new Map([["", 0]]);
+  readonly #numberOfText = new Map<string, number>();
 
   constructor(names: TelemetryNames, unmatched: Set<string>) {
     super();
@@ -46,20 +46,25 @@ export class TracedRequests extends Spans {
     const [, host, path] = (url && /^\w+:\/\/(?:[^/@]*@)?([^/?#]+)([^?#]*)/.exec(url)) || [];
     const route =
       attributes("http.route") ?? attributes("url.path") ?? attributes("http.target")?.split("?")[0] ?? path ?? name;
-    const [address, port] = [attributes("server.address"), attributes("server.port")];
-    const at = row * WIDTH;
+    const [at, kind] = [row * WIDTH, this.kindAt(row)];
     this.#cells[at + START] = start_ms;
     this.#cells[at + DURATION] = duration_ms;
     this.#cells[at + FAILED] = Number(hasFailed(span, isError));
-    this.#cells[at + ROUTE] = ROUTE_WITH_ID.test(route) ? 0 : this.#numbered(route);
-    this.#cells[at + ADDRESS] = this.#numbered(address && port ? `${address}:${port}` : (host ?? ""));
-    this.#cells[at + VERSION] = this.#numbered(
-      attributes("service.version") ?? attributes("istio.canonical_revision") ?? "",
-    );
+    this.#cells[at + ROUTE] = hasId(route) ? 0 : this.#numbered(route);
+    if (kind !== SERVER) {
+      const address = attributes("server.address");
+      const port = address && attributes("server.port");
+      this.#cells[at + ADDRESS] = this.#numbered(port ? `${address}:${port}` : host);
+    }
+    if (kind !== CLIENT)
+      this.#cells[at + VERSION] = this.#numbered(
+        attributes("service.version") ?? attributes("istio.canonical_revision"),
+      );
     return row;
   }
 
-  #numbered(text: string): number {
+  #numbered(text: string | undefined): number {
+    if (!text) return 0;
     let number = this.#numberOfText.get(text);
     if (number === undefined) {
       number = this.#texts.push(text) - 1;
@@ -70,9 +75,13 @@ export class TracedRequests extends Spans {
 
   /** Adds the requests to the log, once every file is read. */
   finish(): void {
-    const spanAt = this.linked();
+    const { serviceAt, peerAt, parentOf } = this.linked();
     const cell = (row: number, column: number): number => this.#cells[row * WIDTH + column] ?? 0;
     const text = (row: number, column: number): string => this.#texts[cell(row, column)] ?? "";
+    const addressOf = (row: number): string => {
+      const peer = peerAt(row);
+      return text(row, ADDRESS) || (peer ? keyText(peer) : "");
+    };
     const known = new Map<ServiceKey | undefined, string | undefined>([[undefined, undefined]]);
     const idOf = (party: ServiceKey | undefined): string | undefined => {
       if (party && !known.has(party)) known.set(party, this.#names.find(party.name, party.namespace));
@@ -89,9 +98,11 @@ export class TracedRequests extends Spans {
     const answerers = new Map<string, string | null>();
 
     for (let row = 1; row <= this.#rows; row++) {
-      const { kind, service: party, parent } = spanAt(row);
+      const kind = this.kindAt(row);
       if (kind !== SERVER && kind !== CLIENT) continue;
-      const above = spanAt(parent);
+      const party = serviceAt(row);
+      const parent = parentOf(row);
+      const above = { kind: this.kindAt(parent), service: serviceAt(parent) };
       // One call may be wrapped in several client spans, such as an SDK's and its HTTP library's. The innermost counts.
       if (kind === CLIENT && above.kind === CLIENT && above.service === party) isCounted[parent] = 1;
       if (kind === CLIENT) continue;
@@ -103,7 +114,7 @@ export class TracedRequests extends Spans {
       if (above.kind !== CLIENT || isCounted[parent] || !service) continue;
       isCounted[parent] = 1;
       if (isWork) count(parent, service, idOf(above.service) ?? STRANGER);
-      const address = text(parent, ADDRESS) || (above.peer ? keyText(above.peer) : "");
+      const address = addressOf(parent);
       if (address)
         answerers.set(
           address,
@@ -111,14 +122,13 @@ export class TracedRequests extends Spans {
         );
     }
     for (let row = 1; row <= this.#rows; row++) {
-      if (isCounted[row]) continue;
-      const { kind, service: party, peer } = spanAt(row);
-      if (kind !== CLIENT) continue;
-      const address = text(row, ADDRESS) || (peer ? keyText(peer) : "");
+      if (isCounted[row] || this.kindAt(row) !== CLIENT) continue;
+      const peer = peerAt(row);
+      const address = addressOf(row);
       const service = answerers.get(address) ?? idOf(peer) ?? (address ? this.#names.find(address) : undefined);
       if (!service && peer) this.#unmatched.add(keyText(peer));
       if (service && !this.#names.isHealthRoute(service, text(row, ROUTE)))
-        count(row, service, idOf(party) ?? STRANGER);
+        count(row, service, idOf(serviceAt(row)) ?? STRANGER);
     }
   }
 }

@@ -42,13 +42,12 @@ export interface SpanTiming {
   readonly isError: boolean;
 }
 
-/** A span among the others, by its row. */
-export interface LinkedSpan {
-  readonly kind: number;
-  readonly service?: ServiceKey;
-  readonly peer?: ServiceKey;
+/** Looks spans up by their rows. */
+export interface LinkedSpans {
+  serviceAt(row: number): ServiceKey | undefined;
+  peerAt(row: number): ServiceKey | undefined;
   /** A row, or 0. */
-  readonly parent: number;
+  parentOf(row: number): number;
 }
 
 const PEER_NAMES = ["service.peer.name", "peer.service"];
@@ -92,15 +91,18 @@ export class Spans {
     return row;
   }
 
-  /** Looks spans up by their rows, once all are added. */
-  linked(): (row: number) => LinkedSpan {
+  kindAt(row: number): number {
+    return this.#table.get(row, COLUMN.kind);
+  }
+
+  /** For when all spans are added. */
+  linked(): LinkedSpans {
     const [table, parties] = [this.#table, withGroupsApart(this.#parties)];
-    return (row) => ({
-      kind: table.get(row, COLUMN.kind),
-      service: parties[table.get(row, COLUMN.service)],
-      peer: parties[table.get(row, COLUMN.peer)],
-      parent: this.#parentOf(row),
-    });
+    return {
+      serviceAt: (row) => parties[table.get(row, COLUMN.service)],
+      peerAt: (row) => parties[table.get(row, COLUMN.peer)],
+      parentOf: (row) => this.#parentOf(row),
+    };
   }
 
   #serviceOf({ service, attributes }: TraceSpan): number {
@@ -147,10 +149,8 @@ export class Spans {
   /** Adds to `calls` what the spans show. */
   count(warnings: string[]): void {
     const table = this.#table;
-    const parties = withGroupsApart(this.#parties);
-    const serviceAt = (row: number): ServiceKey | undefined => parties[table.get(row, COLUMN.service)];
-    const peerAt = (row: number): ServiceKey | undefined => parties[table.get(row, COLUMN.peer)];
-    const kindAt = (row: number): number => table.get(row, COLUMN.kind);
+    const { serviceAt, peerAt } = this.linked();
+    const kindAt = (row: number): number => this.kindAt(row);
     const isCounted = new Uint8Array(table.size + 1);
     const traced = new Set<string>();
     /** Who answered calls to a peer of this name; null if several did. */
