@@ -15,6 +15,11 @@ export function timeWithin(interval: Interval, others: readonly Interval[]): num
   return time;
 }
 
+export function liesWithin(interval: Interval, others: readonly Interval[]): boolean {
+  for (const { from, to } of others) if (from <= interval.from && interval.to <= to) return true;
+  return false;
+}
+
 export function lengthOf(intervals: readonly Interval[]): number {
   return intervals.reduce((sum, { from, to }) => sum + to - from, 0);
 }

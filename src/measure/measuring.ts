@@ -62,7 +62,7 @@ export function fromFiles(paths: readonly string[], options: CallOptions): Measu
   return async (keeper, choice, { dryRun } = {}) => {
     const plan = await keeper.plan(choice);
     const names = new TelemetryNames(plan);
-    const source = await readTelemetryFiles(paths, names, { ...options, forbidden: keeper.files });
+    const source = await readTelemetryFiles(paths, names, plan.runs, { ...options, forbidden: keeper.files });
     return measureRuns(plan, { ...options, source, names, keep: dryRun ? undefined : keeper.keep });
   };
 }

@@ -2,7 +2,7 @@ import { HTTP_FAILURE, wholly } from "../../model/telemetry/failures.ts";
 import type { Field } from "../../parse/field.ts";
 import { STRANGER } from "../counts.ts";
 import type { TelemetryNames } from "../names.ts";
-import { RequestLog } from "./request-log.ts";
+import type { RequestLog } from "./request-log.ts";
 
 const FAILED = wholly(HTTP_FAILURE);
 
@@ -12,8 +12,8 @@ export class K6Requests {
   readonly #names: TelemetryNames;
   readonly #unmatched: Set<string>;
 
-  constructor(names: TelemetryNames, unmatched: Set<string>) {
-    this.log = new RequestLog("k6", names);
+  constructor(log: RequestLog, names: TelemetryNames, unmatched: Set<string>) {
+    this.log = log;
     this.#names = names;
     this.#unmatched = unmatched;
   }
@@ -27,6 +27,7 @@ export class K6Requests {
     if (!(duration_ms >= 0)) data.get("value").expected("a number of milliseconds");
     const start_ms = Number(data.get("time").time() / 1000n) / 1000 - duration_ms;
     this.log.saw(start_ms, duration_ms);
+    if (!this.log.isWanted(start_ms)) return;
 
     const [, host, path = "/"] =
       /^\w+:\/\/(?:[^/@]*@)?([^/?#]+)([^?#]*)/.exec(tags.get("url").plain || tags.get("name").plain) ?? [];

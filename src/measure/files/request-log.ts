@@ -7,17 +7,18 @@ import type { TelemetryNames } from "../names.ts";
 const SECOND = 1000;
 /** A file with no request at all for so long was not recording. */
 const LONGEST_SILENCE_MS = 60_000;
+/** The two ends of one call are timed by different clocks, and both are needed to tell who was called. */
+const CLOCK_SKEW_MS = 10_000;
 
 type Whose = Pick<RequestCounts, "service" | "caller" | "version">;
 
-/** What is kept of each second. */
-const [REQUESTS, BAD, TOTAL_MS, WIDTH] = [0, 1, 2, 3];
-
 interface Counted extends Whose {
   readonly slow_ms: number;
-  /** Where each second's numbers begin in `cells`. An object for each would be millions. */
+  /** Each second's place in the lists below. An object for each second would be millions of them. */
   readonly places: Map<number, number>;
-  readonly cells: number[];
+  readonly requests: number[];
+  readonly bad: number[];
+  readonly total_ms: number[];
 }
 
 /** Counts single requests by the second in which each began, for one kind of file. */
@@ -29,10 +30,19 @@ export class RequestLog {
   readonly #covered: Interval[] = [];
   /** For each second of the current file in which anything began, the latest end. */
   readonly #busy = new Map<number, number>();
+  readonly #wanted: readonly Interval[];
 
-  constructor(origin: string, names: TelemetryNames) {
+  /** Only the requests that began in the `wanted` times will be asked for. */
+  constructor(origin: string, names: TelemetryNames, wanted: readonly Interval[]) {
     this.origin = origin;
     this.#names = names;
+    this.#wanted = joined(wanted.map(({ from, to }) => ({ from: from - CLOCK_SKEW_MS, to: to + CLOCK_SKEW_MS })));
+  }
+
+  /** A day's files are mostly of times in which no run needs them, and keeping those would only take memory. */
+  isWanted(start_ms: number): boolean {
+    const next = this.#wanted[countLeading(this.#wanted, ({ to }) => to < start_ms)];
+    return next !== undefined && next.from <= start_ms;
   }
 
   /** Notes that the current file was recording then. */
@@ -56,23 +66,18 @@ export class RequestLog {
     const byCaller = this.#counted.get(service) ?? new Map<string | undefined, Counted[]>();
     let own = byCaller.get(caller)?.find((one) => one.version === version);
     if (!own) {
-      own = { service, caller, version, slow_ms: this.#names.limitsOf(service).slow_ms, places: new Map(), cells: [] };
+      const { slow_ms } = this.#names.limitsOf(service);
+      own = { service, caller, version, slow_ms, places: new Map(), requests: [], bad: [], total_ms: [] };
       append(byCaller, caller, own);
       this.#counted.set(service, byCaller);
     }
     const at = Math.floor(start_ms / SECOND);
-    const { places, cells } = own;
-    let place = places.get(at);
-    if (place === undefined) {
-      place = cells.push(0, 0, 0) - WIDTH;
-      places.set(at, place);
-    }
-    const add = (column: number, amount: number): void => {
-      cells[place + column] = (cells[place + column] ?? 0) + amount;
-    };
-    add(REQUESTS, 1);
-    add(BAD, Number(failed || duration_ms > own.slow_ms));
-    add(TOTAL_MS, duration_ms);
+    const { places, requests, bad, total_ms } = own;
+    const place = places.get(at) ?? places.size;
+    if (place === places.size) places.set(at, place);
+    requests[place] = (requests[place] ?? 0) + 1;
+    bad[place] = (bad[place] ?? 0) + Number(failed || duration_ms > own.slow_ms);
+    total_ms[place] = (total_ms[place] ?? 0) + duration_ms;
   }
 
   /** When the files were recording. One may follow another after a short break. */
@@ -98,17 +103,14 @@ export class RequestLog {
 const secondsOf = derived(({ places }: Counted) => Float64Array.from(places.keys()).sort());
 
 function stretchesOf(counted: Counted, reach: Interval): Stretch[] {
-  const { places, cells } = counted;
   const seconds = secondsOf(counted);
   const firstFrom = (time: number): number => countLeading(seconds, (at) => at * SECOND < time);
   const stretches: Stretch[] = [];
   for (const at of seconds.subarray(firstFrom(reach.from), firstFrom(reach.to))) {
-    const place = places.get(at) ?? 0;
-    const [requests = 0, bad = 0, total_ms = 0] = [
-      cells[place + REQUESTS],
-      cells[place + BAD],
-      cells[place + TOTAL_MS],
-    ];
+    const place = counted.places.get(at) ?? 0;
+    const requests = counted.requests[place] ?? 0;
+    const bad = counted.bad[place] ?? 0;
+    const total_ms = counted.total_ms[place] ?? 0;
     stretches.push({ from: at * SECOND, to: (at + 1) * SECOND, requests, bad, timed: requests, total_ms, rough: 0 });
   }
   return stretches;

@@ -18,11 +18,12 @@ import { otlp, readOtlp } from "../../readers/topology/traffic/otlp.ts";
 import { readZipkin, zipkin } from "../../readers/topology/traffic/zipkin.ts";
 import type { Silence, Telemetry } from "../counts.ts";
 import { hullOf, joined, timeWithin } from "../intervals.ts";
-import { AFTERMATH_MS, BASELINE_MS } from "../judge/figures.ts";
+import { reachOf } from "../judge/figures.ts";
 import type { TelemetryNames } from "../names.ts";
 import type { PlannedRun } from "../plan.ts";
 import type { TelemetrySource } from "../source.ts";
 import { K6Requests } from "./k6.ts";
+import { RequestLog } from "./request-log.ts";
 import { TracedRequests } from "./traces.ts";
 
 const MIB = 2 ** 20;
@@ -33,14 +34,17 @@ const TOO_LARGE = `a document is larger than ${MAX_FILE_BYTES / MIB} MiB. Write 
 
 type ReadDocument = (document: Field) => void;
 
-/** Reads traces and k6's output, in any number of files, each as it is or gzipped. Throws for the first error. */
+/** Reads traces and k6's output, in any number of files, each as it is or gzipped, for some runs. Throws for the first error. */
 export async function readTelemetryFiles(
   paths: readonly string[],
   names: TelemetryNames,
+  runs: readonly Pick<PlannedRun, "faults">[],
   options: CallOptions & { readonly forbidden: readonly string[] },
 ): Promise<TelemetrySource> {
   const unmatched = new Set<string>();
-  const [traces, k6] = [new TracedRequests(names, unmatched), new K6Requests(names, unmatched)];
+  const wanted = runs.map(({ faults }) => reachOf(hullOf(faults)));
+  const traces = new TracedRequests(new RequestLog("traces", names, wanted), names, unmatched);
+  const k6 = new K6Requests(new RequestLog("k6", names, wanted), names, unmatched);
   const readerOf = (head: string): ReadDocument | undefined => {
     if (isK6Output(head)) return (line) => k6.read(line);
     const read = otlp.recognises(head)
@@ -95,8 +99,7 @@ export async function readTelemetryFiles(
         reason: `these files have nothing from the time of its fault. They begin at ${first} and end at ${last}`,
       };
     }
-    const reach = { from: window.from - BASELINE_MS, to: window.to + AFTERMATH_MS };
-    const counts = logs.flatMap((log) => log.countsWithin(reach));
+    const counts = logs.flatMap((log) => log.countsWithin(reachOf(window)));
     return { counts, origins, unmatched: [...unmatched] };
   };
   return { isLive: false, around: async (run) => around(run) };

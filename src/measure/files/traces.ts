@@ -4,7 +4,7 @@ import { CLIENT, SERVER, Spans, type TraceSpan } from "../../readers/topology/tr
 import { STRANGER } from "../counts.ts";
 import type { TelemetryNames } from "../names.ts";
 import { versionOf } from "../prometheus/rows.ts";
-import { RequestLog } from "./request-log.ts";
+import type { RequestLog } from "./request-log.ts";
 
 const [HTTP_FAILED, GRPC_FAILED] = [wholly(HTTP_FAILURE), wholly(GRPC_FAILURE)];
 
@@ -23,18 +23,19 @@ export class TracedRequests extends Spans {
   readonly #texts = [""];
   readonly #numberOfText = new Map<string, number>();
 
-  constructor(names: TelemetryNames, unmatched: Set<string>) {
+  constructor(log: RequestLog, names: TelemetryNames, unmatched: Set<string>) {
     super();
-    this.log = new RequestLog("traces", names);
+    this.log = log;
     this.#names = names;
     this.#unmatched = unmatched;
   }
 
   override add(span: TraceSpan): number {
-    const row = super.add(span);
     const { name, start_ms, duration_ms, isError } = span.timing();
-    if (!(start_ms > 0 && duration_ms >= 0)) return row;
+    if (!(start_ms > 0 && duration_ms >= 0)) return super.add(span);
     this.log.saw(start_ms, duration_ms);
+    if (!this.log.isWanted(start_ms)) return 0;
+    const row = super.add(span);
     if ((row + 1) * WIDTH > this.#cells.length) {
       const cells = new Float64Array(2 * (row + 1) * WIDTH);
       cells.set(this.#cells);

@@ -1,11 +1,16 @@
 import { concatMap } from "../../base/collections.ts";
 import type { CountsOverTime, Stretch } from "../counts.ts";
-import { hullOf, type Interval, joined, lengthOf, outside, overlapOf, timeWithin } from "../intervals.ts";
+import { hullOf, type Interval, joined, lengthOf, liesWithin, outside, overlapOf, timeWithin } from "../intervals.ts";
 import type { PlannedRun } from "../plan.ts";
 
 export const BASELINE_MS = 600_000;
 /** How long after the faults recovery is looked for. */
 export const AFTERMATH_MS = 120_000;
+
+/** The time in which requests bear on some faults: their baseline, themselves and what follows. */
+export function reachOf(faults: Interval): Interval {
+  return { from: faults.from - BASELINE_MS, to: faults.to + AFTERMATH_MS };
+}
 /** A request that met the fault is counted when it ends, which may be a little later. */
 const IN_FLIGHT_MS = 2000;
 
@@ -48,8 +53,7 @@ export function figuresOf(view: readonly CountsOverTime[], { faults, others }: P
   const faulty_ms = lengthOf(joined(faults)) * Math.min(...faults.map(({ filled }) => filled));
 
   const all = concatMap(view, ({ stretches }) => stretches).sort((a, b) => a.to - b.to);
-  const within = (quiet: readonly Interval[]): Stretch[] =>
-    all.filter((stretch) => quiet.some(({ from, to }) => from <= stretch.from && stretch.to <= to));
+  const within = (quiet: readonly Interval[]): Stretch[] => all.filter((stretch) => liesWithin(stretch, quiet));
   const stretches = {
     before: within(quietBefore),
     during: all.filter((stretch) => overlapOf(stretch, window) > 0),

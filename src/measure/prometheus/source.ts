@@ -4,7 +4,7 @@ import { escapeRegExp } from "../../base/text.ts";
 import { CONVENTIONS, type Convention } from "../../model/telemetry/conventions.ts";
 import type { Silence, Telemetry } from "../counts.ts";
 import { hullOf, type Interval } from "../intervals.ts";
-import { AFTERMATH_MS, BASELINE_MS } from "../judge/figures.ts";
+import { reachOf } from "../judge/figures.ts";
 import type { TelemetryNames } from "../names.ts";
 import type { PlannedRun } from "../plan.ts";
 import { listedNames, type TelemetrySource } from "../source.ts";
@@ -63,7 +63,8 @@ export class PrometheusSource implements TelemetrySource {
     const present = await this.#presentAt(faults.from);
     const inUse = this.#rowsFor(present);
     if (inUse.length === 0) return { reason: await this.#whyNoMetric(faults.from) };
-    const range = { from: faults.from - BASELINE_MS, to: Math.min(faults.to + AFTERMATH_MS, Date.now()) };
+    const { from, to } = reachOf(faults);
+    const range = { from, to: Math.min(to, Date.now()) };
     const rows = new Map(
       await Promise.all(inUse.map(async (row) => [row, await this.#seriesOf(row, present, range)] as const)),
     );

@@ -15,8 +15,9 @@ const services = ["web", "api", "db"].map((name) => ({
 async function totals(files: Record<string, string | Uint8Array>, day = 1) {
   const folder = scratch(files);
   const paths = Object.keys(files).map((name) => `${folder}/${name}`);
-  const source = await readTelemetryFiles(paths, new TelemetryNames({ services, runs: [] }), { forbidden: [] });
-  const found = await source.around({ faults: [{ from: timeOn(day, 0), to: timeOn(day, 60) }] });
+  const run = { faults: [{ from: timeOn(day, 0), to: timeOn(day, 60) }] };
+  const source = await readTelemetryFiles(paths, new TelemetryNames({ services, runs: [] }), [run], { forbidden: [] });
+  const found = await source.around(run);
   const sum = (stretches, key: string) => stretches.reduce((all, one) => all + one[key], 0);
   const entries = found.counts?.map(({ service, caller, timeline }) => [
     `${caller === undefined ? "" : `${caller.slice(4)}>`}${service.slice(4)}`,
@@ -79,6 +80,15 @@ it("counts k6's 5xx, timeouts and slow requests as bad, but no 4xx and no health
     point("503", 20, "/healthz"),
   ];
   expect(await totals({ "k6.json": lines.join("\n") })).toEqual({ ">web": "3/5" });
+});
+
+it("keeps nothing of the requests that are far from every run", async () => {
+  const folder = scratch({ "a.jsonl": `${otlpOn(1)}\n${otlpOn(3)}` });
+  const runOn = (day: number) => ({ faults: [{ from: timeOn(day, 0), to: timeOn(day, 60) }] });
+  const names = new TelemetryNames({ services, runs: [] });
+  const source = await readTelemetryFiles([`${folder}/a.jsonl`], names, [runOn(3)], { forbidden: [] });
+  expect((await source.around(runOn(3))).counts).not.toEqual([]);
+  expect((await source.around(runOn(1))).counts).toEqual([]);
 });
 
 it("says what time the files are of, when they do not cover a run", async () => {

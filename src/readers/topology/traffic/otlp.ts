@@ -1,3 +1,4 @@
+import type { Json } from "../../../base/json.ts";
 import type { Field } from "../../../parse/field.ts";
 import type { TopologyFormat } from "../format.ts";
 import { startsAsJson } from "./json-values.ts";
@@ -45,10 +46,15 @@ function readResources(traces: Field, spans: Spans): void {
 }
 
 function timingOf(span: Field): SpanTiming {
-  const start_ms = Number(either(span, "startTimeUnixNano", "start_time_unix_nano").plain) / 1e6;
-  const end_ms = Number(either(span, "endTimeUnixNano", "end_time_unix_nano").plain) / 1e6;
-  const isError = /^2$|error$/i.test(span.get("status").get("code").plain);
-  return { name: span.get("name").plain, start_ms, duration_ms: end_ms - start_ms, isError };
+  const { name, status, startTimeUnixNano, start_time_unix_nano, endTimeUnixNano, end_time_unix_nano } = span.object();
+  const start_ms = millisecondsIn(startTimeUnixNano ?? start_time_unix_nano);
+  const end_ms = millisecondsIn(endTimeUnixNano ?? end_time_unix_nano);
+  const isError = status !== undefined && /^2$|error$/i.test(span.get("status").get("code").plain);
+  return { name: typeof name === "string" ? name : "", start_ms, duration_ms: end_ms - start_ms, isError };
+}
+
+function millisecondsIn(nanoseconds: Json | undefined): number {
+  return typeof nanoseconds === "object" ? 0 : Number(nanoseconds ?? 0) / 1e6;
 }
 
 function either(field: Field, usual: string, ...others: string[]): Field {
