@@ -19,6 +19,10 @@ export function isAtLeast(size: FaultSize | undefined, other: FaultSize | undefi
   );
 }
 
+export function isSameSize(size: FaultSize | undefined, other: FaultSize | undefined): boolean {
+  return SIZE_UNITS.every((unit) => size?.[unit] === other?.[unit]);
+}
+
 /** The number in a setting such as `40`, `"40"` or `"40%"`. */
 export function amountOf(value: unknown, factor = 1): number | undefined {
   const isAmount = typeof value !== "object" && /^\s*\d{1,12}(?:\.\d+)? ?%?\s*$/.test(String(value));

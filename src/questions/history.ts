@@ -15,7 +15,7 @@ import {
 import { broke, isConclusive, type ScopedRuns, servicesAimedAt, servicesHit } from "../state/scope.ts";
 import { runsConcerning, speaksFor } from "../state/service-state.ts";
 import { placeKey } from "../view/place.ts";
-import { countBefore, type RunRef, type Series, seriesOf } from "../view/series.ts";
+import { countBefore, type RunRef } from "../view/series.ts";
 import { servicesWatched } from "../view/watch-rows.ts";
 
 export interface PlaceHistory extends ShownExperimentState {
@@ -34,7 +34,8 @@ export interface History extends PlaceHistory {
   readonly last: RunRef;
   /** Of the last runs in each place, those whose rollback failed. */
   readonly leftFaults: readonly RunRef[];
-  readonly series: readonly Series[];
+  /** The newest run of each of its series, newest first. */
+  readonly latest: readonly RunRef[];
 }
 
 export interface HistoryFilter {
@@ -88,7 +89,6 @@ function historyOf(scoped: ScopedRuns, runs: RunsNewestFirst, speaks?: Speaks): 
   const places = statesByPlace(scoped, runs, speaks).map(dated);
   const worst =
     places.find(({ state }) => state !== "unproven") ?? dated({ state: "unproven", run: runs[0], track: runs });
-  const series = seriesOf(runs);
   return {
     id: experimentOf(runs),
     state: worst.state,
@@ -97,13 +97,13 @@ function historyOf(scoped: ScopedRuns, runs: RunsNewestFirst, speaks?: Speaks): 
     since: worst.since,
     flaky: places.some(({ flaky }) => flaky),
     places,
-    runs: series.reduce((sum, one) => sum + countBefore(one, scoped.bound), 0),
+    runs: runs.reduce((sum, { series }) => sum + countBefore(series, scoped.bound), 0),
     last: runs[0],
     lastPass: worst.lastPass,
     leftFaults: firstOfEach(runs, ({ series }) => placeKey(series.outline)).filter(
       ({ series }) => series.outline.failed_rollbacks,
     ),
-    series,
+    latest: runs,
   };
 }
 

@@ -53,7 +53,7 @@ export function accountOfService(
       .sort((a, b) => PROOF_STATES.indexOf(a.state) - PROOF_STATES.indexOf(b.state)),
     experiments: historiesOf(scoped, { service }).map((history) => ({
       ...history,
-      hits: history.series.some(({ outline }) => servicesAimedAt(outline).includes(service)),
+      hits: history.latest.some(({ series }) => servicesAimedAt(series.outline).includes(service)),
       stopped: history.places.every(({ run }) => stopOf(scoped, runsOfTrack(scoped, run), now)),
     })),
     next: slice(recommendations(scoped, installed, { service }), 0, 1),

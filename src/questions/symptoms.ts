@@ -1,4 +1,4 @@
-import { indexBy } from "../base/collections.ts";
+import { concatMap, indexBy } from "../base/collections.ts";
 import { compareText, shorten, wellFormed } from "../base/text.ts";
 import { idOf } from "../model/graph.ts";
 import type { SymptomMatch } from "../store/search.ts";
@@ -29,7 +29,7 @@ export function symptomsAmong(
   const byOutline = indexBy(placed, ({ run }) => [run.series.outline]);
   const symptoms = new Map<History, Symptom>();
   for (const history of histories) {
-    const own = history.series.flatMap(({ outline }) => byOutline.get(outline) ?? []);
+    const own = concatMap(history.latest, ({ series }) => byOutline.get(series.outline) ?? []);
     const [newest] = own.sort((a, b) => compareText(b.run.key, a.run.key));
     const runs = own.reduce((sum, one) => sum + one.runs, 0);
     if (newest) symptoms.set(history, { run: newest.run, quote: quoteAround(newest.observed, text), runs });

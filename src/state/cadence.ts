@@ -1,7 +1,6 @@
-import { slice } from "../base/collections.ts";
 import { NS_PER_DAY } from "../base/time.ts";
 import { startOf } from "../model/run-key.ts";
-import { newestFirst, type RunRef, seriesOf } from "../view/series.ts";
+import { newestRuns, type RunRef } from "../view/series.ts";
 import type { ScopedRuns } from "./scope.ts";
 
 const FEWEST_RUNS = 4;
@@ -21,7 +20,7 @@ export function stopOf(scoped: ScopedRuns, track: readonly RunRef[], now: bigint
   const dated = track.filter(({ series }) => !series.outline.undated);
   const [lastRun] = dated;
   if (!lastRun) return undefined;
-  const times = slice(newestFirst(seriesOf(dated), scoped.bound), 0, INTERVALS + 1).map(({ key }) => startOf(key));
+  const times = newestRuns(dated, INTERVALS + 1, scoped.bound).map(({ key }) => startOf(key));
   if (times.length < FEWEST_RUNS) return undefined;
   const gaps = times.slice(1).map((time, at) => (times[at] ?? time) - time);
   gaps.sort((a, b) => Number(a - b));

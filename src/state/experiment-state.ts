@@ -1,11 +1,11 @@
-import { indexBy, slice } from "../base/collections.ts";
+import { indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { NS_PER_DAY } from "../base/time.ts";
 import type { Outline } from "../model/outline.ts";
 import { startOf } from "../model/run-key.ts";
 import { EXPERIMENT_STATES, type ExperimentState } from "../model/states.ts";
 import { placeKey, trackKey } from "../view/place.ts";
-import { firstAfter, newestFirst, type RunRef, seriesOf } from "../view/series.ts";
+import { firstAfter, newestRuns, type RunRef, seriesOf } from "../view/series.ts";
 import { decidingRuns, lastBreakOf } from "./breaks.ts";
 import { broke, isConclusive, passed, type ScopedRuns } from "./scope.ts";
 
@@ -98,7 +98,7 @@ export function isFlaky(scoped: ScopedRuns, track: RunsNewestFirst): boolean {
 
 /** The runs by which a track is judged flaky, newest first. */
 export function recentRuns(scoped: ScopedRuns, track: RunsNewestFirst): RunRef[] {
-  return slice(newestFirst(seriesOf(track), scoped.bound), 0, FLAKY.within);
+  return newestRuns(track, FLAKY.within, scoped.bound);
 }
 
 export function worstExperimentFirst(a: ShownExperimentState, b: ShownExperimentState): number {

@@ -1,5 +1,5 @@
 import { BoundedCache, derived } from "../base/cache.ts";
-import { concatMap, slice } from "../base/collections.ts";
+import { concatMap } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { type RunKey, recoveryOf } from "../model/run-key.ts";
 import { countBefore, newestFirst, oldestFirst, type RunRef, seriesOf } from "../view/series.ts";
@@ -30,10 +30,15 @@ export function slowerRecovery(
   track: readonly RunRef[],
   since: RunKey,
 ): SlowerRecovery | undefined {
-  const timed = (runs: Iterable<RunRef>, most: number): RunRef[] =>
-    slice(runs, 0, MOST_SEARCHED)
-      .filter(({ key }) => recoveryOf(key) !== undefined)
-      .slice(0, most);
+  const timed = (runs: Iterable<RunRef>, most: number): RunRef[] => {
+    const found: RunRef[] = [];
+    let searched = 0;
+    for (const run of runs) {
+      if (recoveryOf(run.key) !== undefined) found.push(run);
+      if (found.length === most || ++searched === MOST_SEARCHED) break;
+    }
+    return found;
+  };
   const [latest] = track;
   if (!latest || latest.key < since) return undefined;
   const series = seriesOf(track.filter((run) => isAsHard(run.series.outline, latest.series.outline)));

@@ -1,4 +1,5 @@
 import TinyQueue from "tinyqueue";
+import { slice } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { formatTime } from "../base/time.ts";
 import type { Outline } from "../model/outline.ts";
@@ -91,6 +92,11 @@ export function* newestFirst<S extends Series>(all: readonly S[], bound?: RunKey
     yield { series: top.series, key: keyAt(top) };
     if (top.index > 0) heap.push({ series: top.series, index: top.index - 1 });
   }
+}
+
+/** The newest `most` runs before `bound`, given the newest of each series, newest first. Only so many series can hold them. */
+export function newestRuns(latest: readonly RunRef[], most: number, bound?: RunKey): RunRef[] {
+  return slice(newestFirst(seriesOf(latest.slice(0, most)), bound), 0, most);
 }
 
 /** The runs of several series that come after `after`, oldest first. */

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { slice, tally } from "../../base/collections.ts";
+import { tally } from "../../base/collections.ts";
 import { plural, shorten } from "../../base/text.ts";
 import { formatTime } from "../../base/time.ts";
 import { nameOf } from "../../model/graph.ts";
 import { judgedFaults, type Outline } from "../../model/outline.ts";
 import { VERDICTS } from "../../model/run.ts";
 import { recoveryOf } from "../../model/run-key.ts";
-import type { FaultSize } from "../../model/size.ts";
+import { type FaultSize, isSameSize } from "../../model/size.ts";
 import { EXPERIMENT_STATES } from "../../model/states.ts";
 import { failureInWords, inPlace, limitsInWords, sizeInWords, weaknessInWords } from "../../present/breaks.ts";
 import { buildChangeInWords } from "../../present/builds.ts";
@@ -22,7 +22,7 @@ import { broke, type ScopedRuns } from "../../state/scope.ts";
 import { runNodeId } from "../../view/graph.ts";
 import { findNode, oneOf } from "../../view/lookup.ts";
 import { placeKey, placeOf } from "../../view/place.ts";
-import { newestFirst, type RunRef, type Series, timeOfRun } from "../../view/series.ts";
+import { newestRuns, type RunRef, timeOfRun } from "../../view/series.ts";
 import { fitToBudget, moreLine } from "../budget.ts";
 import { paged } from "../paging.ts";
 import {
@@ -240,10 +240,11 @@ function breaksResult(
 function entryOf(scoped: ScopedRuns, history: History, recent: number, isWhole: boolean): Omit<HistoryEntry, "breaks"> {
   const { id, state, flaky, runs, last, run, places, leftFaults } = history;
   const mostPlaces = isWhole ? Infinity : MOST_PLACES;
-  const sizeVaries = recent > 0 && new Set(history.series.map((one) => JSON.stringify(sizeOf(one.outline)))).size > 1;
-  const newestOf = (series: readonly Series[]): HistoryEntry["recent"] =>
+  const sizeVaries =
+    recent > 0 && history.latest.some(({ series }) => !isSameSize(sizeOf(series.outline), sizeOf(last.series.outline)));
+  const newestOf = (latest: readonly RunRef[]): HistoryEntry["recent"] =>
     recent > 0
-      ? slice(newestFirst(series, scoped.bound), 0, recent).map((one) => recentResult(scoped, one, sizeVaries))
+      ? newestRuns(latest, recent, scoped.bound).map((one) => recentResult(scoped, one, sizeVaries))
       : undefined;
   const localResult = (one: PlaceHistory): z.output<typeof localEntry> => ({
     state: one.state,
@@ -253,7 +254,9 @@ function entryOf(scoped: ScopedRuns, history: History, recent: number, isWhole: 
     ...(isWhole && {
       shown_by: runNodeId(one.run),
       ...groundsOf(scoped, one, [one]),
-      recent: newestOf(history.series.filter(({ outline }) => placeKey(outline) === placeKey(one.run.series.outline))),
+      recent: newestOf(
+        history.latest.filter(({ series }) => placeKey(series.outline) === placeKey(one.run.series.outline)),
+      ),
     }),
   });
   const rollbacks = leftFaults.slice(0, mostPlaces).map((one) => ({
@@ -275,7 +278,7 @@ function entryOf(scoped: ScopedRuns, history: History, recent: number, isWhole: 
     shown_by: run === last ? undefined : runNodeId(run),
     ...groundsOf(scoped, history, places),
     rollback_failed: rollbacks.length > 0 ? rollbacks : undefined,
-    recent: newestOf(history.series),
+    recent: newestOf(history.latest),
   };
 }
 
