@@ -49,6 +49,31 @@ describe("recommendations", () => {
     expect(recommendations.filter(({ experiment }) => experiment)).toHaveLength(2);
   });
 
+  it("put a break on a leaf before a fragile hub that would score higher", async () => {
+    const { add, ask, declare, folder } = emptyStore();
+    const pod = {
+      metadata: { labels: { app: "db" } },
+      spec: { containers: [{ name: "db", ports: [{ containerPort: 80 }] }] },
+    };
+    const spec = { replicas: 1, selector: { matchLabels: { app: "db" } }, template: pod };
+    writeFiles(folder, {
+      "map/db.yaml": stringify({ apiVersion: "apps/v1", kind: "Deployment", metadata: { name: "db" }, spec }),
+    });
+    await ask("topology import", { path: join(folder, "map"), source: "cluster" });
+    const callers = Object.fromEntries(Array.from({ length: 20 }, (_, index) => [`caller-${index}`, ["db"]]));
+    await declare(topology({ ...callers, db: ["disk"], disk: [], leaf: [] }));
+    for (const name of ["disk", "leaf"])
+      await add({ title: `Kill ${name}`, faults: [`tumult-pumba::kill-container ${name}`] }, [
+        run(name, "06-01", "deviated"),
+      ]);
+    const { recommendations } = await ask("topology recommend");
+    expect(recommendations.map(({ service_id, score }) => [service_id, score])).toEqual([
+      ["svc:disk", 2],
+      ["svc:leaf", 1],
+      ["svc:db", 1],
+    ]);
+  });
+
   it("name only the actions of a Litmus team's own tool, each with arguments that draft takes", async () => {
     const { ingest, answer, ask, declare } = emptyStore();
     await declare(topology({ web: ["api"], api: ["db"], db: [] }));

@@ -22,21 +22,25 @@ export type Requirement = { readonly identity: string } & (
   | { readonly category: Category; readonly to: string }
 );
 
-/** By service, in the order of the rules. */
-export function demandsOf(graph: Graph, policy: Policy): ReadonlyMap<string, readonly Demand[]> {
+/** Gives the demands on a service, in the order of the rules. */
+export function demandsOf(graph: Graph, policy: Policy): (service: string) => readonly Demand[] {
   return demands(graph)(policy);
 }
 
 const demands = derived((graph: Graph) =>
-  derived(
-    ({ rules, acceptances }: Policy) =>
-      new Map(
-        Array.from(selectionOf(graph, rules).rulesOf, ([service, own]) => [
-          service,
-          own.map((rule) => demandOf(graph, service, rule, acceptances)),
-        ]),
-      ),
-  ),
+  derived(({ rules, acceptances }: Policy) => {
+    const { rulesOf } = selectionOf(graph, rules);
+    // A narrowed check asks about few services, so each is worked out when it is first asked about.
+    const byService = new Map<string, readonly Demand[]>();
+    return (service: string): readonly Demand[] => {
+      let own = byService.get(service);
+      if (!own) {
+        own = (rulesOf.get(service) ?? []).map((rule) => demandOf(graph, service, rule, acceptances));
+        byService.set(service, own);
+      }
+      return own;
+    };
+  }),
 );
 
 /** Without a rule, or with one that lists nothing, the service must have passed. */

@@ -6,7 +6,7 @@ import type { Acceptance, Policy, Rule, Waiver } from "../../model/policy.ts";
 import type { RunKey } from "../../model/run-key.ts";
 import type { Build } from "../builds.ts";
 import { freshnessLine, runsInScope, type ScopedRuns, servicesConcerned } from "../scope.ts";
-import { servicesInScope } from "../service-state.ts";
+import { serviceSetOf, servicesInScope } from "../service-state.ts";
 import { type Demand, demandOf, demandsOf } from "./demands.ts";
 import { breakFindings, FINDING_KINDS, type Finding, rollbackFindings, ruleFindings } from "./findings.ts";
 import { isKnown } from "./known-findings.ts";
@@ -71,8 +71,8 @@ export class Gate {
   /** The rules of this environment. */
   readonly #rules = new Map<Rule | undefined, Admissible>();
   readonly #withoutRule: Admissible;
-  /** By service, for the rules of every environment. */
-  readonly #demands: ReadonlyMap<string, readonly Demand[]>;
+  /** Under the rules of every environment. */
+  readonly #demandsOn: (service: string) => readonly Demand[];
   /** The runs whose breaks count: this environment's, and those that have none and so may have been in any. */
   readonly #withBadNews: readonly ScopedRuns[];
 
@@ -94,16 +94,17 @@ export class Gate {
     }
     const elsewhere = { ...scope, environment: undefined, withoutEnvironment: true } as const;
     this.#withBadNews = scope.environment === undefined ? [scoped] : [scoped, runsInScope(graph, elsewhere, now)];
-    this.#demands = demandsOf(graph, policy);
-    this.hasRules =
-      this.#rules.size > 0 &&
-      servicesInScope(scoped).some((id) => this.#demands.get(id)?.some(({ rule }) => this.#rules.has(rule)));
+    this.#demandsOn = demandsOf(graph, policy);
+    this.hasRules = this.#rulesSelecting(serviceSetOf(scoped)).length > 0;
   }
 
   /** The rules that apply to one of some services in this scope. */
   rules(services: readonly string[]): Rule[] {
+    return this.#rulesSelecting(new Set(services));
+  }
+
+  #rulesSelecting(chosen: ReadonlySet<string>): Rule[] {
     const { servicesOf } = selectionOf(this.#scoped.graph, this.#policy.rules);
-    const chosen = new Set(services);
     const applies = (rule: Rule): boolean => servicesOf.get(rule)?.some((id) => chosen.has(id)) ?? false;
     return this.#policy.rules.filter((rule) => this.#rules.has(rule) && applies(rule));
   }
@@ -185,7 +186,7 @@ export class Gate {
     const findings: Finding[] = [];
     if (service === undefined) return findings;
     const build = this.#builds.get(service);
-    for (const demand of this.#demands.get(service) ?? []) {
+    for (const demand of this.#demandsOn(service)) {
       const runs = this.#rules.get(demand.rule);
       if (runs) addUnmet(findings, { demand, scoped: runs.scoped, freshFrom: runs.freshFrom, build });
     }
