@@ -31,6 +31,8 @@ const earlier =
   (minute: number): Question["args"] =>
   (n) => ({ as_of: new Date(Date.parse(END) - n * 3_600_000 - minute * 60_000).toISOString() });
 
+const onBuild: Question["args"] = (n) => ({ as_of: END, build: [`${serviceName(n % SERVICES)}=1.2000.0`] });
+
 const CYPHER = "MATCH (e:experiment {id: $id})-[:injects]->(f:fault), (e)-[:targets]->(s:service) RETURN f.id, s.id";
 
 export const QUESTIONS: readonly Question[] = [
@@ -55,8 +57,13 @@ export const QUESTIONS: readonly Question[] = [
   ask("`coverage-gaps`", "coverage_gaps", 20, () => ({ as_of: END })),
   ask("`topology map`", "tumult_topology_map", 20, () => ({ as_of: END })),
   ask("`topology lineage`", "tumult_compliance_lineage", 20, () => ({ as_of: END })),
-  ask("`check --build`", "check", 20, (call) => ({ as_of: END, build: [`${serviceName(call % SERVICES)}=1.2000.0`] })),
+  ask("`check --build`", "check", 20, onBuild),
   ask("`topology recommend`", "tumult_recommend_injection", 20, () => ({ as_of: END })),
+  ask("`topology recommend --build`", "tumult_recommend_injection", 20, onBuild),
+  ask("`topology recommend`, past the open breaks", "tumult_recommend_injection", 20, () => ({
+    as_of: END,
+    offset: 30,
+  })),
   ask("`cypher` without runs", "cypher", 20, (n) => ({ query: CYPHER, params: { id: experiment(n) } })),
   ask("Cold: `changes`, a new `since`", "changes", "cold", (n) => ({ as_of: END, since: `${168 + n}h` })),
   ask("Cold: `changes` that are `stopped`", "changes", "cold", (n) => ({

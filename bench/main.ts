@@ -22,6 +22,11 @@ const { values: flags } = parseArgs({ options: { million: { type: "boolean" }, o
 const sizes = flags.million ? [1_000, 100_000, 1_000_000] : [1_000, 100_000];
 const nameOf = (runs: number): string => `${figure(runs)} runs`;
 const SERVER_MB = 500;
+/** These do more work than the rest. In one row with them, they would hide another question's miss. */
+const ROW_OF_ITS_OWN: Readonly<Record<string, string>> = {
+  "`explain`": "Warm questions that read a stored run",
+  "`topology recommend`, past the open breaks": "Warm questions that rank every finding",
+};
 const budgets = new Budgets();
 const others: string[][] = [];
 
@@ -36,10 +41,8 @@ async function measureAnswers(postgres: string | undefined): Promise<void> {
   const subject = nameOf(100_000);
   const within = (times: number): typeof timings => timings.filter(({ question }) => question.budget === times);
   judgeSlowest(budgets, "Warm lookups at 100,000 runs", within(3), { subject, times: 3 });
-  // `explain` of a run opens the store, so it has a row of its own, where it cannot hide another question's miss.
-  const byTool = indexBy(within(20), ({ question }) => [question.label === "`explain`"]);
-  judgeSlowest(budgets, "Other warm questions", byTool.get(false) ?? [], { subject, times: 20 });
-  judgeSlowest(budgets, "Warm questions that read a stored run", byTool.get(true) ?? [], { subject, times: 20 });
+  const byRow = indexBy(within(20), ({ question }) => [ROW_OF_ITS_OWN[question.label] ?? "Other warm questions"]);
+  for (const [row, some] of byRow) judgeSlowest(budgets, row, some, { subject, times: 20 });
   const [slowest] = timings
     .filter(({ question }) => question.budget === "cold")
     .map(({ question, rounds }) => ({

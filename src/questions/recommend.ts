@@ -103,7 +103,7 @@ export function* recommendations(
       dependentsOf(scoped.graph, service),
       knownActions.drafterFor(service, category, tool),
     ];
-    yield { ...suggestion, brokenNeed, risks, article, score: Number(ceiling.toFixed(3)), dependents, drafter };
+    yield { brokenNeed, risks, article, score: Number(ceiling.toFixed(3)), dependents, drafter, ...suggestion };
   }
 }
 

@@ -47,9 +47,7 @@ export interface Suggestion extends Action {
 
 /** The runs that would clear a finding. None can mend a rule. */
 export function runsToClear(listed: ListedFinding, knownActions: KnownActions): Suggestion[] {
-  const cleared = (finding: JudgedFinding): Suggestion[] =>
-    runToClear(finding, knownActions).map((one) => ({ finding, ...one }));
-  if (!listed.merged) return cleared(listed);
+  if (!listed.merged) return runToClear(listed, knownActions);
   const parts = partsOf(listed);
   const failing = parts.filter(fails);
   const open = firstOfEach(failing.length > 0 ? failing : parts, ({ run }) => run?.key);
@@ -59,7 +57,7 @@ export function runsToClear(listed: ListedFinding, knownActions: KnownActions): 
     if (hardest.some((kept) => standsFor(kept.run, part.run))) continue;
     hardest.splice(0, Infinity, ...hardest.filter((kept) => !standsFor(part.run, kept.run)), part);
   }
-  return concatMap(hardest, cleared);
+  return concatMap(hardest, (finding) => runToClear(finding, knownActions));
 }
 
 function standsFor(run: RunRef | undefined, other: RunRef | undefined): boolean {
@@ -78,23 +76,25 @@ function runToClear(finding: JudgedFinding, knownActions: KnownActions): Suggest
   const faults = check ? faultsBefore(outline, check) : own.length > 0 ? own : outline.injections;
   if (kind === "broke") {
     const watching = check ? service : servicesFailed(outline).find((id) => id !== service);
-    return rerunOf(run, faults, { need: "broke", watching }, service);
+    return rerunOf(run, faults, { need: "broke", watching, finding }, service);
   }
   const state = dependency?.state ?? kind;
   const need = state === "recovered" || state === "stale" || state === "unchecked" ? state : "repeat";
   return rerunOf(
     run,
     faults,
-    { need, watching: faults.some((fault) => isOn(service ?? "", fault)) && !dependency ? undefined : service },
+    {
+      need,
+      finding,
+      watching: faults.some((fault) => isOn(service ?? "", fault)) && !dependency ? undefined : service,
+    },
     hit,
   );
 }
 
 /** For what no run in the finding's environment has shown. An experiment that exists is better than a new one. */
-function firstRunFor(
-  { scoped, service = "", category, dependency }: JudgedFinding,
-  knownActions: KnownActions,
-): Suggestion[] {
+function firstRunFor(finding: JudgedFinding, knownActions: KnownActions): Suggestion[] {
+  const { scoped, service = "", category, dependency } = finding;
   const { environment } = scoped.scope;
   const place = environment === undefined ? {} : { environment };
   const [hit, watching] = dependency ? [dependency.to, service] : [service, undefined];
@@ -109,15 +109,20 @@ function firstRunFor(
         ?.find(({ to, fault }) => to === hit && fault.category === category)?.run);
   if (existing) {
     const faults = appliedTo(hit, existing).filter((fault) => (category ?? fault.category) === fault.category);
-    return rerunOf(existing, faults, { need: "repeat", watching }, hit).map((one) =>
-      environment === undefined ? one : { ...one, place },
-    );
+    const aim = { need: "repeat", watching, finding, place: environment === undefined ? undefined : place } as const;
+    return rerunOf(existing, faults, aim, hit);
   }
   const chosen = category ?? untriedFaults(scoped, knownActions, hit)[0]?.category ?? "outage";
-  const action = knownActions.choose(hit, chosen) ?? { tool: "manual", plugin: "manual", action: `${chosen} fault` };
+  const {
+    tool = "manual",
+    plugin = "manual",
+    action = `${chosen} fault`,
+    familiarity,
+  } = knownActions.choose(hit, chosen) ?? {};
   const need = runsOn(scoped, hit).length === 0 ? "untested" : dependency ? "unproven" : "widen";
+  const watched = watching ?? unprovenDependent(scoped, hit);
   return [
-    { need, service: hit, category: chosen, watching: watching ?? unprovenDependent(scoped, hit), place, ...action },
+    { need, finding, service: hit, category: chosen, watching: watched, place, tool, plugin, action, familiarity },
   ];
 }
 
@@ -169,7 +174,7 @@ export function rerunsForBuild(scoped: ScopedRuns, build: Build): Suggestion[] {
 function rerunOf(
   run: RunRef,
   faults: readonly Injection[],
-  aim: Pick<Suggestion, "need" | "watching">,
+  aim: Pick<Suggestion, "need" | "watching" | "finding" | "place">,
   service?: string,
 ): Suggestion[] {
   const { outline } = run.series;
@@ -181,22 +186,11 @@ function rerunOf(
   if (!injection) return [];
   const hit =
     service !== undefined && isOn(service, injection) ? service : (injection.hits[0]?.service ?? service ?? "");
-  const action = actionOf(injection) || { plugin: outline.tool, action: nameOf(injection.fault) };
+  const { plugin, action } = actionOf(injection) || { plugin: outline.tool, action: nameOf(injection.fault) };
   const { category, size } = injection;
   const watching = aim.watching === hit ? undefined : aim.watching;
-  return [
-    {
-      tool: outline.tool,
-      service: hit,
-      category,
-      size,
-      run,
-      place: placeOf(outline),
-      need: aim.need,
-      watching,
-      ...action,
-    },
-  ];
+  const { need, finding, place = placeOf(outline) } = aim;
+  return [{ need, finding, service: hit, category, watching, place, tool: outline.tool, plugin, action, size, run }];
 }
 
 /** A fault for each category that was never applied to a service, those at hand first. */
