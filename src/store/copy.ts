@@ -72,7 +72,7 @@ export async function copyStore(
       await migrateRows(session, format);
       return { runs: await countRuns(session), replaced };
     };
-    const copied = await target.write(fill, { unbatched: true });
+    const copied = await target.write(fill);
     // Any write maps an older release's runs by today's rules.
     await target.write(async () => undefined);
     return copied;

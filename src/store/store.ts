@@ -14,15 +14,10 @@ export interface Store {
    */
   read<T>(work: (session: Session) => Promise<T>, patienceMs?: number): Promise<T>;
   /** Runs `work` as one transaction with no other writer, creating or migrating the store first if need be. */
-  write<T>(work: (session: Session) => Promise<T>, options?: WriteOptions): Promise<T>;
+  write<T>(work: (session: Session) => Promise<T>): Promise<T>;
   /** What a write did that its user may not expect. Each is given once. */
   takeNotices?(): string[];
   close(): Promise<void>;
-}
-
-export interface WriteOptions {
-  /** The work may be of any size, so the database must not limit its memory. */
-  readonly unbatched?: boolean;
 }
 
 export type SqlValue = string | bigint | null;

@@ -13,7 +13,12 @@ const SETTINGS = {
 
 /** The oldest format, so that the DuckDB 1.5 inside Tumult can open what we create. */
 const CREATE = ", STORAGE_VERSION 'v1.0.0'";
-const MODES = { read: ", READ_ONLY", write: "", create: CREATE };
+/**
+ * A checkpoint merges recent rows into one row group, in memory of about three times its bytes. At DuckDB's 122,880
+ * rows, a group of runs' records would take gigabytes.
+ */
+const WRITE = ", ROW_GROUP_SIZE 16384";
+const MODES = { read: ", READ_ONLY", write: WRITE, create: CREATE };
 
 export type Mode = keyof typeof MODES;
 
@@ -48,7 +53,6 @@ export class Attachment implements Session {
   stamp = "";
   format = 0;
   readonly #duckdb: Instance;
-  #memoryLimited = false;
 
   private constructor(started: Instance) {
     this.#duckdb = started;
@@ -70,16 +74,10 @@ export class Attachment implements Session {
     return tables.map(({ table_name }) => table_name);
   }
 
-  /** Until `detach`. Past the limit DuckDB drops its cache and spills to disk, or fails if it cannot. */
-  async limitMemory(bytes: number): Promise<void> {
-    this.#memoryLimited = true;
-    await this.run(`SET memory_limit = '${Math.ceil(bytes / 1e6)}MB'`);
-  }
-
   /** Never fails: what was committed is in the log even if the closing checkpoint finds the disk full. */
   async detach(): Promise<void> {
     try {
-      await this.run(`USE memory; DETACH store${this.#memoryLimited ? "; RESET memory_limit" : ""}`);
+      await this.run("USE memory; DETACH store");
     } catch {
       // Some errors invalidate the whole database. Closing it frees the lock, and the next operation starts another.
       shared = undefined;

@@ -19,13 +19,11 @@ import { plural, shorten } from "../../base/text.ts";
 import { readMeta } from "../format/meta.ts";
 import { formatOf, migrate, needsMigration } from "../format/migrate.ts";
 import { isTumultStore, TABLES } from "../format/schema.ts";
-import { type Session, type Store, StoreMissingError, type WriteOptions } from "../store.ts";
+import { type Session, type Store, StoreMissingError } from "../store.ts";
 import { afterRemapping } from "../tables/older-runs.ts";
 import { Attachment, DuckDbError } from "./connection.ts";
 import { Queue } from "./queue.ts";
 import { exclusively, LOCK_WAIT_MS, takeTurn } from "./turns.ts";
-
-const BATCH_MEMORY = 256e6;
 
 /** A store in one DuckDB file, which is open only during an operation. */
 export class DuckDbStore implements Store {
@@ -51,21 +49,18 @@ export class DuckDbStore implements Store {
     return this.#withLock(true, patienceMs, work);
   }
 
-  async write<T>(work: (session: Session) => Promise<T>, options: WriteOptions = {}): Promise<T> {
+  async write<T>(work: (session: Session) => Promise<T>): Promise<T> {
     // DuckDB puts its log at `a.wal?b` for `a?b`, where it may fail to write. What follows the mark may be a password.
     if (this.name.includes("?")) {
       throw new UsageError(
         `A store cannot be written at a path with a "?", as ${this.name.split("?")[0]}?… has. Rename that file or folder, or name another store.`,
       );
     }
-    return afterRemapping((some) => this.#writeOnce(some, options), work);
+    return afterRemapping((some) => this.#writeOnce(some), work);
   }
 
-  #writeOnce<T>(work: (session: Session) => Promise<T>, { unbatched }: WriteOptions): Promise<T> {
+  #writeOnce<T>(work: (session: Session) => Promise<T>): Promise<T> {
     return this.#withLock(false, LOCK_WAIT_MS, async (session) => {
-      // Now and then a checkpoint rewrites much of a table, in all the memory that it may have. The limit must leave
-      // room for the indexes, which grow with the file, and of which Tumult has many.
-      if (!unbatched && !isTumultStore(session)) await session.limitMemory(BATCH_MEMORY + sizeOf(session.stamp) / 4);
       if (needsMigration(session)) {
         const notices = await unrelatedDatabaseNotice(session, this.name);
         await inTransaction(session, this.name, () => migrate(session));
@@ -174,10 +169,6 @@ function withLinksFollowed(path: string, links = 0): string {
     const isLink = lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink();
     return isLink ? withLinksFollowed(resolve(dirname(place), readlinkSync(place)), links + 1) : place;
   }
-}
-
-function sizeOf(stamp: string): number {
-  return Number(stamp.split(" ")[1] ?? 0);
 }
 
 function inodeOf(stamp: string | undefined): string | undefined {
