@@ -138,7 +138,8 @@ function* inOrder(scoped: ScopedRuns, knownActions: KnownActions, filter: Recomm
 
   const gate = new Gate(scoped, policy, { builds, now: filter.now });
   const isNarrowed = named.length > 0 || belongs !== undefined;
-  // What broke comes first, unless controls weigh too. The caller skips these when they come again.
+  // Each service's first break leads the list, so a short list needs no other finding. Under a framework it may not
+  // lead, since the score then depends on controls too. The caller skips these breaks when they come again below.
   const breaks = filter.articles ? [] : gate.breaks(services, isNarrowed);
   yield* ranked(toClear(breaks.filter(fails))).filter(({ round }) => round === 0);
   const findings = gate.findings(services, isNarrowed);

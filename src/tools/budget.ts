@@ -26,14 +26,15 @@ export function fitToBudget<Result>(
       const cut = withEveryTextCut(result, TEXT_KEPT.usual);
       return fitsBudget(cut) ? cut : withEveryTextCut(result, TEXT_KEPT.least);
     }
+    const hadUpperBound = tooMany <= usual;
     if (tokens <= BUDGET) [best, fitting] = [result, size];
     else tooMany = size;
     const nearlyFull = best === result && tooMany <= usual && tokens > 0.7 * BUDGET;
     if (best !== undefined && (nearlyFull || fitting + 1 === tooMany)) return best;
     // Items are mostly of a size, so guesses are by proportion. One huge name defeats that; halving does not.
     const filling = (size * BUDGET) / tokens;
-    const guess =
-      best === undefined ? Math.floor(0.95 * filling) : tooMany > usual ? Math.ceil(filling) : (fitting + tooMany) >> 1;
+    const inProportion = tokens > BUDGET ? Math.floor(0.95 * filling) : Math.ceil(filling);
+    const guess = best !== undefined && hadUpperBound ? (fitting + tooMany) >> 1 : inProportion;
     size = Math.max(fitting + 1, Math.min(tooMany - 1, guess));
   }
 }

@@ -27,7 +27,6 @@ export class K6Requests {
     if (!(duration_ms >= 0)) data.get("value").expected("a number of milliseconds");
     const start_ms = Number(data.get("time").time() / 1000n) / 1000 - duration_ms;
     this.log.saw(start_ms, duration_ms);
-    if (!this.log.isWanted(start_ms)) return;
 
     const [, host, path = "/"] =
       /^\w+:\/\/(?:[^/@]*@)?([^/?#]+)([^?#]*)/.exec(tags.get("url").plain || tags.get("name").plain) ?? [];

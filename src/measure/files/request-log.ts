@@ -7,8 +7,6 @@ import type { TelemetryNames } from "../names.ts";
 const SECOND = 1000;
 /** A file with no request at all for so long was not recording. */
 const LONGEST_SILENCE_MS = 60_000;
-/** The two ends of one call are timed by different clocks, and both are needed to tell who was called. */
-const CLOCK_SKEW_MS = 10_000;
 
 type Whose = Pick<RequestCounts, "service" | "caller" | "version">;
 
@@ -32,17 +30,11 @@ export class RequestLog {
   readonly #busy = new Map<number, number>();
   readonly #wanted: readonly Interval[];
 
-  /** Only the requests that began in the `wanted` times will be asked for. */
+  /** Only the seconds that begin in the `wanted` times are counted, since a day's files hold many that no run needs. */
   constructor(origin: string, names: TelemetryNames, wanted: readonly Interval[]) {
     this.origin = origin;
     this.#names = names;
-    this.#wanted = joined(wanted.map(({ from, to }) => ({ from: from - CLOCK_SKEW_MS, to: to + CLOCK_SKEW_MS })));
-  }
-
-  /** A day's files are mostly of times in which no run needs them, and keeping those would only take memory. */
-  isWanted(start_ms: number): boolean {
-    const next = this.#wanted[countLeading(this.#wanted, ({ to }) => to < start_ms)];
-    return next !== undefined && next.from <= start_ms;
+    this.#wanted = joined(wanted);
   }
 
   /** Notes that the current file was recording then. */
@@ -62,6 +54,9 @@ export class RequestLog {
   }
 
   add(whose: Whose, start_ms: number, duration_ms: number, failed: boolean): void {
+    const at = Math.floor(start_ms / SECOND);
+    const next = this.#wanted[countLeading(this.#wanted, ({ to }) => to < at * SECOND)];
+    if (!next || at * SECOND < next.from) return;
     const { service, caller, version } = whose;
     const byCaller = this.#counted.get(service) ?? new Map<string | undefined, Counted[]>();
     let own = byCaller.get(caller)?.find((one) => one.version === version);
@@ -71,7 +66,6 @@ export class RequestLog {
       append(byCaller, caller, own);
       this.#counted.set(service, byCaller);
     }
-    const at = Math.floor(start_ms / SECOND);
     const { places, requests, bad, total_ms } = own;
     const place = places.get(at) ?? places.size;
     if (place === places.size) places.set(at, place);
@@ -99,7 +93,7 @@ export class RequestLog {
   }
 }
 
-/** For when every file is read. */
+/** Sorted once, so it must not be asked for before the last request is added. */
 const secondsOf = derived(({ places }: Counted) => Float64Array.from(places.keys()).sort());
 
 function stretchesOf(counted: Counted, reach: Interval): Stretch[] {

@@ -31,11 +31,11 @@ export class TracedRequests extends Spans {
   }
 
   override add(span: TraceSpan): number {
-    const { name, start_ms, duration_ms, isError } = span.timing();
-    if (!(start_ms > 0 && duration_ms >= 0)) return super.add(span);
-    this.log.saw(start_ms, duration_ms);
-    if (!this.log.isWanted(start_ms)) return 0;
+    // Even a span far from every run is kept: it may be the only one to tell who is at an address.
     const row = super.add(span);
+    const { name, start_ms, duration_ms, isError } = span.timing();
+    if (!(start_ms > 0 && duration_ms >= 0)) return row;
+    this.log.saw(start_ms, duration_ms);
     if ((row + 1) * WIDTH > this.#cells.length) {
       const cells = new Float64Array(2 * (row + 1) * WIDTH);
       cells.set(this.#cells);

@@ -6,11 +6,6 @@ import type { PlannedRun } from "../plan.ts";
 export const BASELINE_MS = 600_000;
 /** How long after the faults recovery is looked for. */
 export const AFTERMATH_MS = 120_000;
-
-/** The time in which requests bear on some faults: their baseline, themselves and what follows. */
-export function reachOf(faults: Interval): Interval {
-  return { from: faults.from - BASELINE_MS, to: faults.to + AFTERMATH_MS };
-}
 /** A request that met the fault is counted when it ends, which may be a little later. */
 const IN_FLIGHT_MS = 2000;
 
@@ -40,6 +35,11 @@ export interface Figures {
   readonly restarted: boolean;
   /** All of its processes were down at once, and came back with new counters or not at all. */
   readonly died: boolean;
+}
+
+/** The time in which requests bear on some faults: their baseline, themselves and what follows. */
+export function reachOf(faults: Interval): Interval {
+  return { from: faults.from - BASELINE_MS, to: faults.to + AFTERMATH_MS };
 }
 
 export function figuresOf(view: readonly CountsOverTime[], { faults, others }: PlannedRun): Figures {

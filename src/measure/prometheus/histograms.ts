@@ -1,5 +1,4 @@
-import type { NativeHistogram, SeriesLabels } from "./samples.ts";
-import { type FetchedSeries, type Samples, samplesOf } from "./samples.ts";
+import { type FetchedSeries, type NativeHistogram, type Samples, type SeriesLabels, samplesOf } from "./samples.ts";
 
 /** A bucket whose bound is further above the limit says nothing of it. */
 export const FURTHEST_BOUND = 2.5;

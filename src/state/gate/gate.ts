@@ -71,7 +71,7 @@ export class Gate {
   /** The rules of this environment. */
   readonly #rules = new Map<Rule | undefined, Admissible>();
   readonly #withoutRule: Admissible;
-  /** Under the rules of every environment. */
+  /** What the policy asks of a service, by the rules of other environments too. */
   readonly #demandsOn: (service: string) => readonly Demand[];
   /** The runs whose breaks count: this environment's, and those that have none and so may have been in any. */
   readonly #withBadNews: readonly ScopedRuns[];
@@ -186,7 +186,7 @@ export class Gate {
     const findings: Finding[] = [];
     if (service === undefined) return findings;
     const build = this.#builds.get(service);
-    for (const demand of this.#demandsOn(service)) {
+    for (const demand of this.hasRules ? this.#demandsOn(service) : []) {
       const runs = this.#rules.get(demand.rule);
       if (runs) addUnmet(findings, { demand, scoped: runs.scoped, freshFrom: runs.freshFrom, build });
     }

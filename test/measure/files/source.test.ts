@@ -82,13 +82,28 @@ it("counts k6's 5xx, timeouts and slow requests as bad, but no 4xx and no health
   expect(await totals({ "k6.json": lines.join("\n") })).toEqual({ ">web": "3/5" });
 });
 
-it("keeps nothing of the requests that are far from every run", async () => {
+it("counts none of the requests that are far from every run", async () => {
   const folder = scratch({ "a.jsonl": `${otlpOn(1)}\n${otlpOn(3)}` });
   const runOn = (day: number) => ({ faults: [{ from: timeOn(day, 0), to: timeOn(day, 60) }] });
   const names = new TelemetryNames({ services, runs: [] });
   const source = await readTelemetryFiles([`${folder}/a.jsonl`], names, [runOn(3)], { forbidden: [] });
   expect((await source.around(runOn(3))).counts).not.toEqual([]);
   expect((await source.around(runOn(1))).counts).toEqual([]);
+});
+
+it("knows who is at an address from a call long before the run", async () => {
+  const remoteEndpoint = { ipv4: "10.0.0.2", port: 80 };
+  const tags = { "server.address": "10.0.0.2", "server.port": "80" };
+  const span = (traceId: string, second: number, serviceName: string, more: object) => ({
+    ...{ traceId, timestamp: timeOn(1, second) * 1000, duration: 20_000, localEndpoint: { serviceName } },
+    ...more,
+  });
+  const calls = [
+    span("1", -3600, "web", { id: "a", kind: "CLIENT", remoteEndpoint, tags }),
+    span("1", -3600, "api", { id: "b", parentId: "a", kind: "SERVER" }),
+    span("2", 30, "web", { id: "a", kind: "CLIENT", remoteEndpoint, tags: { ...tags, error: "refused" } }),
+  ];
+  expect(await totals({ "a.json": JSON.stringify(calls) })).toEqual({ "web>api": "1/1" });
 });
 
 it("says what time the files are of, when they do not cover a run", async () => {

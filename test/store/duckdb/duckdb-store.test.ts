@@ -31,6 +31,26 @@ it("has Tumult's graph tables, column for column", async () => {
   ).toEqual([]);
 });
 
+it("writes small row groups, so that merging one takes little memory, also after an older release's large one", async () => {
+  const { ingest, store, workspace } = testStore();
+  await ingest(drillFiles);
+  const addNodes = (prefix: string) =>
+    `INSERT INTO graph_nodes SELECT '${prefix}' || n, 'other', '', '{}' FROM range(40000) numbers(n)`;
+  await sql(store, addNodes("old:"));
+  const write = (statement: string) => workspace.view(store).store.write((session) => session.run(statement));
+  await write("INSERT INTO graph_nodes VALUES ('one', 'other', '', '{}')");
+  await write(addNodes("new:"));
+
+  const groups = await peek(
+    store,
+    `SELECT sum(count)::INT AS size FROM pragma_storage_info('graph_nodes')
+     WHERE column_name = 'id' AND segment_type <> 'VALIDITY' GROUP BY row_group_id`,
+  );
+  expect(groups.filter(({ size }) => size > 16_384)).toHaveLength(1);
+  const counted = await peek(store, "SELECT count(DISTINCT id)::INT AS nodes FROM graph_nodes WHERE kind = 'other'");
+  expect(counted).toEqual([{ nodes: 80_001 }]);
+});
+
 it("creates nothing by reading, and says how to fill a store", async () => {
   const { ask, folder } = testStore();
   await expect(ask("query", { kind: "fault" })).rejects.toThrow(/store not found: .*chaosgraph ingest/);
