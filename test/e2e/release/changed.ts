@@ -48,12 +48,7 @@ export const CHANGED_ON_PURPOSE: Readonly<Record<string, readonly Change[]>> = {
     {
       why: "Two more broken services and the findings of recommendations take room, so the map's first page ends sooner",
       answers: {
-        "topology map": [
-          '.services: {"id":"svc:search"',
-          '.services: {"id":"svc:billing"',
-          '.services: {"id":"svc:queue"',
-          '.depends_on: ["svc:search","svc:index"]',
-        ],
+        "topology map": ['.services: {"id":"svc:search"', '.depends_on: ["svc:search","svc:index"]'],
       },
     },
     {
