@@ -42,6 +42,7 @@ const NODES: Readonly<Record<Kind, Record<string, Type>>> = {
   service: {
     ...strings("state broke_as owner tier health check namespace selector workload added_at"),
     declared: BOOLEAN,
+    compose: BOOLEAN,
     aliases: STRINGS,
     risks: STRINGS,
     sources: STRINGS,

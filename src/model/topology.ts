@@ -26,6 +26,8 @@ export interface ServiceDetails {
   /** Its Kubernetes kind in lower case, such as `deployment`. */
   readonly workload?: string;
   readonly risks?: readonly Risk[];
+  /** A Compose file defines it, so it runs in a container. */
+  readonly compose?: true;
 }
 
 /** The sources that declare a service or a dependency, from the attrs of its node or edge. */

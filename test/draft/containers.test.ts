@@ -57,3 +57,13 @@ it("has no DNS fault for a container, and says so", async () => {
     "chaostoolkit has no dns fault to draft for svc:db in Docker",
   );
 });
+
+it("drafts for the container of a Compose service that has no dependency", async () => {
+  const { ask, ingest, folder } = testStore();
+  writeFiles(folder, { "shop/compose.yaml": "services:\n  db: { image: db }\n" });
+  await ask("topology import", { path: join(folder, "shop") });
+  await ingest(WRITERS.chaostoolkit({ id: "old", hit: ["mail"], watch: "signup", ms: 5, result: "held" }));
+  const { tool, content } = await ask("draft", { service: "db", category: "outage" });
+  expect(tool).toBe("chaostoolkit");
+  expect(content).toContain("docker");
+});

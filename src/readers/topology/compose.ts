@@ -112,7 +112,7 @@ class ComposeProject implements Collector {
       const usual = [project, name, 1].join(this.#version1.has(folder) ? "_" : "-");
       const container = names.get("container_name") ?? (project ? [usual] : []);
       const aliases = [...container, ...(names.get("hostname") ?? []), ...(names.get("networks") ?? [])];
-      return { name, where, needs: this.#dependencies(name), aliases: aliases.filter(isPlain) };
+      return { name, where, needs: this.#dependencies(name), aliases: aliases.filter(isPlain), compose: true as const };
     });
     return { discovered };
   }

@@ -37,6 +37,7 @@ const requestSchema = z.object({
       service.extend({
         needs: z.array(z.object({ name, namespace: optional, via: storable })),
         observed: z.literal(true).optional(),
+        compose: z.literal(true).optional(),
       }),
     ),
     experiments: z.array(

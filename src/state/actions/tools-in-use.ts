@@ -29,12 +29,13 @@ export function namesContainer({ via }: Hit): boolean {
 
 /** Kubernetes if the topology says so; else the platform of the newest run that shows one; else Docker for a Compose service. */
 export function platformOf(scoped: ScopedRuns, service: string): Platform {
-  const { workload, selector, namespace } = scoped.graph.nodes.get(service)?.attrs ?? {};
+  const { workload, selector, namespace, compose } = scoped.graph.nodes.get(service)?.attrs ?? {};
   if (workload ?? selector ?? namespace) return "kubernetes";
-  return platformsShown(scoped).get(service) ?? (linkedByCompose(scoped.graph).has(service) ? "docker" : "host");
+  const isOfCompose = compose === true || linkedByCompose(scoped.graph).has(service);
+  return platformsShown(scoped).get(service) ?? (isOfCompose ? "docker" : "host");
 }
 
-/** A topology keeps the format that it came from only in the reasons for its dependencies. */
+/** A topology that an earlier release imported shows Compose only in the reasons for its dependencies. */
 const linkedByCompose = derived(
   ({ edges }: Graph): ReadonlySet<string> =>
     new Set(

@@ -5,10 +5,10 @@ it("reads Compose services, dependencies and container names, and no environment
   const reading = imported({ "/srv/shop/compose.yaml": BASE });
   expect(reading).toEqual({
     services: {
-      cache: { depends_on: [], aliases: ["shop-cache-1"] },
-      db: { depends_on: [], aliases: ["shop-postgres"] },
-      web: { depends_on: ["cache", "db"], aliases: ["shop-web-1"] },
-      worker: { depends_on: ["cache", "db"], aliases: ["shop-worker-1"] },
+      cache: { depends_on: [], aliases: ["shop-cache-1"], compose: true },
+      db: { depends_on: [], aliases: ["shop-postgres"], compose: true },
+      web: { depends_on: ["cache", "db"], aliases: ["shop-web-1"], compose: true },
+      worker: { depends_on: ["cache", "db"], aliases: ["shop-worker-1"], compose: true },
     },
     warnings: [],
     via: {
@@ -63,8 +63,8 @@ it.each([
 it("reads a version 1 file, whose services are at the top level", () => {
   const text = "web:\n  build: .\n  links:\n  - db:pg\n\n# data\ndb:\n  image: postgres\n";
   expect(imported({ "/srv/shop/fig.yml": text }).services).toEqual({
-    db: { depends_on: [], aliases: ["shop_db_1"] },
-    web: { depends_on: ["db"], aliases: ["shop_web_1"] },
+    db: { depends_on: [], aliases: ["shop_db_1"], compose: true },
+    web: { depends_on: ["db"], aliases: ["shop_web_1"], compose: true },
   });
 });
 

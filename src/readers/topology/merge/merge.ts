@@ -26,6 +26,7 @@ const DETAILS = [
   "selector",
   "workload",
   "risks",
+  "compose",
 ] as const;
 
 /**
