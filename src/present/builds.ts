@@ -5,11 +5,18 @@ import { buildsOf, mainBuilds } from "../state/builds.ts";
 import { openerOf } from "../state/experiment-state.ts";
 import { passed, type ScopedRuns } from "../state/scope.ts";
 import { lastOfAll, type RunRef, seriesOf } from "../view/series.ts";
+import { clauses } from "./lists.ts";
 import { buildInWords } from "./wording.ts";
 
 /** `broke on checkout 1.6.0; last passed on 1.5.0`, for the break in which a failure is open. Builds that stayed are left out. */
 export function buildChangeInWords(scoped: ScopedRuns, failure: RunRef): string | undefined {
   const opened = openerOf(scoped, failure);
+  const atFirst = buildsOf(scoped.graph, opened.key);
+  const since = mainBuilds(scoped.graph, failure).filter(([service, version]) => atFirst.get(service) !== version);
+  return clauses(openingInWords(scoped, opened), since.length > 0 && `failed again on ${inWords(since)}`) || undefined;
+}
+
+function openingInWords(scoped: ScopedRuns, opened: RunRef): string | undefined {
   const builds = mainBuilds(scoped.graph, opened);
   if (builds.length === 0) return undefined;
   const pass = lastOfAll(seriesOf(runsOfTrack(scoped, opened).filter(passed)), opened.key);

@@ -86,16 +86,17 @@ export const build = z
     hint: "service=version; only its passes count",
   });
 
-/** What `build` gave, by the service's name as typed. */
-export function buildsFrom(given: readonly string[] = []): Builds {
+/** What `build` gave, by the service's name: as typed, unless `resolve` knows its aliases. */
+export function buildsFrom(given: readonly string[] = [], resolve: (typed: string) => string = String): Builds {
   const builds = new Map<string, string>();
   for (const text of given) {
-    const [, name = "", version = ""] = /^\s*(?:svc:)?([^=]*?)\s*=\s*(.*?)\s*$/s.exec(text) ?? [];
+    const [, typed = "", version = ""] = /^\s*(?:svc:)?([^=]*?)\s*=\s*(.*?)\s*$/s.exec(text) ?? [];
     const shown = `The build "${shorten(text, 80)}"`;
-    if (name === "" || version === "")
+    if (typed === "" || version === "")
       throw new UsageError(`${shown} lacks a service or a version. Write it as checkout=1.6.0.`);
     if (text.length > MAX_NAME_LENGTH)
       throw new UsageError(`${shown} is longer than ${MAX_NAME_LENGTH} characters. Shorten it.`);
+    const name = resolve(typed);
     if ((builds.get(name) ?? version) !== version) throw new UsageError(`${shown} is that service's second. Give one.`);
     builds.set(name, version);
   }

@@ -1,12 +1,13 @@
 import { derived } from "../base/cache.ts";
 import { firstOfEach } from "../base/collections.ts";
+import { UsageError } from "../base/errors.ts";
 import { ProblemError } from "../base/problems.ts";
 import { NS_PER_DAY, parseTime } from "../base/time.ts";
-import { idOf, kindOf } from "../model/graph.ts";
+import { idOf, kindOf, nameOf } from "../model/graph.ts";
 import { type Note, voidingNotes } from "../model/note.ts";
 import type { Notice } from "../present/notices.ts";
 import type { Build } from "../state/builds.ts";
-import type { OwnerAndTier } from "../state/ownership.ts";
+import type { Belongs, OwnerAndTier } from "../state/ownership.ts";
 import { type RunScope, runsInScope, type ScopedRuns, weakenedRuns } from "../state/scope.ts";
 import { type Graph, runNodeId } from "../view/graph.ts";
 import { findEnvironment, findService, findWholeNode } from "../view/lookup.ts";
@@ -100,12 +101,17 @@ export function noServicesNotice(scoped: ScopedRuns, by: OwnerAndTier): Notice {
     : { code: "none_owned", what: "service", by };
 }
 
-/** The builds that a question asks about. */
-export function buildsAsked(graph: Graph, given: readonly string[] | undefined): Build[] {
-  return Object.entries(buildsFrom(given)).map(([name, version]) => ({
-    service: findWholeNode(graph, name, ["service"]).id,
-    version,
-  }));
+/** The builds that a question asks about. One that would not be checked is refused, since the gate could pass without it. */
+export function buildsAsked(graph: Graph, given: readonly string[] | undefined, belongs: Belongs | undefined): Build[] {
+  const serviceOf = (name: string): string => nameOf(findWholeNode(graph, name, ["service"]).id);
+  return Object.entries(buildsFrom(given, serviceOf)).map(([name, version]) => {
+    const service = idOf("service", name);
+    if (belongs?.(service) === false)
+      throw new UsageError(
+        `${service} has another owner or tier, so its build would not be checked. Drop that filter.`,
+      );
+    return { service, version };
+  });
 }
 
 /** The service that a question is narrowed to. Its answer may not name it, so a name that was completed is told. */

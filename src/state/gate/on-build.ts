@@ -55,8 +55,8 @@ export function onBuild(
     ...runs.filter(({ key }) => key < freshFrom).map(stale),
     ...missed.filter((run) => !broke(run)).map(lacking),
   ];
-  const toRepeat = runs.length === 0 ? runToRepeat(scoped, build, passes, misses, missed) : undefined;
-  const onlyOnBuild = [...own.filter(isNew), ...(toRepeat ? [lacking(toRepeat)] : [])];
+  const toRepeat = runs.length === 0 ? runsToRepeat(scoped, build, passes, misses, missed) : [];
+  const onlyOnBuild = [...own.filter(isNew), ...toRepeat.map(lacking)];
   return {
     findings: [
       ...onAnyBuild.findings.filter(
@@ -68,18 +68,24 @@ export function onBuild(
   };
 }
 
-/** An experiment that has passed, or else one that fell short. Not one that has `missed` on the build, which was tried. */
-function runToRepeat(
+/**
+ * Every experiment that has passed, so that a waiver of one does not excuse the rest, or else those that fell short. First
+ * those that ever caught the service failing, and none that has `missed` on the build, since that was tried.
+ */
+function runsToRepeat(
   scoped: ScopedRuns,
   build: Build,
   passes: readonly RunRef[],
   misses: readonly RunRef[],
   missed: readonly RunRef[],
-): RunRef | undefined {
+): RunRef[] {
   const tried = new Set(missed.map(trackOf));
   const untried = passes.filter((pass) => !tried.has(trackOf(pass)));
-  const best = untried.find((pass) => hasEverCaught(scoped, pass, build.service)) ?? untried[0];
-  return best ?? (tried.size === 0 ? misses[0] : undefined);
+  const caught = (run: RunRef): number => +hasEverCaught(scoped, run, build.service);
+  const experimentOf = ({ series }: RunRef): string => series.outline.experiment;
+  return firstOfEach(untried.length > 0 || tried.size > 0 ? untried : misses, experimentOf).sort(
+    (a, b) => caught(b) - caught(a),
+  );
 }
 
 function trackOf({ series }: RunRef): string {

@@ -118,19 +118,14 @@ export const check = defineTool({
     const scoped = await scopedRunsFor(call, args);
     const { graph } = scoped;
     const policy = policy_toml === undefined ? graph.policy : await policyFrom("the policy", policy_toml);
-    const builds = buildsAsked(graph, build);
+    const belongs = belongingTo(graph, args);
+    const builds = buildsAsked(graph, build, belongs);
     const baseline = no_worse_than === undefined ? undefined : baselineOf(no_worse_than, scoped, call);
     const named = (service ?? build) && [
       ...builds.map((one) => one.service),
       ...(service ?? []).flatMap((typed) => findServices(graph, typed)),
     ];
-    const gate = checkGate(scoped, policy, {
-      named,
-      belongs: belongingTo(graph, args),
-      baseline,
-      builds,
-      now: call.now,
-    });
+    const gate = checkGate(scoped, policy, { named, belongs, baseline, builds, now: call.now });
     const { services, findings, accepted, notPassed } = gate;
     const nothing =
       services.length === 0 ? [noServices(noticeInWords(noServicesNotice(scoped, args), call.options.audience))] : [];

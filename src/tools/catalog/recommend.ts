@@ -91,13 +91,14 @@ export const recommend = defineTool({
     const scoped = await scopedRunsFor(call, args);
     const articles = args.framework === undefined ? undefined : findArticles(scoped.graph, args.framework);
     const service = serviceAsked(call, scoped.graph, args.service);
+    const belongs = belongingTo(scoped.graph, args);
     const ranked = recommendations(scoped, pluginsOf(call), {
       policy: policy_toml === undefined ? undefined : await policyFrom("the policy", policy_toml),
-      builds: buildsAsked(scoped.graph, build),
+      builds: buildsAsked(scoped.graph, build, belongs),
       now: call.now,
       articles,
       service,
-      belongs: belongingTo(scoped.graph, args),
+      belongs,
     });
     const all = slice(ranked, 0, offset + (limit ?? USUAL_RECOMMENDATIONS) + 1);
     if (all.length === 0)
@@ -134,7 +135,11 @@ export function recommendationLines(all: readonly z.output<typeof recommendation
           ]
         : []),
       ...reasons.map((reason) => `   - ${reason}`),
-      ...(draft ? [`   ${experiment ? "as a new experiment: " : ""}${draftLine(draft)}`] : []),
+      ...(draft
+        ? [
+            `   ${experiment ? `as a new experiment${finding ? ", which may not clear it" : ""}: ` : ""}${draftLine(draft)}`,
+          ]
+        : []),
     ],
   );
 }
@@ -289,8 +294,10 @@ function brokenSince(scoped: ScopedRuns, run: RunRef, name: Naming): string {
 
 /** What else the gate needs of the run. */
 function demandsInWords({ finding }: Recommendation): (string | false | undefined)[] {
-  const { rule, build } = finding ?? {};
+  const { rule, build, scoped } = finding ?? {};
   return [
+    scoped?.scope.withoutEnvironment &&
+      "it has no environment, so a pass in one will not clear it: first give it one with rebuild --env",
     rule?.max_recovery_s !== undefined && `it must record a recovery time of ${rule.max_recovery_s} s or less`,
     build && `ingest it with --build ${nameOf(build.service)}=${build.version}`,
   ];

@@ -31,7 +31,7 @@ describeCases("three releases of the shop's checkout", () => {
     await ingest([...EXPERIMENTS, ...EXPERIMENTS.map((name) => `${name}-v1.5.0`)], "1.5.0");
     expect(await ask("check", about("1.5.0"))).toMatchObject({ passed: true, findings: [] });
     expect(await ask("check", about("1.6.0"))).toMatchObject({ passed: false, findings: [{ kind: "dependency" }] });
-    expect(await reruns("1.6.0")).toEqual([expect.toBeOneOf(all)]);
+    expect((await reruns("1.6.0")).sort()).toEqual(all);
 
     await ingest(["04-http-payments-slow-v1.6.0"], "1.6.0");
     expect((await ask("check", about("1.6.0"))).findings[0].problem).toContain(

@@ -98,7 +98,20 @@ describe("other builds speak for this one in no way", () => {
 
   it("lets a known break through once the build has been tried and is no worse", async () => {
     const files = [drill(10, old, ["checkout"]), drill(25, next, ["checkout"])];
-    expect((await gateOf(files, "1.6.0", { no_worse_than: "2026-06-20", policy_toml: RULE })).passed).toBe(true);
+    expect(await gateOf(files, "1.6.0", { no_worse_than: "2026-06-20", policy_toml: RULE })).toMatchObject({
+      passed: true,
+      findings: [{ problem: expect.stringContaining("broke on checkout 1.5.0; failed again on checkout 1.6.0") }],
+    });
+  });
+
+  it.each([
+    ["Old kill", false],
+    ["Kill checkout", false],
+    ["*ill*", true],
+  ])("lets an untried build out under a waiver of %s only if no other experiment is left", async (title, passed) => {
+    const files = [killCheckout(10, old, { title: "Old kill" }), killCheckout(11, old)];
+    const policy_toml = `[[waiver]]\nexperiment = "${title}"\nreason = "Flaky"\nuntil = 2027-01-01\n`;
+    expect((await gateOf(files, "1.6.0", { policy_toml })).passed).toBe(passed);
   });
 
   it("holds a slow recovery against the build that had it", async () => {
@@ -113,11 +126,27 @@ describe("other builds speak for this one in no way", () => {
 it.each([
   [["checkout="], "lacks a service or a version"],
   [["checkout=1", "checkout=2"], "is that service's second"],
+  [["checkout=1", "checkout-api=2"], "is that service's second"],
   [["chekout=1"], 'Did you mean "svc:checkout"'],
 ])("refuses the build %j", async (build, words) => {
   const { ask, declare } = emptyStore();
   await declare(topology(SERVICES));
   await expect(ask("check", { build })).rejects.toThrow(words);
+});
+
+it("refuses a build that the owner would leave out of the check", async () => {
+  const { ask, declare } = emptyStore();
+  await declare(topology({ web: { owner: "edge" }, checkout: { owner: "shop" } }));
+  await expect(ask("check", { build: ["web=1", "checkout=1"], owner: "edge" })).rejects.toThrow(
+    "svc:checkout has another owner or tier",
+  );
+});
+
+it("says that a break with no environment needs one before a rerun in an environment can clear it", async () => {
+  const { ask, ingest } = emptyStore();
+  await ingest({ ...drill(10, undefined, ["checkout"]), ...drill(11, undefined, [], { environment: "staging" }) });
+  const [first] = (await ask("topology recommend", { environment: "staging" })).recommendations;
+  expect(first.reasons).toContainEqual(expect.stringContaining("rebuild --env"));
 });
 
 it.each([
