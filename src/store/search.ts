@@ -1,4 +1,4 @@
-import { wellFormed } from "../base/text.ts";
+import { escapeRegExp, wellFormed } from "../base/text.ts";
 import type { Run } from "../model/run.ts";
 import { isTumultStore, selectColumn } from "./format/schema.ts";
 import { NOT_PURGED } from "./snapshot.ts";
@@ -8,7 +8,7 @@ import { symptomsInCell, symptomsOf } from "./tables/symptoms.ts";
 import { readForeignRuns } from "./tables/tumult.ts";
 
 export interface SymptomSearch {
-  /** Matched anywhere in what a failed check saw, without regard to case. */
+  /** Matched anywhere in what a failed check saw, without regard to case, but never within a longer number. */
   readonly text: string;
   /** Runs that started later are passed over. */
   readonly untilNs: bigint | undefined;
@@ -27,8 +27,11 @@ const LATEST_NS = 2n ** 63n - 1n;
 export async function searchSymptoms(session: Session, search: SymptomSearch): Promise<SymptomMatch[]> {
   const text = wellFormed(search.text);
   const untilNs = search.untilNs !== undefined && search.untilNs < LATEST_NS ? search.untilNs : LATEST_NS;
+  // Written in what the regular expressions of JavaScript and of both databases have in common.
+  const pattern = `${/^\d/.test(text) ? "(^|[^0-9])" : ""}${escapeRegExp(text)}${/\d$/.test(text) ? "([^0-9]|$)" : ""}`;
+  const wanted = new RegExp(pattern.toLowerCase());
   const match = (runId: string, symptoms: readonly string[], runs: number): SymptomMatch[] => {
-    const observed = symptoms.find((one) => one.toLowerCase().includes(text.toLowerCase()));
+    const observed = symptoms.find((one) => wanted.test(one.toLowerCase()));
     return observed === undefined ? [] : [{ runId, observed, runs }];
   };
   const matchesIn = (runs: readonly Run[]): SymptomMatch[] =>
@@ -43,11 +46,13 @@ export async function searchSymptoms(session: Session, search: SymptomSearch): P
   const rows = await session.all<{ run_id: string; symptoms: string; runs: bigint }>(
     `SELECT DISTINCT ON (outline) run_id, ${symptoms} AS symptoms, count(*) OVER (PARTITION BY outline) AS runs
      FROM chaosgraph_runs
-     WHERE strpos(lower(${symptoms}), lower($1)) > 0 AND ts <= $2 AND NOT run_id = ANY($3::TEXT[]) AND ${isPresent}
+     WHERE strpos(lower(${symptoms}), lower($1)) > 0 AND regexp_replace(lower(${symptoms}), lower($4), '') <> lower(${symptoms})
+       AND ts <= $2 AND NOT run_id = ANY($3::TEXT[]) AND ${isPresent}
      ORDER BY outline, ts DESC, run_id DESC`,
     text,
     untilNs,
     search.exceptIds,
+    pattern,
   );
   found.push(...rows.flatMap((row) => match(row.run_id, symptomsInCell(row.symptoms), Number(row.runs))));
   // An earlier release's runs get the column only at the store's next write.

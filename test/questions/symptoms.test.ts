@@ -20,7 +20,7 @@ const record = (id: string, title: string, day: number, observed: string, passed
 const RUNS = [
   record("first", "Timeouts", 1, "504 Gateway Timeout"),
   record("second", "Timeouts", 2, `${"so it went on, ".repeat(9)}then 504 gateway timeout again`),
-  record("refused", "Timeouts", 3, "connection refused"),
+  record("refused", "Timeouts", 3, "connection refused after 15040 ms (try 2)"),
   record("staged", "Staged", 4, "HTTP 504", false, "staging"),
   record("held", "Expects it", 5, "504", true),
   record("run-504", "Named 504", 6, "100% wrong"),
@@ -39,6 +39,7 @@ describeEngines("a symptom", (newStore) => {
     expect(await found("GATEWAY")).toEqual(["run:second 2"]);
     expect(await found("504", { environment: "staging" })).toEqual(["run:staged 1"]);
     expect(await found("504", { as_of: "2026-03-01" })).toEqual(["run:first 1"]);
+    expect(await found("ms (try 2")).toEqual(["run:refused 1"]);
     expect(await found("%")).toEqual(["run:run-504 1"]);
     expect((await ask("history", { symptom: "again" })).experiments[0].symptom.observed).toMatch(/^….*timeout again$/);
     expect(await ask("history", { symptom: "answers" })).toMatchObject({
