@@ -74,6 +74,9 @@ describePrometheus("with live services", () => {
       dependencies.map(({ from, state }) => `${from} ${state}`),
       story,
     ).toEqual(["svc:search broke", "svc:cart survived"]);
+    expect(dependencies[1].proofs, "the 7 s that the command took, rounded down").toMatchObject([
+      { held_at: { duration_s: 5 } },
+    ]);
   });
 });
 

@@ -109,6 +109,13 @@ interface Recorded {
   readonly [field: string]: unknown;
 }
 
+const ROUND_LENGTHS_S = [5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 300, 450, 600, 900, 1200, 1800, 2700, 3600];
+
+/** A shorter fault must not clear a longer one's break. It is rounded down, so that runs of one command have one size. */
+function roundLength(ms: number): number | undefined {
+  return ROUND_LENGTHS_S.findLast((seconds) => seconds * 1000 <= ms);
+}
+
 function runRecordOf(id: string, args: Arguments, { started, ended, stoppedBy, failure }: Ran): Recorded {
   const { title, hit, category, environment, latency_ms, percent, count, duration_s } = args;
   const [path = "", ...rest] = args.command;
@@ -126,7 +133,12 @@ function runRecordOf(id: string, args: Arguments, { started, ended, stoppedBy, f
     services: hit,
     category,
     outcome: stoppedBy ? "stopped" : failure ? "failed" : "succeeded",
-    size: compact({ latency_ms, percent, count, duration_s }),
+    size: compact({
+      latency_ms,
+      percent,
+      count,
+      duration_s: duration_s ?? (isOneOff ? undefined : roundLength(lastsUntil - started.getTime())),
+    }),
     started_at,
     ended_at: isOneOff ? started_at : ended_at,
   };
