@@ -27,6 +27,8 @@ export interface RequestCounts {
   /** They are connections, which show that the service is called but not how it answers. */
   readonly connections?: true;
   readonly version?: string;
+  /** The environment or namespace that it was counted in, where the telemetry says. Never stored. */
+  readonly site?: string;
   /** It is known to have counted some requests, with no bad one and no time down. */
   readonly calm?: boolean;
   /** Worked out on demand: most services have nothing to do with a run, and are calm. */

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { indexBy } from "../base/collections.ts";
 import { ChaosGraphError } from "../base/errors.ts";
 import type { CallOptions } from "../base/progress.ts";
 import { idOf, nameOf } from "../model/graph.ts";
@@ -118,6 +119,8 @@ async function measureRun(
             telemetry,
           ),
         };
+      const mixed = mixedSites(new Set(concerned.map(({ service }) => service)), telemetry);
+      if (mixed) return mixed;
       if (!awaits || !mayGrow || (awaits === "recovery" && !mayWait)) return measurement;
       if (!mayWait) return { reason: TOO_RECENT };
     }
@@ -143,6 +146,21 @@ function whyNoService(wanted: readonly string[], { counts, origins, unmatched }:
   ]
     .filter(Boolean)
     .join(". ");
+}
+
+/** Added together, production's healthy requests would hide staging's failures. */
+function mixedSites(services: ReadonlySet<string>, { counts }: Telemetry): Silence | undefined {
+  const placed = counts.filter(({ service, site }) => site !== undefined && services.has(service));
+  for (const alike of indexBy(placed, ({ service, origin }) => [`${service}\0${origin}`]).values()) {
+    const sites = [...new Set(alike.map(({ site = "" }) => shownName(site)))].sort();
+    if (sites.length > 1)
+      return {
+        reason:
+          `the telemetry has ${nameOf(alike[0]?.service ?? "")} in several environments or namespaces (${listedNames(sites)}). ` +
+          "Choose one with --selector, or export only its traces",
+      };
+  }
+  return undefined;
 }
 
 /** A pair that broke counts as having a path in the runs that follow. */

@@ -15,6 +15,9 @@ export interface Limits {
 /** Routes that a framework serves for operators, and the gRPC health service. */
 const OPERATIONS = /^\/(?:actuator|debug\/pprof)(?:\/|$)|grpc\.health\.v\d|^probe$/;
 
+/** `/users/{id}/health` is about a user, and is the service's real work. */
+const OF_ONE_ITEM = /\w\/[{:<*][^/]*\/\w/;
+
 /** Tells which of a store's services the names in telemetry stand for. */
 export class TelemetryNames {
   /** Those of the topology, if it gives one to every service. Otherwise none. */
@@ -87,7 +90,7 @@ export class TelemetryNames {
       const path = route.replace(/^[A-Z]+ /, "").replace(/\?.*/, "");
       const { health, check } = this.#services.get(service) ?? {};
       // A service whose health page is its front page would otherwise have no requests left.
-      const isPage = path.startsWith("/") && path !== "/";
+      const isPage = path.startsWith("/") && path !== "/" && !OF_ONE_ITEM.test(path);
       isHealth = OPERATIONS.test(path) || (isPage && isShallowAsk({ host: "", path }, { health, check }));
       // Paths with ids in them are without number.
       if (known.size < 1000) this.#routes.set(service, known.set(route, isHealth));

@@ -265,3 +265,18 @@ it("takes a bare Chaos Mesh fault to a proof, by the times of its records", asyn
   expect((await measure([otlpOn(1)])).runs).toMatchObject([{ verdict: "passed" }]);
   expect(await pairs()).toEqual({ "api>db": "survived", "web>api": "unproven", "web>db": "survived" });
 });
+
+it("skips a run whose services the telemetry has in two environments, and names them", async () => {
+  const { measure } = await storeWith([recordOn(1), recordOn(2)]);
+  const inEnvironment = (name: string, traces: string) =>
+    traces.replaceAll(
+      '"resource":{"attributes":[',
+      `$&{"key":"deployment.environment.name","value":{"stringValue":"${name}"}},`,
+    );
+  const staging = inEnvironment("staging", `${otlpOn(1, ["api"])}\n${otlpOn(2)}`);
+  const production = inEnvironment("production", otlpOn(1).replaceAll('"traceId":"', "$&ff"));
+  expect(await measure([staging, production])).toMatchObject({
+    runs: [{ run: "run:day-2", verdict: "passed" }],
+    skipped: [{ run: "run:day-1", reason: expect.stringContaining("or namespaces (production, staging)") }],
+  });
+});

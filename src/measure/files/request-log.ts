@@ -8,7 +8,7 @@ const SECOND = 1000;
 /** A file with no request at all for so long was not recording. */
 const LONGEST_SILENCE_MS = 60_000;
 
-type Whose = Pick<RequestCounts, "service" | "caller" | "version">;
+type Whose = Pick<RequestCounts, "service" | "caller" | "version" | "site">;
 
 interface Counted extends Whose {
   readonly slow_ms: number;
@@ -23,7 +23,7 @@ interface Counted extends Whose {
 export class RequestLog {
   readonly origin: string;
   readonly #names: TelemetryNames;
-  /** By service and caller, one for each version. */
+  /** By service and caller, one for each version and site. */
   readonly #counted = new Map<string, Map<string | undefined, Counted[]>>();
   readonly #covered: Interval[] = [];
   /** For each second of the current file in which anything began, the latest end. */
@@ -57,12 +57,12 @@ export class RequestLog {
     const at = Math.floor(start_ms / SECOND);
     const next = this.#wanted[countLeading(this.#wanted, ({ to }) => to < at * SECOND)];
     if (!next || at * SECOND < next.from) return;
-    const { service, caller, version } = whose;
+    const { service, caller, version, site } = whose;
     const byCaller = this.#counted.get(service) ?? new Map<string | undefined, Counted[]>();
-    let own = byCaller.get(caller)?.find((one) => one.version === version);
+    let own = byCaller.get(caller)?.find((one) => one.version === version && one.site === site);
     if (!own) {
       const { slow_ms } = this.#names.limitsOf(service);
-      own = { service, caller, version, slow_ms, places: new Map(), requests: [], bad: [], total_ms: [] };
+      own = { service, caller, version, site, slow_ms, places: new Map(), requests: [], bad: [], total_ms: [] };
       append(byCaller, caller, own);
       this.#counted.set(service, byCaller);
     }
@@ -84,11 +84,11 @@ export class RequestLog {
     const [{ origin }, covered] = [this, this.covered()];
     const all = concatMap(this.#counted.values(), (byCaller) => [...byCaller.values()].flat());
     return concatMap(all, (counted) => {
-      const { service, caller, version } = counted;
+      const { service, caller, version, site } = counted;
       const stretches = stretchesOf(counted, reach);
       const calm = stretches.every(({ bad }) => bad === 0);
       const timeline = (): Timeline => ({ stretches, covered });
-      return stretches.length > 0 ? [{ service, caller, version, origin, lag_ms: 0, calm, timeline }] : [];
+      return stretches.length > 0 ? [{ service, caller, version, site, origin, lag_ms: 0, calm, timeline }] : [];
     });
   }
 }

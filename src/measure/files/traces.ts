@@ -8,8 +8,8 @@ import type { RequestLog } from "./request-log.ts";
 
 const [HTTP_FAILED, GRPC_FAILED] = [wholly(HTTP_FAILURE), wholly(GRPC_FAILURE)];
 
-/** What is kept of each span, beside its links. The last three are numbers of texts. */
-const [START, DURATION, FAILED, ROUTE, ADDRESS, VERSION, WIDTH] = [0, 1, 2, 3, 4, 5, 6];
+/** What is kept of each span, beside its links. The last four are numbers of texts. */
+const [START, DURATION, FAILED, ROUTE, ADDRESS, VERSION, ENVIRONMENT, WIDTH] = [0, 1, 2, 3, 4, 5, 6, 7];
 /** Paths with ids in them are without number, and no health route has one. */
 const hasId = (route: string): boolean => route.length >= 80 || /\d\d/.test(route);
 
@@ -57,10 +57,12 @@ export class TracedRequests extends Spans {
       const port = address && attributes("server.port");
       this.#cells[at + ADDRESS] = this.#numbered(port ? `${address}:${port}` : host);
     }
-    if (kind !== CLIENT)
-      this.#cells[at + VERSION] = this.#numbered(
-        attributes("service.version") ?? attributes("istio.canonical_revision"),
-      );
+    if (kind !== CLIENT) {
+      const version = attributes("service.version") ?? attributes("istio.canonical_revision");
+      const environment = attributes("deployment.environment.name") ?? attributes("deployment.environment");
+      this.#cells[at + VERSION] = this.#numbered(version);
+      this.#cells[at + ENVIRONMENT] = this.#numbered(environment);
+    }
     return row;
   }
 
@@ -90,8 +92,14 @@ export class TracedRequests extends Spans {
     };
     const count = (row: number, service: string, caller?: string): void => {
       const version = caller === undefined ? versionOf(text(row, VERSION)) : undefined;
+      const site = text(row, ENVIRONMENT) || undefined;
       if (cell(row, START) > 0 && caller !== service)
-        this.log.add({ service, caller, version }, cell(row, START), cell(row, DURATION), cell(row, FAILED) === 1);
+        this.log.add(
+          { service, caller, version, site },
+          cell(row, START),
+          cell(row, DURATION),
+          cell(row, FAILED) === 1,
+        );
     };
     /** The client spans whose request is accounted for. */
     const isCounted = new Uint8Array(this.#rows + 1);

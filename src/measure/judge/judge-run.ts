@@ -119,11 +119,11 @@ export function judgeRun(
       version: versionIn(viewOf(service), run),
     });
     const { figures } = one;
-    const recovered = figures && ground === "bad_requests" ? recoveryTimeOf(figures, tolerance) : undefined;
+    const recovered = figures && hadBadRequests(measured) ? recoveryTimeOf(figures, tolerance) : undefined;
     return { measured, figures, recovered };
   });
 
-  const failing = kept.filter(({ measured }) => measured.ground === "bad_requests");
+  const failing = kept.filter(({ measured }) => hadBadRequests(measured));
   const harmed = failing.filter(({ measured }) => measured.role !== "bystander");
   const recovered = Math.max(...harmed.map((one) => one.recovered ?? Infinity));
   const ranksWhere = (shows: (fault: TimedFault, views: Views) => boolean): number[] =>
@@ -146,6 +146,11 @@ export function judgeRun(
   const nothingClosed = !kept.some(({ figures }) => figures?.closed);
   if (isOpen || nothingClosed || mayYetBeHidden) return { measurement, awaits: "outcome" };
   return { measurement, awaits: recovered === Infinity || mayYetCollapse ? "recovery" : undefined };
+}
+
+/** A run has not recovered before these have stopped, even if they began only after the fault. */
+function hadBadRequests({ ground }: MeasuredService): boolean {
+  return ground === "bad_requests" || ground === "failed_later";
 }
 
 function showsHarm(judged: Judged | undefined): boolean {

@@ -44,11 +44,12 @@ export function countSeries({ rows, up, info }: Fetched, names: TelemetryNames, 
       );
       const targetVersion = versionDuring(faults, infoOf.get(key) ?? []);
       return own.map((group): RequestCounts => {
-        const { service, caller, version } = group.parties;
+        const { service, caller, version, site } = group.parties;
         const { from_spans, connections } = group.row.convention;
         return {
           service,
           caller,
+          site,
           origin: originOf(group.row),
           lag_ms: from_spans ? SPAN_LAG_MS : 0,
           connections: connections || !group.tellsFailures || undefined,
@@ -122,11 +123,14 @@ function timelineOf(
       const [took, quick] = [(riseOf(sum) ?? 0) * scale, riseOf(within)];
       tally.timed += rise;
       tally.total_ms += took;
+      const beyondBound = Math.max(0, rise - (quick ?? rise));
+      const isSlowOnAverage = took > rise * slow_ms && (quick === undefined || bound > EXACT_BOUND);
       if (failed) tally.timedFailed += rise;
-      else if (took > rise * slow_ms && (quick === undefined || bound > EXACT_BOUND)) tally.slow += rise;
-      else if (quick !== undefined && bound <= NEAR_BOUND) tally.slow += Math.max(0, rise - quick);
-      else if ((valueAt(max, time, previous + 1) ?? Infinity) * scale > slow_ms) {
-        tally.slow += Math.max(0, rise - (quick ?? rise));
+      // A few requests beyond the bound can lift the mean by themselves, so it then says nothing of the others.
+      else if (isSlowOnAverage && beyondBound === 0) tally.slow += rise;
+      else if (quick !== undefined && bound <= NEAR_BOUND && !isSlowOnAverage) tally.slow += beyondBound;
+      else if (isSlowOnAverage || (valueAt(max, time, previous + 1) ?? Infinity) * scale > slow_ms) {
+        tally.slow += beyondBound;
         tally.rough += rise;
       }
     });

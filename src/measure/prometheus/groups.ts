@@ -27,7 +27,7 @@ export function groupSeries(
     const parties = row.has(metric) ? row.partiesOf(metric, names, unmatched) : undefined;
     if (!parties) return null;
     const target = targetOf(metric);
-    const key = `${target}\0${parties.service}\0${parties.caller}\0${parties.version}\0${parties.group}`;
+    const key = `${target}\0${parties.service}\0${parties.caller}\0${parties.version}\0${parties.site}\0${parties.group}`;
     const group = groups.get(key) ?? { parties, row, target, counters: [], histograms: [], tellsFailures: false };
     const histogram = { bound: Infinity, failed: row.isFailure(metric) };
     groups.set(key, group);

@@ -12,10 +12,12 @@ export interface Parties {
   readonly service: string;
   readonly caller?: string;
   readonly version?: string;
+  readonly site?: string;
   /** OpenTelemetry's `service.namespace` of the process that counted, which need not be the cluster's. */
   readonly group?: string;
 }
 
+const ENVIRONMENT = ["deployment_environment_name", "deployment_environment", "environment", "env"];
 const NO_VERSION = /^(?:unknown|latest|)$/;
 
 /** A row of the table of conventions, ready to read labels by. */
@@ -64,8 +66,14 @@ export class Row {
     const caller = convention.caller && (serviceIn(labels, convention.caller, callerNamespace, names) ?? STRANGER);
     if (caller === service) return undefined;
     const group = labels.service_namespace ?? (labels.job?.includes("/") ? labels.job.split("/")[0] : undefined);
-    return { service, caller, version: versionOf(firstOf(labels, convention.version)), group };
+    // Where the topology gives a namespace, the names have kept the others out.
+    const site = siteOf(firstOf(labels, ENVIRONMENT), names.namespaceOf(service) ? undefined : namespace);
+    return { service, caller, version: versionOf(firstOf(labels, convention.version)), site, group };
   }
+}
+
+function siteOf(environment: string | undefined, namespace: string | undefined): string | undefined {
+  return environment && namespace ? `${environment}/${namespace}` : (environment ?? namespace);
 }
 
 export function versionOf(text = ""): string | undefined {

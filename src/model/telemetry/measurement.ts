@@ -13,6 +13,7 @@ export type MeasuredOutcome = (typeof MEASURED_OUTCOMES)[number];
 /** Why a measurement proves nothing of a dependency. They are few, since they are part of a run's outline. */
 export const LACKS = {
   telemetry: "has no requests of it. Export its request metrics, or give it an alias for the name that they use",
+  coverage: "does not cover the whole fault. Measure it --again, with telemetry that goes on past its end",
   baseline: "has no healthy time before the fault to compare with. Keep steady load on it for some minutes before",
   traffic: "saw too few of its requests meet the fault. Add load, or make the fault last longer",
   timing: "cannot tell how long its requests took. Export a histogram of their durations",
@@ -35,7 +36,7 @@ export const GROUNDS = {
   down: { outcome: "failed", words: "all of its targets were down at once" },
   steady: { outcome: "held" },
   unseen: { outcome: "unknown", lack: "telemetry", words: "the telemetry has no requests of it" },
-  cut_short: { outcome: "unknown", lack: "telemetry", words: "its telemetry does not cover the whole fault" },
+  cut_short: { outcome: "unknown", lack: "coverage", words: "its telemetry does not cover the whole fault" },
   no_baseline: { outcome: "unknown", lack: "baseline", words: "it had too little traffic before to compare with" },
   unwell_before: { outcome: "unknown", lack: "baseline", words: "it was unwell before the fault" },
   too_few: { outcome: "unknown", lack: "traffic", words: "fewer than 50 requests met the fault" },

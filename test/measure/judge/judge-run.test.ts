@@ -132,6 +132,16 @@ it("gives the time until the bad requests stopped, and leaves out a later failur
   expect(judged([db, web, api]).recovery_s).toBe(30);
 });
 
+it("gives no recovery time while a dependent that failed just after the fault is still failing", () => {
+  const recovery = (until: number) =>
+    judged([
+      under("db", { bad: 45 }),
+      web,
+      counts("api", (second) => ({ bad: second > END && second < until ? 45 : 0 })),
+    ]).recovery_s;
+  expect([recovery(0), recovery(780), recovery(Infinity)]).toEqual([0, 60, undefined]);
+});
+
 it("tells a delay that missed from one that hit", () => {
   const fault = { category: "latency", size: { latency_ms: 300 } };
   const seen = (mean_ms: number) => judged([under("db", { mean_ms }, { caller: "svc:api" })], { fault });

@@ -83,6 +83,33 @@ it("finds slow requests by the first bound at or above the service's limit, howe
   ]);
 });
 
+it("does not take all requests for slow where a few beyond the bound may have lifted the mean", () => {
+  const timed = (within: number) => [
+    series(`${DURATION}_count`, { code: "200" }, [0, 100]),
+    series(`${DURATION}_sum`, { code: "200" }, [0, 150]),
+    series(`${DURATION}_bucket`, { code: "200", le: "2" }, [0, within]),
+  ];
+  expect(counted(timed(99)).stretches).toMatchObject([{ bad: 1, rough: 100 }]);
+  expect(counted(timed(100)).stretches).toMatchObject([{ bad: 100, rough: 0 }]);
+});
+
+it.each([
+  ["/users/{id}/health", "9/19"],
+  ["/patients/:id/ready", "9/19"],
+  ["/health/{check}", "0/10"],
+  ["/{tenant}/healthz", "0/10"],
+])("counts the route %s only if it is about one item", (route, share) => {
+  expect(counted([requests("200", [0, 10]), requests("500", [0, 9], { route })]).shares).toEqual([share]);
+});
+
+it.each([
+  [{ deployment_environment_name: "staging" }, {}, "staging"],
+  [{ namespace: "shop" }, {}, undefined],
+  [{ namespace: "shop" }, { namespace: undefined }, "shop"],
+])("places a series with %j, of a service with %j", (labels, api, site) => {
+  expect(counted([requests("200", [0, 10], labels)], { api }).site).toBe(site);
+});
+
 it("reads a native histogram", () => {
   const at = (time: number, quick: number, slow: number) => [
     time,
