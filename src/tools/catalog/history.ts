@@ -177,18 +177,22 @@ export const history = defineTool({
 
     const isLong = limit === undefined && matches.length >= BREAKS.longFrom;
     const usualBreaks = experiment ? BREAKS.ofOne : isLong ? BREAKS.inLongList : BREAKS.inShortList;
-    const entry = (one: History, runs: number): HistoryEntry => ({
-      ...entryOf(scoped, one, runs, limit !== undefined),
-      ...breaksResult(scoped, one, Math.max(usualBreaks, recent ?? 0)),
-      symptom: symptomResult(symptoms?.get(one)),
-    });
-    // An answer about one experiment is fitted to the budget by listing fewer of its runs.
+    const entry = (one: History): HistoryEntry => {
+      const past = {
+        ...breaksResult(scoped, one, Math.max(usualBreaks, recent ?? 0)),
+        symptom: symptomResult(symptoms?.get(one)),
+      };
+      const withRuns = (runs: number): HistoryEntry => ({
+        ...entryOf(scoped, one, runs, limit !== undefined),
+        ...past,
+      });
+      // An answer about one experiment is fitted to the budget by listing fewer of its runs.
+      return experiment ? fitToBudget(recent, RECENT_OF_ONE, withRuns) : withRuns(recent ?? 0);
+    };
     return paged(call, { limit: experiment ? 1 : limit, offset, total: matches.length, usual: 20 }, (page) => ({
       count: matches.length,
       counts,
-      experiments: page(matches, (one) =>
-        experiment ? fitToBudget(recent, RECENT_OF_ONE, (runs) => entry(one, runs)) : entry(one, recent ?? 0),
-      ),
+      experiments: page(matches, entry),
     }));
   },
 
