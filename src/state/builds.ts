@@ -2,7 +2,7 @@ import { derived } from "../base/cache.ts";
 import { firstOfEach, indexBy } from "../base/collections.ts";
 import { compareText } from "../base/text.ts";
 import { nameOf } from "../model/graph.ts";
-import type { ResolvedCheck } from "../model/outline.ts";
+import { judgedFaults, type Outline } from "../model/outline.ts";
 import type { Builds } from "../model/run.ts";
 import { buildsIn, type RunKey, recoveryOf } from "../model/run-key.ts";
 import type { Graph } from "../view/graph.ts";
@@ -12,7 +12,6 @@ import { type RunRef, seriesOf } from "../view/series.ts";
 import { runsOfTrack, uncleared } from "./breaks.ts";
 import { makesGoodRecovery, slowAmong } from "./recovery.ts";
 import { broke, passed, type ScopedRuns, servicesConcerned } from "./scope.ts";
-import { speaksFor } from "./service-state.ts";
 import { hasMissed } from "./trials.ts";
 
 const MOST_SHOWN = 5;
@@ -98,10 +97,21 @@ export function hasEverCaught(scoped: ScopedRuns, run: RunRef, service: string):
 }
 
 /** Whether a run saw a service's check miss, or broke when it hit that service. */
-export function hasCaught(run: RunRef, service: string): boolean {
-  const watches = ({ services }: ResolvedCheck): boolean => services.some((hit) => hit.service === service);
-  return (
-    run.series.outline.checks.some((check) => hasMissed(check) && watches(check)) ||
-    (broke(run) && speaksFor(run, service))
-  );
+export function hasCaught({ series }: RunRef, service: string): boolean {
+  return servicesCaught(series.outline).includes(service);
 }
+
+/** The counted failures that caught a service, newest first. */
+export function failuresCatching(scoped: ScopedRuns, service: string): readonly RunRef[] {
+  return failuresByCaught(scoped).get(service) ?? [];
+}
+
+const failuresByCaught = derived(({ counted }: ScopedRuns) =>
+  indexBy(counted.filter(broke), ({ series }) => servicesCaught(series.outline)),
+);
+
+const servicesCaught = derived((outline: Outline): readonly string[] => {
+  const missed = outline.checks.filter(hasMissed).flatMap(({ services }) => services);
+  const hit = outline.verdict === "broke" ? judgedFaults(outline).flatMap(({ hits }) => hits) : [];
+  return [...new Set([...missed, ...hit].map(({ service }) => service))];
+});

@@ -3,9 +3,8 @@ import type { RunKey } from "../../model/run-key.ts";
 import { trackKey } from "../../view/place.ts";
 import type { RunRef } from "../../view/series.ts";
 import { isOpenFailure } from "../breaks.ts";
-import { type Build, hasCaught, hasEverCaught, runsOnBuild, unclearedOnBuild } from "../builds.ts";
+import { type Build, failuresCatching, hasEverCaught, runsOnBuild, unclearedOnBuild } from "../builds.ts";
 import { broke, type ScopedRuns } from "../scope.ts";
-import { runsConcerning } from "../service-state.ts";
 import type { Finding } from "./findings.ts";
 
 // What `--build` adds to the gate: only passes on the build count, and bad news stands whatever its build.
@@ -27,8 +26,7 @@ interface Evidence {
 
 /** Rolling 1.6.0 back to 1.5.0 can clear a break, but 1.6.0 is as broken as it was. Open breaks have findings anyway. */
 export function breaksOfBuild(scoped: ScopedRuns, build: Build): Finding[] {
-  const failures = runsConcerning(scoped, build.service).filter((run) => broke(run) && hasCaught(run, build.service));
-  return unclearedOnBuild(scoped, failures, build)
+  return unclearedOnBuild(scoped, failuresCatching(scoped, build.service), build)
     .filter((run) => !isOpenFailure(scoped, run))
     .map((run) => ({
       kind: "broke",
