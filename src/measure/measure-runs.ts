@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { indexBy } from "../base/collections.ts";
 import { ChaosGraphError } from "../base/errors.ts";
 import type { CallOptions } from "../base/progress.ts";
 import { idOf, nameOf } from "../model/graph.ts";
@@ -11,6 +10,7 @@ import { judgeRun } from "./judge/judge-run.ts";
 import type { KeptRun, MeasuredRun } from "./keeping.ts";
 import type { TelemetryNames } from "./names.ts";
 import type { MeasuringPlan, PlannedRun, PlannedService, Skipped } from "./plan.ts";
+import { whyMisplaced } from "./sites.ts";
 import { listedNames, shownName, type TelemetrySource } from "./source.ts";
 
 export interface Measuring extends CallOptions {
@@ -74,7 +74,8 @@ export async function measureRuns(plan: MeasuringPlan, measuring: Measuring): Pr
     for (const [done, run] of plan.runs.entries()) {
       onProgress?.({ done, total: plan.runs.length, message: "runs measured" });
       fetch(plan.runs[done + RUNS_AT_ONCE - 1]);
-      const result = await measureRun(run, await (fetching.shift() ?? source.around(run)), services, measuring, report);
+      const telemetry = await (fetching.shift() ?? source.around(run));
+      const result = await measureRun(run, telemetry, { ...plan, services }, measuring, report);
       if ("reason" in result) report.skipped.push({ run: idOf("journal", run.id), reason: result.reason });
       else {
         report.judged++;
@@ -96,7 +97,7 @@ function isOver({ faults }: PlannedRun): boolean {
 async function measureRun(
   run: PlannedRun,
   first: Telemetry | Silence,
-  services: readonly PlannedService[],
+  { services, other_environments }: MeasuringPlan,
   { source, names, wait, signal, onProgress }: Measuring,
   report: MeasuringReport,
 ): Promise<Measurement | Silence> {
@@ -119,8 +120,8 @@ async function measureRun(
             telemetry,
           ),
         };
-      const mixed = mixedSites(new Set(concerned.map(({ service }) => service)), telemetry);
-      if (mixed) return mixed;
+      const misplaced = whyMisplaced(new Set(concerned.map(({ service }) => service)), telemetry, other_environments);
+      if (misplaced) return { reason: misplaced };
       if (!awaits || !mayGrow || (awaits === "recovery" && !mayWait)) return measurement;
       if (!mayWait) return { reason: TOO_RECENT };
     }
@@ -146,21 +147,6 @@ function whyNoService(wanted: readonly string[], { counts, origins, unmatched }:
   ]
     .filter(Boolean)
     .join(". ");
-}
-
-/** Added together, production's healthy requests would hide staging's failures. */
-function mixedSites(services: ReadonlySet<string>, { counts }: Telemetry): Silence | undefined {
-  const placed = counts.filter(({ service, site }) => site !== undefined && services.has(service));
-  for (const alike of indexBy(placed, ({ service, origin }) => [`${service}\0${origin}`]).values()) {
-    const sites = [...new Set(alike.map(({ site = "" }) => shownName(site)))].sort();
-    if (sites.length > 1)
-      return {
-        reason:
-          `the telemetry has ${nameOf(alike[0]?.service ?? "")} in several environments or namespaces (${listedNames(sites)}). ` +
-          "Choose one with --selector, or export only its traces",
-      };
-  }
-  return undefined;
 }
 
 /** A pair that broke counts as having a path in the runs that follow. */

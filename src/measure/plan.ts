@@ -8,6 +8,8 @@ export interface MeasuringPlan {
   /** Oldest first. */
   readonly runs: readonly PlannedRun[];
   readonly skipped: readonly Skipped[];
+  /** The store's environments that these runs are not of. */
+  readonly other_environments: readonly string[];
 }
 
 export interface Skipped {

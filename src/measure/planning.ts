@@ -66,7 +66,8 @@ export async function planMeasuring(graph: Graph, store: Store, choice: RunChoic
     if (reason) skipped.push({ run: idOf("journal", idOfRun(run)), reason });
     else if (plan) runs.push(plan);
   }
-  return { services: servicesIn(graph), runs, skipped };
+  const other_environments = environmentsOf(graph).filter((one) => !isSameEnvironment(one, environment ?? one));
+  return { services: servicesIn(graph), runs, skipped, other_environments };
 }
 
 /** A run with no environment may have been in any. */

@@ -266,17 +266,33 @@ it("takes a bare Chaos Mesh fault to a proof, by the times of its records", asyn
   expect(await pairs()).toEqual({ "api>db": "survived", "web>api": "unproven", "web>db": "survived" });
 });
 
-it("skips a run whose services the telemetry has in two environments, and names them", async () => {
-  const { measure } = await storeWith([recordOn(1), recordOn(2)]);
+describe("telemetry that names its environment", () => {
   const inEnvironment = (name: string, traces: string) =>
     traces.replaceAll(
       '"resource":{"attributes":[',
       `$&{"key":"deployment.environment.name","value":{"stringValue":"${name}"}},`,
     );
-  const staging = inEnvironment("staging", `${otlpOn(1, ["api"])}\n${otlpOn(2)}`);
-  const production = inEnvironment("production", otlpOn(1).replaceAll('"traceId":"', "$&ff"));
-  expect(await measure([staging, production])).toMatchObject({
-    runs: [{ run: "run:day-2", verdict: "passed" }],
-    skipped: [{ run: "run:day-1", reason: expect.stringContaining("or namespaces (production, staging)") }],
+
+  it("skips a run whose services it has in two, and names them", async () => {
+    const { measure } = await storeWith([recordOn(1), recordOn(2)]);
+    const staging = inEnvironment("staging", `${otlpOn(1, ["api"])}\n${otlpOn(2)}`);
+    const production = inEnvironment("production", otlpOn(1).replaceAll('"traceId":"', "$&ff"));
+    expect(await measure([staging, production])).toMatchObject({
+      runs: [{ run: "run:day-2", verdict: "passed" }],
+      skipped: [{ run: "run:day-1", reason: expect.stringContaining("or namespaces (production, staging)") }],
+    });
+  });
+
+  it("passes no run of another, though its own may be spelt otherwise", async () => {
+    const { measure } = await storeWith([
+      recordOn(1, { environment: "staging" }),
+      recordOn(2, { environment: "production" }),
+    ]);
+    const measureAs = (name: string) => measure([inEnvironment(name, otlpOn(1))], { environment: "staging" });
+    expect(await measureAs("Production")).toMatchObject({
+      measured: 0,
+      skipped: [{ run: "run:day-1", reason: expect.stringContaining("in production, which is not where the run was") }],
+    });
+    expect((await measureAs("stg")).runs).toMatchObject([{ run: "run:day-1", verdict: "passed" }]);
   });
 });

@@ -63,6 +63,7 @@ const plan = z.object({
     }),
   ),
   skipped: z.array(skippedRun),
+  other_environments: texts,
 });
 
 const measurement = z.strictObject({
