@@ -135,13 +135,13 @@ export function recommendationLines(all: readonly z.output<typeof recommendation
           ]
         : []),
       ...reasons.map((reason) => `   - ${reason}`),
-      ...(draft
-        ? [
-            `   ${experiment ? `as a new experiment${finding ? ", which may not clear it" : ""}: ` : ""}${draftLine(draft)}`,
-          ]
-        : []),
+      ...(draft ? [`   ${experiment ? insteadOfRerun(finding !== undefined) : ""}${draftLine(draft)}`] : []),
     ],
   );
+}
+
+function insteadOfRerun(hasFinding: boolean): string {
+  return hasFinding ? "as a new experiment, which may not clear it: " : "as a new experiment: ";
 }
 
 function draftLine({ service, category, watching, tool }: z.output<typeof draftArguments>): string {
